@@ -4,5 +4,9 @@
 
 pub mod cases;
 mod error;
+pub mod measure;
+mod progress;
+pub mod score;
 
 pub use error::{Error, Result};
+pub use progress::Progress;

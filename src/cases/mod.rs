@@ -1,7 +1,9 @@
 //! Cases and queries: what they are, and how they are read.
 
+mod labels;
 mod table;
 
+pub use labels::Labels;
 pub use table::{Column, MISSING_SYMBOL, Symbols, Table, Values};
 
 /// Solved problems: attributes, and the label that each one has.

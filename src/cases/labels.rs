@@ -1,0 +1,127 @@
+//! Numeric labels as integers on their decimal grid, so that 0.3 − 0.1 ties with 0.5 − 0.3.
+
+use super::{Column, Values};
+use crate::Result;
+use crate::error::refuse;
+
+/// The labels' range stays below this many steps, so that a label plus a radius fits an `i32`.
+const MAX_STEPS: f64 = (1u32 << 30) as f64 - 2.0;
+
+/// Labels as whole steps above the smallest one.
+#[derive(Clone, Debug)]
+pub struct Labels {
+    steps: Vec<u32>,
+    /// The smallest label, in steps.
+    origin: i128,
+    decimals: i32,
+    /// Ten to the power of the size of `decimals`.
+    power: f64,
+}
+
+impl Column {
+    /// The numbers of a target that regression can use.
+    pub fn numeric_labels(&self) -> Result<&[f64]> {
+        match &self.values {
+            Values::Numbers(numbers) => Ok(numbers),
+            Values::Symbols(_) => {
+                refuse!("the target '{}' is not numeric; name a numeric column with --target", self.name)
+            }
+        }
+    }
+}
+
+impl Labels {
+    /// Puts the labels of the column `name` on the coarsest grid that holds them, or else the finest that fits.
+    pub fn new(name: &str, labels: &[f64]) -> Result<Labels> {
+        if labels.len() < 2 {
+            refuse!("at least 2 cases are needed to compare labels, but there are {}; add cases", labels.len());
+        }
+        let mut distinct = labels.to_vec();
+        distinct.sort_by(f64::total_cmp);
+        let median = distinct[distinct.len() / 2];
+        distinct.dedup();
+        let (least, most) = (distinct[0], distinct[distinct.len() - 1]);
+        if least == most {
+            refuse!("the target '{name}' is {least} in every case; name a column that varies with --target");
+        }
+        let finest = libm::log10(MAX_STEPS / (most - least)).floor();
+        if !(-290.0..=290.0).contains(&finest) {
+            refuse!("the target '{name}' runs from {least:e} to {most:e}, which is too extreme; change its units");
+        }
+        let digits: Vec<(i128, i32)> = labels.iter().map(|&label| decimal_digits(label)).collect();
+        let needed = digits.iter().filter(|(digits, _)| *digits != 0).map(|(_, exponent)| -exponent).max();
+        let decimals = needed.unwrap_or(0).min(finest as i32);
+        let on_grid = |(digits, exponent): (i128, i32)| shifted(digits, exponent + decimals);
+
+        let origin = on_grid(decimal_digits(least));
+        let steps: Vec<u32> = digits.into_iter().map(|label| (on_grid(label) - origin) as u32).collect();
+        let mut kept = steps.clone();
+        kept.sort_unstable();
+        kept.dedup();
+        if kept.len() * 2 < distinct.len() {
+            let outlier = if most - median > median - least { most } else { least };
+            refuse!(
+                "the label {outlier:e} in '{name}' is so far from the others that most of them could no longer be told \
+                 apart; correct or remove that case, or use --log-target"
+            );
+        }
+        Ok(Labels { steps, origin, decimals, power: libm::pow(10.0, f64::from(decimals.abs())) })
+    }
+
+    /// Each label's steps above the smallest.
+    pub fn steps(&self) -> &[u32] {
+        &self.steps
+    }
+
+    /// The label that lies so many steps above the smallest.
+    pub fn value(&self, steps: i64) -> f64 {
+        self.length((self.origin + i128::from(steps)) as f64)
+    }
+
+    /// A number of steps in the target's units.
+    pub fn length(&self, steps: f64) -> f64 {
+        if self.decimals >= 0 { steps / self.power } else { steps * self.power }
+    }
+}
+
+/// The digits and exponent of the shortest decimal that reads back as this number.
+fn decimal_digits(number: f64) -> (i128, i32) {
+    let text = format!("{number:e}");
+    let (mantissa, exponent) = text.split_once('e').expect("a finite number has an exponent");
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = format!("{whole}{fraction}").parse().expect("at most 17 digits");
+    (digits, exponent.parse::<i32>().expect("an integer") - fraction.len() as i32)
+}
+
+/// `digits` × 10^`exponent`, rounded.
+fn shifted(digits: i128, exponent: i32) -> i128 {
+    if digits == 0 || exponent < -20 {
+        return 0;
+    }
+    let power = 10i128.pow(exponent.unsigned_abs());
+    if exponent >= 0 { digits * power } else { (digits + power / 2).div_euclid(power) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decimal_labels_tie_and_read_back() {
+        let labels = Labels::new("y", &[1e9 + 0.5, 1e9 + 0.1, 1e9 + 0.3]).unwrap();
+        assert_eq!(labels.steps(), [4, 0, 2]);
+        assert_eq!(labels.value(2), 1e9 + 0.3);
+        assert_eq!(Labels::new("y", &[-200.0, 0.0, 1300.0]).unwrap().steps(), [0, 2, 15]);
+    }
+
+    #[test]
+    fn long_decimals_take_the_finest_grid_that_fits() {
+        assert_eq!(Labels::new("y", &[0.0, 1.0 / 3.0, 10.0]).unwrap().steps(), [0, 33_333_333, 1_000_000_000]);
+    }
+
+    #[test]
+    fn an_outlier_that_would_merge_the_rest_is_named() {
+        let error = Labels::new("y", &[0.1, 0.2, 0.3, 0.4, 0.5, 7e12]).unwrap_err().to_string();
+        assert!(error.contains("7e12"), "{error}");
+    }
+}

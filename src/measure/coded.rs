@@ -1,0 +1,89 @@
+//! Cases as small integers: what a backend keeps while measures come and go.
+
+use std::sync::Arc;
+
+use super::{Axis, Measure, Shape, nearest};
+use crate::cases::{Table, Values};
+
+/// The values that an attribute's codes stand for.
+#[derive(Clone, Debug)]
+pub enum Levels {
+    /// Rising numbers.
+    Numbers(Vec<f64>),
+    /// So many symbols, under their codes in the table.
+    Symbols(usize),
+}
+
+impl Levels {
+    /// The number of levels, which is also the code of a missing value.
+    pub fn count(&self) -> usize {
+        match self {
+            Levels::Numbers(numbers) => numbers.len(),
+            Levels::Symbols(count) => *count,
+        }
+    }
+}
+
+/// One attribute of [`Coded`] cases.
+#[derive(Clone, Debug)]
+pub struct CodedColumn {
+    /// The attribute's name, for messages.
+    pub name: String,
+    /// What the codes stand for.
+    pub levels: Levels,
+    /// Each case's level, or the number of levels for a missing value.
+    pub codes: Vec<u32>,
+    /// Whether any value is missing.
+    pub has_missing: bool,
+    /// The measures' own levels, if the numbers were already moved to them.
+    pub(crate) snapped_to: Option<Arc<[f64]>>,
+}
+
+/// Cases with each value replaced by its index among the attribute's levels.
+#[derive(Clone, Debug)]
+pub struct Coded {
+    /// The attributes, in the table's order.
+    pub columns: Vec<CodedColumn>,
+}
+
+impl Coded {
+    /// Codes the given rows. With `like`, numbers are first moved to that measure's levels: there are then few
+    /// codes, which is faster, but only measures with the same levels can be evaluated.
+    pub fn new(cases: &Table, rows: &[usize], like: Option<&Measure>) -> Coded {
+        let columns = cases.columns().iter().enumerate().map(|(attribute, column)| {
+            let snapped_to = like.and_then(|measure| match &measure.locals[attribute].shape {
+                Shape::Function { axis: Axis::Numbers { levels, .. }, .. } => levels.clone(),
+                _ => None,
+            });
+            let (levels, codes) = match &column.values {
+                Values::Numbers(numbers) => code_numbers(rows.iter().map(|&row| numbers[row]), snapped_to.as_deref()),
+                Values::Symbols(symbols) => {
+                    let count = symbols.names.len();
+                    (Levels::Symbols(count), rows.iter().map(|&row| symbols.codes[row].min(count as u32)).collect())
+                }
+            };
+            let has_missing = codes.contains(&(levels.count() as u32));
+            CodedColumn { name: column.name.clone(), levels, codes, has_missing, snapped_to }
+        });
+        Coded { columns: columns.collect() }
+    }
+
+    /// The number of cases.
+    pub fn rows(&self) -> usize {
+        self.columns[0].codes.len()
+    }
+}
+
+fn code_numbers(numbers: impl Iterator<Item = f64>, snap: Option<&[f64]>) -> (Levels, Vec<u32>) {
+    let snapped =
+        |number: f64| snap.filter(|_| !number.is_nan()).map_or(number, |levels| levels[nearest(levels, number)]);
+    let numbers: Vec<f64> = numbers.map(snapped).collect();
+    let mut levels: Vec<f64> = numbers.iter().copied().filter(|number| !number.is_nan()).collect();
+    levels.sort_unstable_by(f64::total_cmp);
+    levels.dedup();
+    levels.shrink_to_fit();
+    let code =
+        |&number: &f64| if number.is_nan() { levels.len() } else { levels.partition_point(|&level| level < number) };
+    let codes = numbers.iter().map(|number| code(number) as u32).collect();
+    (Levels::Numbers(levels), codes)
+}

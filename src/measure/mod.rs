@@ -1,0 +1,128 @@
+//! Similarity measures: a weighted sum of one local similarity for each attribute.
+//!
+//! A measure has three forms. [`MeasureFile`] names attributes and symbols, as its JSON does. [`Measure`] is bound to
+//! the columns of one table. [`FixedMeasure`] is the integer form that every backend evaluates.
+
+mod coded;
+mod curve;
+mod file;
+mod fixed;
+mod quantise;
+
+use std::sync::Arc;
+
+pub use coded::{Coded, CodedColumn, Levels};
+pub use curve::Curve;
+pub use file::{LocalFile, MeasureFile};
+pub use fixed::{Difference, FixedLocal, FixedMeasure, Form, ONE, Precision, Probe, Ramp, SymbolTable};
+use serde::{Deserialize, Serialize};
+
+use crate::cases::{Column, Table, Values};
+
+/// The local similarity of a missing value, unless a measure says otherwise.
+pub const DEFAULT_MISSING: f64 = 0.5;
+
+/// How local similarities make one similarity.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Combine {
+    /// Their weighted mean.
+    #[default]
+    Mean,
+    /// One minus the root of the weighted mean of their squared shortfalls from one.
+    Euclidean,
+}
+
+/// A similarity measure over the columns of one table.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Measure {
+    pub(crate) locals: Vec<Local>,
+    pub(crate) combine: Combine,
+    /// Evaluate in 16 bits whatever that rounds away: a learned measure is defined by those integers.
+    pub(crate) narrow: bool,
+}
+
+/// One attribute's part in a measure.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Local {
+    pub weight: f64,
+    pub missing: f64,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Shape {
+    /// A function of the case's position minus the query's.
+    Function { axis: Axis, points: Curve },
+    /// Similarities among the `listed` symbols, row by row with the query as the row; others compare by equality.
+    Table { listed: Vec<u32>, similarities: Vec<f64> },
+}
+
+/// What gives a value its position.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Axis {
+    /// A number moves to the nearest of `levels`, and then through `scale`.
+    Numbers { levels: Option<Arc<[f64]>>, scale: Option<Curve> },
+    /// The position of each symbol; an unknown one lies at zero.
+    Symbols(Vec<f64>),
+}
+
+impl Axis {
+    pub fn position_of_number(&self, number: f64) -> f64 {
+        let Axis::Numbers { levels, scale } = self else { return 0.0 };
+        let level = levels.as_ref().map_or(number, |levels| levels[nearest(levels, number)]);
+        scale.as_ref().map_or(level, |scale| scale.at(level))
+    }
+}
+
+/// The index of the nearest of some rising levels; a tie goes to the lower.
+pub(crate) fn nearest(levels: &[f64], number: f64) -> usize {
+    let above = levels.partition_point(|&level| level < number).min(levels.len() - 1);
+    if above > 0 && number - levels[above - 1] <= levels[above] - number { above - 1 } else { above }
+}
+
+/// The least and greatest of the numbers that are not missing, or zeros if there are none.
+pub(crate) fn extent(numbers: &[f64]) -> (f64, f64) {
+    let (least, most) = numbers.iter().fold((f64::NAN, f64::NAN), |(least, most), &n| (least.min(n), most.max(n)));
+    if least.is_nan() { (0.0, 0.0) } else { (least, most) }
+}
+
+impl Local {
+    /// Falls linearly to zero over a number's range; equality for a symbol.
+    pub fn knowledge_poor(column: &Column) -> Local {
+        let shape = match &column.values {
+            Values::Numbers(numbers) => {
+                let (least, most) = extent(numbers);
+                // With no range, any other value is as far away as can be.
+                let range = if most > least { most - least } else { (least.abs() * 1e-9).max(1e-300) };
+                let scale = Curve::through(vec![[least - range, -1.0], [least + 2.0 * range, 2.0]]);
+                let points = Curve::through(vec![[-1.0, 0.0], [0.0, 1.0], [1.0, 0.0]]);
+                Shape::Function { axis: Axis::Numbers { levels: None, scale: Some(scale) }, points }
+            }
+            Values::Symbols(_) => Shape::Table { listed: Vec::new(), similarities: Vec::new() },
+        };
+        Local { weight: 1.0, missing: DEFAULT_MISSING, shape }
+    }
+}
+
+impl Measure {
+    /// One minus the mean distance, where each attribute's distance runs from 0 to 1 over its range in `cases`.
+    pub fn uniform(cases: &Table) -> Measure {
+        Measure {
+            locals: cases.columns().iter().map(Local::knowledge_poor).collect(),
+            combine: Combine::Mean,
+            narrow: false,
+        }
+    }
+
+    /// One minus the root mean square of the distances of [`Measure::uniform`].
+    pub fn euclidean(cases: &Table) -> Measure {
+        Measure { combine: Combine::Euclidean, ..Measure::uniform(cases) }
+    }
+
+    /// Each attribute's weight, as a share of their sum.
+    pub fn weights(&self) -> Vec<f64> {
+        let total: f64 = self.locals.iter().map(|local| local.weight).sum();
+        self.locals.iter().map(|local| local.weight / total).collect()
+    }
+}

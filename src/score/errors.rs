@@ -1,0 +1,158 @@
+//! The error functions, and the one place where a backend's integers become their values.
+
+use serde::{Deserialize, Serialize};
+
+use super::Problem;
+
+/// What a measure is judged by; lower is better.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum ErrorFunction {
+    /// Strength of the profile
+    Str,
+    /// Boundary to profile
+    #[cfg_attr(feature = "cli", value(name = "b2p"))]
+    B2p,
+    /// Solution similarity to profile
+    #[cfg_attr(feature = "cli", value(name = "ss2p"))]
+    Ss2p,
+    /// Pairs in the imprecision interval
+    Pii,
+    /// Pairs causing imprecision
+    Pci,
+    /// PCI with each case left out of its own credible set
+    #[default]
+    PciLoo,
+    /// Width of the credible sets, each case left out in turn
+    Width,
+    /// Absolute error of the similarity-weighted mean, each case left out in turn
+    #[cfg_attr(feature = "cli", value(skip))]
+    WeightedLoo,
+}
+
+impl ErrorFunction {
+    /// The seven errors of credible case-based inference.
+    pub const CCBI: [ErrorFunction; 7] =
+        [Self::Str, Self::B2p, Self::Ss2p, Self::Pii, Self::Pci, Self::PciLoo, Self::Width];
+
+    /// The name in options and files.
+    pub fn name(self) -> &'static str {
+        ["str", "b2p", "ss2p", "pii", "pci", "pci-loo", "width", "weighted-loo"][self as usize]
+    }
+}
+
+impl std::fmt::Display for ErrorFunction {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+/// The errors that a call asks for. A backend does only the work that they need.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Wanted(u8);
+
+impl Wanted {
+    /// These errors.
+    pub fn of(errors: &[ErrorFunction]) -> Wanted {
+        Wanted(errors.iter().fold(0, |set, &error| set | 1 << error as u8))
+    }
+
+    /// Every error there is.
+    pub fn all() -> Wanted {
+        Wanted(u8::MAX)
+    }
+
+    /// Whether it asks for this error.
+    pub fn has(self, error: ErrorFunction) -> bool {
+        self.any(&[error])
+    }
+
+    /// Whether it asks for any of these.
+    pub fn any(self, errors: &[ErrorFunction]) -> bool {
+        self.0 & Wanted::of(errors).0 != 0
+    }
+
+    /// Whether it needs the profile.
+    pub fn profile(self) -> bool {
+        self.any(&ErrorFunction::CCBI)
+    }
+
+    /// Whether it needs each case's credible set.
+    pub fn credible_sets(self) -> bool {
+        self.any(&[ErrorFunction::Pci, ErrorFunction::PciLoo, ErrorFunction::Width])
+    }
+}
+
+/// What a backend finds for one measure, in label steps. A field that was not [`Wanted`] is empty or zero, so the
+/// summaries of two backends are equal exactly when their results are.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Summary {
+    /// For each bin the largest distance between the labels of a pair in it, or `None` if it is empty.
+    pub radii: Vec<Option<u32>>,
+    /// The same for the smallest distance; only for `b2p`.
+    pub gaps: Vec<Option<u32>>,
+    /// The sum over all pairs of (radius − distance)².
+    pub ss2p: u128,
+    /// Pairs in the imprecision interval.
+    pub pii: u64,
+    /// Pairs causing imprecision.
+    pub pci: u64,
+    /// The same with each case left out of its own credible set.
+    pub pci_loo: u64,
+    /// The summed widths of the credible sets, each case left out in turn.
+    pub width: u64,
+    /// The summed absolute errors of the weighted means, in the steps of the coarse labels.
+    pub weighted_loo: u64,
+}
+
+/// An error's value. A count stays an exact integer.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum ErrorValue {
+    /// `pii`, `pci` or `pci-loo`.
+    Count(u64),
+    /// Any other.
+    Real(f64),
+}
+
+impl ErrorValue {
+    /// The nearest real number.
+    pub fn as_f64(self) -> f64 {
+        match self {
+            ErrorValue::Count(count) => count as f64,
+            ErrorValue::Real(real) => real,
+        }
+    }
+}
+
+impl Summary {
+    /// The value of an error that was wanted.
+    pub fn error(&self, error: ErrorFunction, problem: &Problem) -> ErrorValue {
+        let span = f64::from(problem.ranks.span());
+        let square = |share: f64| share * share;
+        ErrorValue::Real(match error {
+            ErrorFunction::Pii => return ErrorValue::Count(self.pii),
+            ErrorFunction::Pci => return ErrorValue::Count(self.pci),
+            ErrorFunction::PciLoo => return ErrorValue::Count(self.pci_loo),
+            ErrorFunction::Str => self.radii.iter().map(|radius| square(f64::from(radius.unwrap_or(0)) / span)).sum(),
+            ErrorFunction::B2p => {
+                let bins = self.radii.iter().zip(&self.gaps).map(|(radius, gap)| radius.zip(*gap));
+                bins.map(|bin| bin.map_or(1.0, |(radius, gap)| square(f64::from(radius - gap) / span))).sum()
+            }
+            ErrorFunction::Ss2p => self.ss2p as f64 / square(span),
+            ErrorFunction::Width => self.width as f64 / span,
+            ErrorFunction::WeightedLoo => self.weighted_loo as f64 / f64::from(super::weights::COARSE_SPAN),
+        })
+    }
+
+    /// For each bin the least solution similarity of its pairs, or 1 if it is empty.
+    pub fn profile(&self, problem: &Problem) -> Vec<f64> {
+        self.radii.iter().map(|radius| radius.map_or(1.0, |radius| problem.solution_similarity(radius))).collect()
+    }
+
+    /// For each bin the greatest solution similarity of its pairs, or 0 if it is empty. It needs `b2p` to be wanted.
+    pub fn boundary(&self, problem: &Problem) -> Vec<f64> {
+        self.gaps.iter().map(|gap| gap.map_or(0.0, |gap| problem.solution_similarity(gap))).collect()
+    }
+}

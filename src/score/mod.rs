@@ -1,0 +1,24 @@
+//! The batch evaluator: every error of a whole population of measures, in the same integers on every backend.
+
+mod bins;
+mod errors;
+mod problem;
+mod ranks;
+mod reference;
+pub mod samples;
+pub(crate) mod weights;
+
+pub use bins::{Bins, MAX_BINS};
+pub use errors::{ErrorFunction, ErrorValue, Summary, Wanted};
+pub use problem::Problem;
+pub use reference::ReferenceScorer;
+
+use crate::measure::FixedMeasure;
+use crate::{Progress, Result};
+
+/// A backend that holds one [`Problem`] and scores measures on it.
+pub trait Scorer: Send {
+    /// One summary for each measure, which must come from [`Problem::quantise`]. Each measure advances `progress` by
+    /// [`Problem::pairs`], in steps.
+    fn summarise(&mut self, measures: &[FixedMeasure], wanted: Wanted, progress: &Progress) -> Result<Vec<Summary>>;
+}

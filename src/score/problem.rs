@@ -1,0 +1,55 @@
+//! The cases, labels and bins that stay fixed while measures are scored.
+
+use rayon::prelude::*;
+
+use super::Bins;
+use super::ranks::Ranks;
+use crate::Result;
+use crate::cases::{Labels, Table};
+use crate::measure::{Coded, FixedMeasure, Measure};
+
+/// Cases prepared for scoring. They are sorted by label, which every fast form of the errors relies on.
+#[derive(Debug)]
+pub struct Problem {
+    pub(crate) cases: Coded,
+    pub(crate) ranks: Ranks,
+    pub(crate) bins: Bins,
+    /// The grid of the labels, which are in the table's order there.
+    pub(crate) grid: Labels,
+    /// For each sorted case, its row in the table.
+    pub(crate) rows: Vec<usize>,
+}
+
+impl Problem {
+    /// Prepares cases for any measure or, faster, only for measures that have the `levels` of `like`.
+    pub fn new(cases: &Table, labels: Labels, bins: Bins, like: Option<&Measure>) -> Problem {
+        let mut rows: Vec<usize> = (0..cases.rows()).collect();
+        rows.sort_by_key(|&row| labels.steps()[row]);
+        let ranks = Ranks::new(rows.iter().map(|&row| labels.steps()[row]).collect());
+        Problem { cases: Coded::new(cases, &rows, like), ranks, bins, grid: labels, rows }
+    }
+
+    /// The number of cases.
+    pub fn size(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The number of ordered pairs of cases.
+    pub fn pairs(&self) -> u64 {
+        (self.size() as u64).pow(2)
+    }
+
+    /// The bins of the profile.
+    pub fn bins(&self) -> &Bins {
+        &self.bins
+    }
+
+    /// The integer forms of measures that are bound to these cases.
+    pub fn quantise(&self, measures: &[Measure]) -> Result<Vec<FixedMeasure>> {
+        measures.par_iter().map(|measure| measure.quantise(&self.cases)).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    pub(crate) fn solution_similarity(&self, distance: u32) -> f64 {
+        f64::from(self.ranks.span() - distance) / f64::from(self.ranks.span())
+    }
+}
