@@ -1,5 +1,6 @@
 //! The batch evaluator: every error of a whole population of measures, in the same integers on every backend.
 
+mod backend;
 mod bins;
 mod errors;
 mod problem;
@@ -8,6 +9,7 @@ mod reference;
 pub mod samples;
 pub(crate) mod weights;
 
+pub use backend::{Backend, BackendChoice, Plan};
 pub use bins::{Bins, MAX_BINS};
 pub use errors::{ErrorFunction, ErrorValue, Summary, Wanted};
 pub use problem::Problem;
