@@ -68,6 +68,18 @@ impl Coded {
         Coded { columns: columns.collect() }
     }
 
+    /// Some of the cases, under the same codes.
+    pub(crate) fn select(&self, rows: &[usize]) -> Coded {
+        let select = |column: &CodedColumn| CodedColumn {
+            name: column.name.clone(),
+            levels: column.levels.clone(),
+            codes: rows.iter().map(|&row| column.codes[row]).collect(),
+            has_missing: column.has_missing,
+            snapped_to: column.snapped_to.clone(),
+        };
+        Coded { columns: self.columns.iter().map(select).collect() }
+    }
+
     /// The number of cases.
     pub fn rows(&self) -> usize {
         self.columns[0].codes.len()

@@ -2,6 +2,7 @@
 
 mod backend;
 mod bins;
+pub mod cpu;
 mod errors;
 mod problem;
 mod ranks;
@@ -11,6 +12,7 @@ pub(crate) mod weights;
 
 pub use backend::{Backend, BackendChoice, Plan};
 pub use bins::{Bins, MAX_BINS};
+pub use cpu::CpuScorer;
 pub use errors::{ErrorFunction, ErrorValue, Summary, Wanted};
 pub use problem::Problem;
 pub use reference::ReferenceScorer;

@@ -29,6 +29,21 @@ impl Problem {
         Problem { cases: Coded::new(cases, &rows, like), ranks, bins, grid: labels, rows }
     }
 
+    /// So many of the cases, one from each of as many equal runs of the sorted labels; `pick` chooses in a run of
+    /// the given length. The smallest and largest label are kept, so errors stay on the same scale.
+    pub(crate) fn sample(&self, size: usize, mut pick: impl FnMut(usize) -> usize) -> Problem {
+        let start = |run: usize| run * self.size() / size;
+        let mut kept: Vec<usize> = (0..size).map(|run| start(run) + pick(start(run + 1) - start(run))).collect();
+        (kept[0], kept[size - 1]) = (0, self.size() - 1);
+        Problem {
+            cases: self.cases.select(&kept),
+            ranks: Ranks::new(kept.iter().map(|&case| self.ranks.labels[case]).collect()),
+            bins: self.bins.clone(),
+            grid: self.grid.clone(),
+            rows: kept.iter().map(|&case| self.rows[case]).collect(),
+        }
+    }
+
     /// The number of cases.
     pub fn size(&self) -> usize {
         self.rows.len()

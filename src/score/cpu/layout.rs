@@ -1,0 +1,61 @@
+//! Where each case finds its losses in a block's table.
+
+use super::simd::LANES;
+use crate::measure::Coded;
+
+/// Cases whose offsets lie together, and whose sums fill the registers.
+pub const TILE: usize = 8;
+/// The size of a table entry: one vector.
+pub const ENTRY_BYTES: usize = 64;
+/// Beyond this many entries a table leaves the second-level cache, and computing a loss is as quick as loading it.
+const MAX_LARGE_ENTRIES: usize = 8192;
+
+/// An attribute with few levels is *tabled*: a block works out its loss once for each level, and each case then
+/// costs a load and an add. Any other is *direct*, and is worked out for each case.
+#[derive(Debug)]
+pub struct Layout {
+    /// Each tabled attribute with its entries, one for each code in use.
+    pub tabled: Vec<(usize, std::ops::Range<usize>)>,
+    /// Each direct attribute with its codes, padded to whole chunks with the last case's.
+    pub direct: Vec<(usize, Vec<u32>)>,
+    entries: usize,
+    /// Byte offsets into the table: for each tile of cases, for each tabled attribute.
+    offsets: Vec<[u32; TILE]>,
+}
+
+impl Layout {
+    pub fn new(cases: &Coded) -> Layout {
+        let padded = cases.rows().next_multiple_of(LANES);
+        let code = |attribute: usize, case: usize| cases.columns[attribute].codes[case.min(cases.rows() - 1)];
+        let (mut tabled, mut direct, mut entries) = (Vec::new(), Vec::new(), 0);
+        for (attribute, column) in cases.columns.iter().enumerate() {
+            let used = column.codes.iter().max().map_or(0, |&code| code as usize + 1);
+            if used <= 256 || (used <= cases.rows() / 4 && entries + used <= MAX_LARGE_ENTRIES) {
+                tabled.push((attribute, entries..entries + used));
+                entries += used;
+            } else {
+                direct.push((attribute, (0..padded).map(|case| code(attribute, case)).collect()));
+            }
+        }
+        let mut offsets = Vec::with_capacity(padded / TILE * tabled.len());
+        for first in (0..padded).step_by(TILE) {
+            offsets.extend(tabled.iter().map(|(attribute, entries)| {
+                std::array::from_fn(|case| {
+                    ((entries.start + code(*attribute, first + case) as usize) * ENTRY_BYTES) as u32
+                })
+            }));
+        }
+        Layout { tabled, direct, entries, offsets }
+    }
+
+    /// The entries of a table. Every offset lies below this many times [`ENTRY_BYTES`], and is a multiple of that.
+    pub fn entries(&self) -> usize {
+        self.entries
+    }
+
+    /// The offsets of the tile that holds a case.
+    #[inline(always)]
+    pub fn offsets(&self, case: usize) -> &[[u32; TILE]] {
+        &self.offsets[case / TILE * self.tabled.len()..][..self.tabled.len()]
+    }
+}

@@ -1,0 +1,201 @@
+//! The SIMD backend.
+//!
+//! The vector lanes hold 32 queries of one measure, so a single measure runs as fast as a population, and prediction
+//! uses the same kernels. Every function that touches a vector is inlined into one that has the processor's features.
+
+mod bounds;
+mod histogram;
+mod layout;
+mod passes;
+mod pci;
+mod profile;
+mod simd;
+mod similarity;
+mod weighted;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use fearless_simd::dispatch;
+use layout::Layout;
+use passes::{Covers, SecondPass, Share, needs_second_pass};
+use pci::Covered;
+use rayon::prelude::*;
+use simd::LANES;
+pub use simd::SimdLevel;
+
+use super::ErrorFunction::{Pci, PciLoo, Pii, WeightedLoo};
+use super::weights::coarse_labels;
+use super::{Problem, Scorer, Summary, Wanted};
+use crate::measure::FixedMeasure;
+use crate::{Progress, Result};
+
+/// The credible sets that wait, at 8 bytes each, for one sweep over the prefix sums.
+const MAX_WAITING_SETS: usize = 1 << 24;
+/// From this many cases, a measure takes long enough that threads should share it rather than wait for it.
+const SHARED_FROM: usize = 2048;
+
+/// The instruction set and threads that the CPU backend uses, such as "AVX2, 8 threads".
+pub fn description() -> String {
+    let threads = rayon::current_num_threads();
+    let level = SimdLevel::chosen().map_or("no such SIMD level", |level| level.name());
+    format!("{level}, {threads} thread{}", if threads == 1 { "" } else { "s" })
+}
+
+/// A problem in the shapes that the kernels read. Labels come in blocks, and the last is repeated to fill its block.
+struct Prepared {
+    problem: Arc<Problem>,
+    layout: Layout,
+    labels: Vec<[u32; LANES]>,
+    /// Each label's distance below the largest.
+    flipped: Vec<[u32; LANES]>,
+    coarse: Vec<[u16; LANES]>,
+}
+
+impl Prepared {
+    fn new(problem: Arc<Problem>) -> Prepared {
+        let span = problem.ranks.span();
+        let mut labels = problem.ranks.labels.clone();
+        labels.resize(problem.size().next_multiple_of(LANES), span);
+        let coarse = coarse_labels(&labels, span)
+            .as_chunks::<LANES>()
+            .0
+            .iter()
+            .map(|block| block.map(|label| label as u16))
+            .collect();
+        let labels = labels.as_chunks::<LANES>().0.to_vec();
+        let flipped = labels.iter().map(|block| block.map(|label| span - label)).collect();
+        Prepared { layout: Layout::new(&problem.cases), labels, flipped, coarse, problem }
+    }
+
+    /// How many of a block's cases are not padding.
+    #[inline(always)]
+    fn real(&self, block: usize) -> usize {
+        (self.problem.size() - block * LANES).min(LANES)
+    }
+}
+
+/// Scores on the processor's vector units, with the threads of rayon's current pool.
+pub struct CpuScorer {
+    prepared: Prepared,
+    level: Option<SimdLevel>,
+}
+
+/// One measure's result before the prefix sums: the counts of PCI hold what must come off them.
+struct Unfinished {
+    summary: Summary,
+    pci: Vec<Covered>,
+    pci_loo: Vec<Covered>,
+}
+
+impl CpuScorer {
+    /// A scorer at [`SimdLevel::chosen`].
+    pub fn new(problem: Arc<Problem>) -> CpuScorer {
+        CpuScorer { prepared: Prepared::new(problem), level: None }
+    }
+
+    /// The same at another level.
+    pub fn at(self, level: SimdLevel) -> CpuScorer {
+        CpuScorer { level: Some(level), ..self }
+    }
+
+    fn score(&self, level: SimdLevel, whole: Share, shares: usize) -> Result<Unfinished> {
+        let Share { prepared, measure, wanted, .. } = whole;
+        let ranks = &prepared.problem.ranks;
+        let share = |first: usize| Share { first, stride: shares, ..whole };
+        let mut summary = Summary::default();
+        let mut second = Vec::new();
+
+        if wanted.profile() {
+            // PII counts for each case, not each query, so the lanes must hold the cases.
+            let measure = if wanted.has(Pii) && !measure.symmetric {
+                Cow::Owned(measure.transposed())
+            } else {
+                Cow::Borrowed(measure)
+            };
+            let first = each(
+                shares,
+                |first| dispatch!(level.level, simd => Share { measure: &measure, ..share(first) }.first_pass(simd)),
+            )?;
+            let (extremes, counts): (Vec<_>, Vec<_>) = first.into_iter().unzip();
+            let extremes = extremes.into_iter().reduce(profile::Extremes::merged).expect("at least one share");
+            (summary.radii, summary.gaps) = (extremes.radii(), extremes.gaps());
+
+            let radii: Vec<u32> = summary.radii.iter().map(|radius| radius.unwrap_or(0)).collect();
+            if wanted.has(Pii) {
+                let within = each(shares, |first| {
+                    let blocks = share(first).blocks().zip(counts[first].chunks(radii.len()));
+                    let labels = |block: usize| &prepared.labels[block][..prepared.real(block)];
+                    Ok(blocks
+                        .map(|(block, counts)| histogram::within_radius(counts, labels(block), &radii, ranks))
+                        .sum::<u64>())
+                })?;
+                summary.pii = ranks.pii(within.iter().sum(), extremes.at_radius());
+            }
+            if needs_second_pass(wanted) {
+                let least = summary.radii.iter().flatten().copied().min().unwrap_or(0);
+                second = each(
+                    shares,
+                    |first| dispatch!(level.level, simd => share(first).second_pass(simd, &radii, least)),
+                )?;
+            }
+        }
+        if wanted.has(WeightedLoo) {
+            summary.weighted_loo =
+                each(shares, |first| dispatch!(level.level, simd => share(first).weighted_pass(simd)))?.iter().sum();
+        }
+
+        summary.ss2p = second.iter().map(|share| share.ss2p).sum();
+        summary.width = second.iter().map(|share| share.width).sum();
+        let gather = |of: fn(&SecondPass) -> &Covers| {
+            let blocks: usize = second.iter().map(|share| of(share).covered.len()).sum();
+            let in_order: Vec<_> =
+                (0..blocks).map(|block| of(&second[block % shares]).covered[block / shares]).collect();
+            (second.iter().map(|share| of(share).excess).sum(), in_order.into_flattened())
+        };
+        let (pci, pci_loo);
+        (summary.pci, pci) = gather(|share| &share.pci);
+        (summary.pci_loo, pci_loo) = gather(|share| &share.pci_loo);
+        Ok(Unfinished { summary, pci, pci_loo })
+    }
+
+    fn finish(&self, batch: Vec<Unfinished>, wanted: Wanted) -> impl Iterator<Item = Summary> {
+        let lists = batch.iter().flat_map(|measure| [&measure.pci[..], &measure.pci_loo[..]]);
+        let lists: Vec<&[Covered]> = lists.filter(|list| !list.is_empty()).collect();
+        let sums = if lists.is_empty() { Vec::new() } else { pci::covered_sums(&lists, &self.prepared.problem.ranks) };
+        let mut sums = sums.into_iter();
+        batch.into_iter().map(move |Unfinished { mut summary, .. }| {
+            for (error, count) in [(Pci, &mut summary.pci), (PciLoo, &mut summary.pci_loo)] {
+                if wanted.has(error) {
+                    *count = sums.next().expect("one for each list") - *count;
+                }
+            }
+            summary
+        })
+    }
+}
+
+/// The results of some shares, in parallel if there is more than one.
+fn each<T: Send>(shares: usize, work: impl Fn(usize) -> Result<T> + Sync + Send) -> Result<Vec<T>> {
+    if shares == 1 { Ok(vec![work(0)?]) } else { (0..shares).into_par_iter().with_max_len(1).map(work).collect() }
+}
+
+impl Scorer for CpuScorer {
+    fn summarise(&mut self, measures: &[FixedMeasure], wanted: Wanted, progress: &Progress) -> Result<Vec<Summary>> {
+        let level = *self.level.insert(self.level.map_or_else(SimdLevel::chosen, Ok)?);
+        let (prepared, threads) = (&self.prepared, rayon::current_num_threads());
+        let size = prepared.problem.size();
+        let lists = (usize::from(wanted.has(Pci)) + usize::from(wanted.has(PciLoo))).max(1);
+        let batches = (measures.len() * size * lists).div_ceil(MAX_WAITING_SETS).max(1);
+        let mut summaries = Vec::with_capacity(measures.len());
+        for batch in measures.chunks(measures.len().div_ceil(batches).max(1)) {
+            // Each share finds the radii anew, so a measure is only split if there are too few to go round.
+            let shares = if size >= SHARED_FROM && threads > 1 { (8 * threads).div_ceil(batch.len()) } else { 1 };
+            let shares = shares.min(prepared.labels.len().div_ceil(8));
+            let whole = |measure| Share { prepared, measure, wanted, progress, first: 0, stride: 1 };
+            let scored = batch.par_iter().with_max_len(1).map(|measure| self.score(level, whole(measure), shares));
+            summaries.extend(self.finish(scored.collect::<Result<_>>()?, wanted));
+        }
+        Ok(summaries)
+    }
+}

@@ -1,0 +1,3 @@
+//! The tests that use the library and the binary from outside. They share one executable, since linking is slow.
+
+mod backends;
