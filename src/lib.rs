@@ -4,7 +4,9 @@
 
 pub mod cases;
 mod error;
+pub mod limits;
 pub mod measure;
+pub mod output;
 mod progress;
 pub mod score;
 

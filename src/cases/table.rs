@@ -2,6 +2,12 @@
 
 use indexmap::IndexSet;
 
+use super::DateOrder;
+use super::cell::date;
+use crate::error::refuse;
+use crate::limits::MAX_ATTRIBUTES;
+use crate::output::quoted;
+
 /// The code of a missing symbol.
 pub const MISSING_SYMBOL: u32 = u32::MAX;
 
@@ -47,24 +53,58 @@ pub enum Values {
     Symbols(Symbols),
 }
 
+impl PartialEq for Values {
+    /// Two missing numbers are equal.
+    fn eq(&self, other: &Values) -> bool {
+        match (self, other) {
+            (Values::Numbers(ours), Values::Numbers(theirs)) => {
+                ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, b)| a == b || a.is_nan() && b.is_nan())
+            }
+            (Values::Symbols(ours), Values::Symbols(theirs)) => {
+                let rows = ours.codes.len();
+                rows == theirs.codes.len() && (0..rows).all(|row| ours.get(row) == theirs.get(row))
+            }
+            _ => false,
+        }
+    }
+}
+
+/// How a column was written, as far as that decides how its queries are read.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Notation {
+    /// Bare numbers, or symbols in any letter case.
+    #[default]
+    Plain,
+    /// Numbers with a currency or a unit. With `%`, the values are fractions.
+    Unit(String),
+    /// Days since 1970-01-01, with the order of day and month if the cases showed one.
+    Dates(Option<DateOrder>),
+    /// Symbols whose letter case matters.
+    CaseSensitive,
+}
+
 /// An attribute or a target.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Column {
     /// The name in the header.
     pub name: String,
     /// One cell for each row.
     pub values: Values,
+    /// How the cells were written.
+    pub notation: Notation,
 }
 
 impl Column {
     /// A numeric column; NaN is a missing value.
     pub fn numbers(name: impl Into<String>, numbers: Vec<f64>) -> Column {
-        Column { name: name.into(), values: Values::Numbers(numbers) }
+        Column { name: name.into(), values: Values::Numbers(numbers), notation: Notation::Plain }
     }
 
     /// A symbolic column; `None` is a missing value.
     pub fn symbols<'a>(name: impl Into<String>, rows: impl IntoIterator<Item = Option<&'a str>>) -> Column {
-        Column { name: name.into(), values: Values::Symbols(rows.into_iter().collect()) }
+        Column { name: name.into(), values: Values::Symbols(rows.into_iter().collect()), notation: Notation::Plain }
     }
 
     /// The number of rows.
@@ -77,53 +117,103 @@ impl Column {
 
     /// The given rows, in that order. Symbols that none of them has are forgotten.
     pub fn select(&self, rows: &[usize]) -> Column {
+        let values = match &self.values {
+            Values::Numbers(numbers) => Values::Numbers(rows.iter().map(|&row| numbers[row]).collect()),
+            Values::Symbols(symbols) => Values::Symbols(rows.iter().map(|&row| symbols.get(row)).collect()),
+        };
+        Column { name: self.name.clone(), values, notation: self.notation.clone() }
+    }
+
+    /// Whether a row has no value.
+    pub fn is_missing(&self, row: usize) -> bool {
         match &self.values {
-            Values::Numbers(numbers) => Column::numbers(&self.name, rows.iter().map(|&row| numbers[row]).collect()),
-            Values::Symbols(symbols) => Column::symbols(&self.name, rows.iter().map(|&row| symbols.get(row))),
+            Values::Numbers(numbers) => numbers[row].is_nan(),
+            Values::Symbols(symbols) => symbols.codes[row] == MISSING_SYMBOL,
         }
+    }
+
+    /// A number on this column's scale as a person reads it: a date, if the column holds dates.
+    pub fn number_text(&self, number: f64) -> String {
+        let date = matches!(self.notation, Notation::Dates(_)).then(|| date::text(number));
+        date.flatten().unwrap_or_else(|| number.to_string())
+    }
+
+    /// Checks what the public fields cannot promise.
+    pub(super) fn check(&self, rows: usize) -> crate::Result<()> {
+        let name = quoted(&self.name);
+        if self.rows() != rows {
+            refuse!("column {name} has {} rows, but the first has {rows}", self.rows());
+        }
+        match (&self.values, &self.notation) {
+            (Values::Numbers(_), Notation::CaseSensitive)
+            | (Values::Symbols(_), Notation::Unit(_) | Notation::Dates(_)) => {
+                refuse!("column {name} has a notation that does not suit its type")
+            }
+            (Values::Numbers(numbers), _) => {
+                if let Some(row) = numbers.iter().position(|number| number.is_infinite()) {
+                    refuse!("column {name} has an infinite value in row {}; make it finite or missing", row + 1);
+                }
+            }
+            (Values::Symbols(Symbols { names, codes }), _) => {
+                if let Some(code) = codes.iter().find(|&&code| code != MISSING_SYMBOL && code as usize >= names.len()) {
+                    refuse!("column {name} has the code {code}, but only {} symbols", names.len());
+                }
+            }
+        }
+        Ok(())
     }
 
     /// A cell as a person reads it, unless it is missing.
     pub fn text(&self, row: usize) -> Option<String> {
         match &self.values {
-            Values::Numbers(numbers) => (!numbers[row].is_nan()).then(|| numbers[row].to_string()),
+            Values::Numbers(numbers) => (!numbers[row].is_nan()).then(|| self.number_text(numbers[row])),
             Values::Symbols(symbols) => symbols.get(row).map(str::to_owned),
         }
     }
 }
 
+/// Where the attributes and the target stood in the file of cases, for queries that have no header.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Layout {
+    pub width: usize,
+    pub attributes: Vec<usize>,
+    pub target: usize,
+}
+
+impl Layout {
+    /// The attributes in order, and then the target.
+    pub fn usual(attributes: usize) -> Layout {
+        Layout { width: attributes + 1, attributes: (0..attributes).collect(), target: attributes }
+    }
+}
+
 /// At least one column, all of one length and with distinct names.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     columns: Vec<Column>,
+    /// The user's own words for "missing", which hold for queries too.
+    pub(super) missing: Vec<String>,
+    pub(super) layout: Layout,
 }
 
 impl Table {
     /// Checks that the columns make a table.
     pub fn new(columns: Vec<Column>) -> crate::Result<Table> {
-        use crate::error::refuse;
         let Some(first) = columns.first() else {
             refuse!("there is no attribute; a case needs at least one column besides the target");
         };
+        if columns.len() > MAX_ATTRIBUTES {
+            refuse!("there are {} attributes, and the limit is {MAX_ATTRIBUTES}; leave some out", columns.len());
+        }
         let mut names = IndexSet::new();
         for column in &columns {
-            if column.rows() != first.rows() {
-                refuse!(
-                    "column '{}' has {} rows, but '{}' has {}",
-                    column.name,
-                    column.rows(),
-                    first.name,
-                    first.rows()
-                );
-            }
+            column.check(first.rows())?;
             if !names.insert(&column.name) {
-                refuse!("two columns are named '{}'; rename one", column.name);
-            }
-            if matches!(&column.values, Values::Numbers(numbers) if numbers.iter().any(|number| number.is_infinite())) {
-                refuse!("column '{}' has an infinite value; make it finite or missing", column.name);
+                refuse!("two columns are named {}; rename one", quoted(&column.name));
             }
         }
-        Ok(Table { columns })
+        Ok(Table { layout: Layout::usual(columns.len()), missing: Vec::new(), columns })
     }
 
     /// The columns, in order.
@@ -138,6 +228,7 @@ impl Table {
 
     /// The given rows, in that order.
     pub fn select(&self, rows: &[usize]) -> Table {
-        Table { columns: self.columns.iter().map(|column| column.select(rows)).collect() }
+        let columns = self.columns.iter().map(|column| column.select(rows)).collect();
+        Table { columns, missing: self.missing.clone(), layout: self.layout.clone() }
     }
 }

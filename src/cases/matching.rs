@@ -1,0 +1,107 @@
+//! Finds a model's columns among those of queries, and reads them with the model's types.
+
+use super::cell::Missing;
+use super::cell::spelling::Names;
+use super::findings::Findings;
+use super::sheet::Cells;
+use super::typing::{Decimals, Scale, TextColumn, Vocabulary};
+use super::{Column, DateOrder, Notation, Separator, Table, Values};
+use crate::error::{Result, refuse};
+use crate::output::{listed, quoted};
+
+/// A model's column without its cases.
+pub(super) struct Pattern {
+    pub name: String,
+    notation: Notation,
+    kind: Kind,
+}
+
+enum Kind {
+    Numbers(Scale),
+    Dates(Option<DateOrder>),
+    Symbols(Vocabulary),
+}
+
+impl Pattern {
+    /// A given order of dates overrules the model's.
+    pub fn of(column: &Column, date_order: Option<DateOrder>) -> Pattern {
+        let kind = match (&column.values, &column.notation) {
+            (Values::Symbols(symbols), notation) => Kind::Symbols(Vocabulary::new(&symbols.names, notation)),
+            (Values::Numbers(_), Notation::Dates(order)) => Kind::Dates(date_order.or(*order)),
+            (Values::Numbers(numbers), notation) => Kind::Numbers(Scale::of(numbers, notation)),
+        };
+        Pattern { name: column.name.clone(), notation: column.notation.clone(), kind }
+    }
+
+    pub fn vocabulary(&self) -> Option<&Vocabulary> {
+        if let Kind::Symbols(vocabulary) = &self.kind { Some(vocabulary) } else { None }
+    }
+
+    /// Reads column `index` of a file.
+    pub fn read(&mut self, text: TextColumn, (decimals, index): (&Decimals, usize), findings: &mut Findings) -> Column {
+        let values = match &mut self.kind {
+            Kind::Numbers(scale) => Values::Numbers(text.numbers(decimals.of(index, text, findings), scale, findings)),
+            Kind::Dates(order) => Values::Numbers(text.dates(order, findings)),
+            Kind::Symbols(vocabulary) => Values::Symbols(vocabulary.read(text)),
+        };
+        self.with(values)
+    }
+
+    fn with(&self, values: Values) -> Column {
+        Column { name: self.name.clone(), values, notation: self.notation.clone() }
+    }
+}
+
+/// The column that has each pattern's name.
+pub(super) fn find_columns(patterns: &[Pattern], names: &Names) -> Result<Vec<usize>> {
+    let mut found = patterns.iter().map(|pattern| names.find(&pattern.name)).collect::<Result<Vec<_>>>()?;
+    // Of attributes `x` and `X`, a lone column `x` is only the first.
+    for index in 0..found.len() {
+        let shared = found.iter().filter(|&&other| other == found[index]).count() > 1;
+        found[index] = found[index].filter(|&column| !shared || names.get(column) == patterns[index].name);
+    }
+    let mut absent =
+        patterns.iter().zip(&found).filter(|(_, column)| column.is_none()).map(|(pattern, _)| &pattern.name);
+    if let Some(first) = absent.next() {
+        let others = listed(absent.map(|name| quoted(name)));
+        refuse!(
+            "the model needs a column {}{}; add it, with empty cells where the value is unknown, or rename one: {}",
+            quoted(first),
+            if others.is_empty() { others } else { format!(" (and {others})") },
+            names.suggest(first, |column| !found.contains(&Some(column)))
+        );
+    }
+    Ok(found.into_iter().flatten().collect())
+}
+
+impl Table {
+    /// These rows as queries for `model`: its columns, found by name, in its order, types and spelling.
+    ///
+    /// Numbers become symbols where the model has symbols, and text is parsed where it has numbers or dates.
+    pub fn arranged_like(&self, model: &Table) -> Result<Table> {
+        let patterns: Vec<_> = model.columns().iter().map(|column| Pattern::of(column, None)).collect();
+        let found = find_columns(&patterns, &Names::new(self.columns().iter().map(|column| column.name.clone())))?;
+        let (missing, mut findings) = (Missing::new(&model.missing, &[]), Findings::default());
+        let columns = patterns.into_iter().zip(found).map(|(mut pattern, index)| {
+            let column = &self.columns()[index];
+            match (&column.values, &pattern.kind) {
+                (Values::Symbols(symbols), Kind::Symbols(vocabulary)) if model.missing.is_empty() => {
+                    pattern.with(Values::Symbols(vocabulary.respell(symbols)))
+                }
+                (Values::Numbers(numbers), Kind::Numbers(_) | Kind::Dates(_)) => {
+                    let known = |&number: &f64| if missing.has_number(number) { f64::NAN } else { number };
+                    pattern.with(Values::Numbers(numbers.iter().map(known).collect()))
+                }
+                _ => {
+                    let cells: Cells = (0..column.rows()).map(|row| column.text(row).unwrap_or_default()).collect();
+                    let mut decimals = Decimals::new(None, Separator::Comma, 1);
+                    decimals.observe([(0, &cells)]);
+                    let text = TextColumn { name: &column.name, cells: &cells, lines: &[], missing: &missing };
+                    pattern.read(text, (&decimals, 0), &mut findings)
+                }
+            }
+        });
+        let table = Table::new(columns.collect());
+        findings.conclude(table)
+    }
+}

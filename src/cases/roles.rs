@@ -1,0 +1,119 @@
+//! Which column is the target, and which are no attributes.
+
+use std::collections::HashSet;
+
+use super::cell::spelling::Names;
+use super::findings::Findings;
+use super::sheet::{Rows, Sheet};
+use super::{Column, Notation, ReadOptions, Values};
+use crate::error::{Result, refuse};
+use crate::output::quoted;
+
+/// With fewer cases than this, distinct values alone do not make an identifier.
+const ENOUGH_CASES: usize = 20;
+
+/// What a column is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    /// An attribute, unless it turns out to be an identifier or free text.
+    Candidate,
+    Attribute,
+    Target,
+    Ignored,
+    /// The row numbers of pandas or R.
+    Index,
+    /// What a separator at the end of each line leaves.
+    Padding,
+}
+
+pub(super) struct Roles {
+    pub of: Vec<Role>,
+    pub target: usize,
+    pub id: Option<usize>,
+    pub symbolic: Vec<usize>,
+}
+
+impl Roles {
+    /// Applies the options. Those that name no column become problems.
+    pub fn assign(sheet: &Sheet, rows: &Rows, options: &ReadOptions, findings: &mut Findings) -> Result<Roles> {
+        let width = sheet.names.len();
+        let names = Names::new((0..width).map(|column| sheet.name(column)));
+        let mut resolve = |option, given: &[String]| -> Result<Vec<usize>> {
+            given.iter().filter_map(|given| findings.absorb(names.resolve(option, given)).transpose()).collect()
+        };
+        let (ignore, include) = (resolve("--ignore", &options.ignore)?, resolve("--include", &options.include)?);
+        let (symbolic, id) = (resolve("--symbolic", &options.symbolic)?, resolve("--id", options.id.as_slice())?.pop());
+        let role = |column: usize| match sheet.names[column].as_str() {
+            _ if ignore.contains(&column) => Role::Ignored,
+            _ if include.contains(&column) => Role::Attribute,
+            _ if id == Some(column) => Role::Ignored,
+            _ if symbolic.contains(&column) => Role::Attribute,
+            "" if rows.columns[column].bytes() == 0 => Role::Padding,
+            "" if column == 0 && sheet.has_header => Role::Index,
+            name if name == "Unnamed: 0" || name.starts_with("Unnamed: 0.") => Role::Index,
+            _ => Role::Candidate,
+        };
+        let mut of: Vec<_> = (0..width).map(role).collect();
+        let target = match &options.target {
+            Some(given) => names.resolve("--target", given)?,
+            None => match of.iter().rposition(|role| matches!(role, Role::Candidate | Role::Attribute)) {
+                Some(last) => last,
+                None => refuse!("no column is left to be the target; a case needs a target and an attribute"),
+            },
+        };
+        if ignore.contains(&target) {
+            refuse!("column {} is given to both --target and --ignore; choose one", quoted(&sheet.name(target)));
+        }
+        of[target] = Role::Target;
+        Ok(Roles { of, target, id, symbolic })
+    }
+}
+
+/// Why a column says nothing about a new case, if that is plain.
+pub(super) fn unfit(column: &Column) -> Option<&'static str> {
+    let present = (0..column.rows()).filter(|&row| !column.is_missing(row)).count();
+    if present == 0 {
+        return Some("has no values");
+    }
+    let named_so = present >= 3 && is_identifier_name(&column.name);
+    let identifier = match &column.values {
+        Values::Numbers(numbers) => {
+            let numbers = numbers.iter().filter(|number| !number.is_nan());
+            named_so
+                && column.notation == Notation::Plain
+                && numbers.clone().all(|number| number.fract() == 0.0)
+                && numbers.map(|number| number.to_bits()).collect::<HashSet<_>>().len() * 10 >= present * 9
+        }
+        Values::Symbols(symbols) => {
+            let distinct = symbols.names.len();
+            let words: usize = symbols.names.iter().map(|name| name.split_whitespace().count()).sum();
+            let phrases = present >= ENOUGH_CASES && distinct * 3 > present * 2 && words * 2 >= distinct * 5;
+            let sentences = present >= 3 && distinct * 2 > present && words >= distinct * 6;
+            if phrases || sentences {
+                return Some("looks like free text");
+            }
+            named_so && distinct * 10 >= present * 9 || present >= ENOUGH_CASES && distinct * 20 >= present * 19
+        }
+    };
+    identifier.then_some("looks like an identifier")
+}
+
+/// Whether a column counts the rows of a file that is too long for chance. It may still be a time or a dose.
+pub(super) fn counts_rows(column: &Column) -> bool {
+    matches!(&column.values, Values::Numbers(numbers) if numbers.len() >= ENOUGH_CASES
+        && matches!(numbers[0], 0.0 | 1.0)
+        && numbers.windows(2).all(|pair| pair[1] == pair[0] + 1.0))
+}
+
+fn is_identifier_name(name: &str) -> bool {
+    let lower = name.to_lowercase();
+    let mut words = lower.split(|letter: char| !letter.is_alphanumeric());
+    let camel_case =
+        name.strip_suffix("Id").or(name.strip_suffix("ID")).is_some_and(|stem| stem.ends_with(char::is_lowercase));
+    camel_case
+        || words.any(|word| matches!(word, "id" | "uuid" | "guid" | "identifier"))
+        || matches!(
+            lower.as_str(),
+            "#" | "index" | "idx" | "row" | "rowid" | "rownames" | "rownumber" | "no." | "nr" | "serial no."
+        )
+}

@@ -1,0 +1,156 @@
+//! Cases as a model file holds them. Everything is checked again on loading.
+//!
+//! A column is `{"name", "numbers"}` or `{"name", "symbols", "codes"}`, with `null` for a missing value. A key
+//! whose value is the usual one is left out, and an unknown key is refused, since it could change the meaning.
+
+use std::borrow::Cow;
+
+use indexmap::IndexSet;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::table::Layout;
+use super::{Cases, Column, MISSING_SYMBOL, Notation, Symbols, Table, Values};
+use crate::error::{Result, refuse};
+use crate::output::quoted;
+
+/// A number that is written without `.0` when it is whole.
+#[derive(Deserialize)]
+struct Number(f64);
+
+impl Serialize for Number {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let whole = self.0 as i32;
+        if f64::from(whole).to_bits() == self.0.to_bits() {
+            whole.serialize(serializer)
+        } else {
+            self.0.serialize(serializer)
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a column")]
+struct StoredColumn {
+    name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notation: Option<Notation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    numbers: Option<Vec<Option<Number>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    symbols: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    codes: Option<Vec<Option<u32>>>,
+}
+
+impl StoredColumn {
+    fn of(column: &Column) -> Self {
+        let notation = (column.notation != Notation::Plain).then(|| column.notation.clone());
+        let mut stored =
+            StoredColumn { name: column.name.clone(), notation, numbers: None, symbols: None, codes: None };
+        match &column.values {
+            Values::Numbers(numbers) => {
+                stored.numbers =
+                    Some(numbers.iter().map(|&number| (!number.is_nan()).then_some(Number(number))).collect());
+            }
+            Values::Symbols(Symbols { names, codes }) => {
+                stored.symbols = Some(names.iter().cloned().collect());
+                stored.codes = Some(codes.iter().map(|&code| (code != MISSING_SYMBOL).then_some(code)).collect());
+            }
+        }
+        stored
+    }
+
+    fn load(self) -> Result<Column> {
+        let values = match (self.numbers, self.symbols, self.codes) {
+            (Some(numbers), None, None) => {
+                Values::Numbers(numbers.into_iter().map(|number| number.map_or(f64::NAN, |number| number.0)).collect())
+            }
+            (None, Some(symbols), Some(codes)) => {
+                let count = symbols.len();
+                let names = IndexSet::from_iter(symbols);
+                if names.len() < count {
+                    refuse!("column {} lists a symbol twice", quoted(&self.name));
+                }
+                let codes = codes.into_iter().map(|code| code.unwrap_or(MISSING_SYMBOL)).collect();
+                Values::Symbols(Symbols { names, codes })
+            }
+            _ => refuse!("column {} must have either \"numbers\", or \"symbols\" and \"codes\"", quoted(&self.name)),
+        };
+        let column = Column { name: self.name, values, notation: self.notation.unwrap_or_default() };
+        column.check(column.rows())?;
+        Ok(column)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+struct StoredTable<'a> {
+    columns: Cow<'a, [Column]>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    missing: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    layout: Option<Layout>,
+}
+
+impl<'a> StoredTable<'a> {
+    fn of(table: &'a Table) -> Self {
+        let layout = (table.layout != Layout::usual(table.columns().len())).then(|| table.layout.clone());
+        StoredTable { columns: table.columns().into(), missing: table.missing.clone(), layout }
+    }
+
+    fn load(self) -> Result<Table> {
+        let mut table = Table::new(self.columns.into_owned())?;
+        table.missing = self.missing;
+        if let Some(layout) = self.layout {
+            let places: IndexSet<_> = layout.attributes.iter().chain([&layout.target]).collect();
+            let attributes = table.columns().len();
+            if layout.attributes.len() != attributes
+                || places.len() != attributes + 1
+                || places.iter().any(|&&place| place >= layout.width)
+            {
+                refuse!("the layout does not give each attribute and the target a place of its own");
+            }
+            table.layout = layout;
+        }
+        Ok(table)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "cases")]
+struct StoredCases<'a> {
+    attributes: Cow<'a, Table>,
+    target: Cow<'a, Column>,
+    ids: Cow<'a, Column>,
+}
+
+impl<'a> StoredCases<'a> {
+    fn of(Cases { attributes, target, ids }: &'a Cases) -> Self {
+        StoredCases { attributes: Cow::Borrowed(attributes), target: Cow::Borrowed(target), ids: Cow::Borrowed(ids) }
+    }
+
+    fn load(self) -> Result<Cases> {
+        Cases::with_ids(self.attributes.into_owned(), self.target.into_owned(), self.ids.into_owned())
+    }
+}
+
+macro_rules! store_as {
+    ($type:ty, $stored:ident) => {
+        impl Serialize for $type {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                $stored::of(self).serialize(serializer)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $type {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                $stored::deserialize(deserializer)?.load().map_err(D::Error::custom)
+            }
+        }
+    };
+}
+
+store_as!(Column, StoredColumn);
+store_as!(Table, StoredTable);
+store_as!(Cases, StoredCases);

@@ -1,0 +1,123 @@
+//! Columns of symbols, with one spelling for each.
+
+use std::collections::HashMap;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::TextColumn;
+use crate::cases::cell::spelling::symbol_key;
+use crate::cases::findings::Findings;
+use crate::cases::{MISSING_SYMBOL, Notation, Symbols};
+use crate::output::{listed, quoted};
+
+impl Symbols {
+    /// Gives each symbol a new name, or makes it missing. Symbols that get one name become one.
+    fn respelt<'a>(mut self, rename: impl FnMut(usize) -> Option<&'a str>) -> Symbols {
+        let renamed: Symbols = (0..self.names.len()).map(rename).collect();
+        for code in self.codes.iter_mut().filter(|code| **code != MISSING_SYMBOL) {
+            *code = renamed.codes[*code as usize];
+        }
+        Symbols { names: renamed.names, codes: self.codes }
+    }
+}
+
+impl<'a> TextColumn<'a> {
+    /// Each distinct cell with its count, and the cells as codes into those.
+    fn spellings(self) -> (IndexMap<&'a str, usize>, Vec<u32>) {
+        let mut counts = IndexMap::new();
+        let codes = self.cells.iter().map(|cell| {
+            let entry = counts.entry(cell);
+            let code = entry.index() as u32;
+            *entry.or_default() += 1;
+            code
+        });
+        let codes = codes.collect();
+        (counts, codes)
+    }
+
+    fn is_missing_symbol(self, cell: &str) -> bool {
+        self.missing.has(cell) || self.missing.has_written_number(cell)
+    }
+
+    /// Reads symbols, each in its most common spelling.
+    pub(super) fn symbols(self, case_sensitive: bool, findings: &mut Findings) -> Symbols {
+        let (counts, codes) = self.spellings();
+        let mut groups = IndexMap::<String, (&str, usize)>::with_capacity(counts.len());
+        let group_of: Vec<_> = counts
+            .iter()
+            .map(|(&cell, &count)| {
+                let entry = groups.entry((!self.is_missing_symbol(cell)).then(|| symbol_key(cell, case_sensitive))?);
+                let group = entry.index();
+                let best = entry.or_insert((cell, count));
+                if count > best.1 {
+                    *best = (cell, count);
+                }
+                Some(group)
+            })
+            .collect();
+        let name = quoted(self.name);
+        let spellings =
+            || counts.keys().zip(&group_of).map(|(&cell, group)| (cell, group.map(|group| groups[group].0)));
+        let merged = spellings().filter_map(|(cell, best)| best.filter(|&best| best != cell).map(|best| (cell, best)));
+        let merged = listed(merged.map(|(cell, best)| format!("{} as {}", quoted(cell), quoted(best))));
+        if !merged.is_empty() {
+            findings.note(format!("column {name}: read {merged}; --case-sensitive keeps letter case apart"));
+        }
+        let could_be_symbol = |cell: &str| cell.eq_ignore_ascii_case("NA") && !self.missing.was_given(cell);
+        if let Some((cell, _)) = spellings().find(|&(cell, best)| best.is_none() && could_be_symbol(cell)) {
+            findings.note(format!("column {name}: read '{cell}' as missing; --not-missing {cell} makes it a symbol"));
+        }
+        let codes = codes.into_iter().map(|code| group_of[code as usize].map_or(MISSING_SYMBOL, |group| group as u32));
+        Symbols { codes: codes.collect(), names: groups.values().map(|&(best, _)| best.to_owned()).collect() }
+    }
+
+    /// Reads symbols that an ARFF file has listed.
+    pub(super) fn declared_symbols(self, declared: &IndexSet<String>, findings: &mut Findings) -> Symbols {
+        let symbols = Vocabulary::new(declared, &Notation::Plain).read(self);
+        if let Some(code) = symbols.names.iter().position(|name| !declared.contains(name)) {
+            let row = symbols.codes.iter().position(|&other| other as usize == code).unwrap_or_default();
+            findings
+                .problem(format!("{} is not among the declared values; add it to the @attribute line", self.cite(row)));
+        }
+        symbols
+    }
+}
+
+/// The symbols of a model's column, to which those of queries are matched.
+pub struct Vocabulary {
+    names: IndexSet<String>,
+    /// `None` where several symbols share a key, so that only their exact spellings match.
+    by_key: HashMap<String, Option<usize>>,
+    case_sensitive: bool,
+}
+
+impl Vocabulary {
+    pub fn new(names: &IndexSet<String>, notation: &Notation) -> Vocabulary {
+        let case_sensitive = *notation == Notation::CaseSensitive;
+        let mut by_key = HashMap::new();
+        for (index, name) in names.iter().enumerate() {
+            by_key.entry(symbol_key(name, case_sensitive)).and_modify(|shared| *shared = None).or_insert(Some(index));
+        }
+        Vocabulary { names: names.clone(), by_key, case_sensitive }
+    }
+
+    /// The model's spelling of a symbol, if it has that symbol.
+    pub fn find(&self, symbol: &str) -> Option<&str> {
+        let index =
+            self.names.get_index_of(symbol).or_else(|| *self.by_key.get(&symbol_key(symbol, self.case_sensitive))?);
+        index.map(|index| self.names[index].as_str())
+    }
+
+    /// Symbols in memory, in the model's spelling.
+    pub fn respell(&self, symbols: &Symbols) -> Symbols {
+        symbols.clone().respelt(|code| Some(self.find(&symbols.names[code]).unwrap_or(&symbols.names[code])))
+    }
+
+    /// Cells in the model's spelling. A word such as `NA` is a symbol if the model has it as one.
+    pub fn read(&self, column: TextColumn) -> Symbols {
+        let is_missing = |cell: &str| {
+            column.is_missing_symbol(cell) && (column.missing.was_given(cell) || !self.names.contains(cell))
+        };
+        self.respell(&column.cells.iter().map(|cell| (!is_missing(cell)).then_some(cell)).collect())
+    }
+}

@@ -1,0 +1,167 @@
+//! The options of every command that reads cases or queries.
+
+use std::path::{Path, PathBuf};
+
+use casebound::cases::{
+    self, Cases, DateOrder, Decimal, Dialect, LabelKind, Queries, QueryOptions, QueryReader, ReadOptions, Separator,
+    Table,
+};
+use casebound::{Error, Result};
+use clap::Args;
+use clap::builder::BoolishValueParser;
+
+/// A file of cases.
+#[derive(Args, Clone, Debug)]
+pub struct DataArgs {
+    /// The cases: CSV or a dialect of it, or ARFF; - is standard input
+    #[arg(value_name = "DATA")]
+    pub data: PathBuf,
+    #[command(flatten)]
+    pub columns: ColumnArgs,
+}
+
+/// How to read cases.
+#[derive(Args, Clone, Debug)]
+pub struct ColumnArgs {
+    /// The column to predict, by name or by number from 1 [default: the last]
+    #[arg(long, value_name = "COL", help_heading = "Columns")]
+    target: Option<String>,
+    /// Columns that are not attributes
+    #[arg(long, value_name = "COL,…", value_delimiter = ',', help_heading = "Columns")]
+    ignore: Vec<String>,
+    /// Columns of symbols, even if they look like numbers
+    #[arg(long, value_name = "COL,…", value_delimiter = ',', help_heading = "Columns")]
+    symbolic: Vec<String>,
+    /// Columns to use, even if they look like identifiers or free text
+    #[arg(long, value_name = "COL,…", value_delimiter = ',', help_heading = "Columns", hide_short_help = true)]
+    include: Vec<String>,
+    /// Words such as NA that are symbols here
+    #[arg(long, value_name = "WORD,…", value_delimiter = ',', help_heading = "Columns", hide_short_help = true)]
+    not_missing: Vec<String>,
+    /// Keep symbols apart that differ only in letter case
+    #[arg(long, help_heading = "Columns", hide_short_help = true)]
+    case_sensitive: bool,
+    /// Read the last row as a case, even if it looks like totals
+    #[arg(long, help_heading = FORMAT, hide_short_help = true)]
+    keep_totals: bool,
+    #[command(flatten)]
+    file: FileArgs,
+}
+
+/// A file of queries.
+#[derive(Args, Clone, Debug)]
+pub struct QueryArgs {
+    /// The queries, with the model's attributes as columns in any order; - is standard input
+    #[arg(value_name = "QUERIES")]
+    pub queries: PathBuf,
+    /// Columns to copy into the answers
+    #[arg(long, value_name = "COL,…", value_delimiter = ',', help_heading = "Columns")]
+    keep: Vec<String>,
+    #[command(flatten)]
+    file: FileArgs,
+}
+
+const FORMAT: &str = "File format (detected unless given)";
+
+#[derive(Args, Clone, Debug)]
+struct FileArgs {
+    /// The column that names each row [default: its line in the file]
+    #[arg(long, value_name = "COL", help_heading = "Columns")]
+    id: Option<String>,
+    /// Words that mean "missing", besides an empty cell, ?, NA, NaN and the like
+    #[arg(long, value_name = "WORD,…", value_delimiter = ',', allow_hyphen_values = true, help_heading = "Columns")]
+    missing: Vec<String>,
+    /// Lines to leave out, counted from 1
+    #[arg(long, value_name = "LINE,…", value_delimiter = ',', help_heading = FORMAT, hide_short_help = true)]
+    skip: Vec<usize>,
+    /// Whether the first row names the columns
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    #[arg(help_heading = FORMAT, hide_short_help = true)]
+    header: Option<bool>,
+    /// What stands between cells
+    #[arg(long, help_heading = FORMAT, hide_short_help = true)]
+    separator: Option<Separator>,
+    /// The decimal mark
+    #[arg(long, value_name = "MARK", help_heading = FORMAT, hide_short_help = true)]
+    decimal: Option<Decimal>,
+    /// The order of day and month
+    #[arg(long, value_name = "ORDER", help_heading = FORMAT, hide_short_help = true)]
+    date_order: Option<DateOrder>,
+    /// The text's encoding, such as windows-1252
+    #[arg(long, value_name = "NAME", help_heading = FORMAT, hide_short_help = true)]
+    encoding: Option<String>,
+}
+
+impl FileArgs {
+    fn options(&self) -> QueryOptions {
+        let FileArgs { id, missing, skip, header, separator, decimal, date_order, encoding } = self.clone();
+        let dialect = Dialect { encoding, separator, header, skip, decimal, date_order };
+        QueryOptions { missing, id, dialect, ..QueryOptions::default() }
+    }
+}
+
+impl DataArgs {
+    /// The options as the library takes them.
+    pub fn options(&self, labels: LabelKind) -> ReadOptions {
+        let ColumnArgs { target, ignore, symbolic, include, not_missing, case_sensitive, keep_totals, file } =
+            self.columns.clone();
+        let QueryOptions { missing, id, dialect, .. } = file.options();
+        ReadOptions {
+            target,
+            ignore,
+            symbolic,
+            include,
+            id,
+            missing,
+            not_missing,
+            case_sensitive,
+            keep_totals,
+            labels,
+            dialect,
+        }
+    }
+
+    /// Reads the cases, and says aloud what was decided.
+    pub fn read(&self, labels: LabelKind) -> Result<Cases> {
+        let reading = cases::read_cases(&self.data, &self.options(labels))?;
+        say(reading.notes);
+        Ok(reading.cases)
+    }
+
+    /// Reads a second file with the types of the first. The lines given to `--skip` are those of the first.
+    pub fn read_test(&self, path: &Path, like: &Cases) -> Result<Cases> {
+        let mut options = QueryOptions { keep_totals: self.columns.keep_totals, ..self.columns.file.options() };
+        options.dialect.skip.clear();
+        let reading = cases::read_test_cases(path, like, &options)?;
+        say(reading.notes);
+        Ok(reading.cases)
+    }
+
+    /// Shows how the file is read, and fails with every problem in it.
+    pub fn dry_run(&self, labels: LabelKind, out: &mut impl std::io::Write) -> Result<()> {
+        let run = cases::dry_run(&self.data, &self.options(labels))?;
+        writeln!(out, "{}", run.description).map_err(Error::io("standard output"))?;
+        say(run.notes);
+        if run.problems.is_empty() { Ok(()) } else { Err(Error::Input(run.problems.join("\n"))) }
+    }
+}
+
+impl QueryArgs {
+    /// Opens the queries for a model with these attributes.
+    pub fn open(&self, attributes: &Table) -> Result<QueryReader> {
+        QueryReader::open(&self.queries, attributes, &QueryOptions { keep: self.keep.clone(), ..self.file.options() })
+    }
+}
+
+/// The batches of a reader, with its notes said aloud on the way.
+pub fn batches(mut reader: QueryReader) -> impl Iterator<Item = Result<Queries>> {
+    std::iter::from_fn(move || {
+        let batch = reader.next();
+        say(reader.take_notes());
+        batch
+    })
+}
+
+fn say(notes: Vec<String>) {
+    notes.iter().for_each(|note| eprintln!("note: {note}"));
+}

@@ -1,0 +1,19 @@
+//! The largest inputs that are accepted. Anything larger is refused as soon as it is seen.
+
+/// Cases in one file. Queries are streamed, so there may be any number of them.
+pub const MAX_CASES: usize = 5_000_000;
+
+/// Attributes of a case.
+pub const MAX_ATTRIBUTES: usize = 5_000;
+
+/// Columns of a file, whether or not they are used.
+pub const MAX_COLUMNS: usize = 20_000;
+
+/// Cells in a file of cases: rows times columns.
+pub const MAX_CELLS: usize = 100_000_000;
+
+/// Bytes in one line, or in one row whose quoted cells span several lines.
+pub const MAX_LINE_BYTES: usize = 1 << 20;
+
+/// Bytes of text in a file of cases.
+pub const MAX_TEXT_BYTES: usize = 1 << 30;
