@@ -94,7 +94,7 @@ impl Table {
                 }
                 _ => {
                     let cells: Cells = (0..column.rows()).map(|row| column.text(row).unwrap_or_default()).collect();
-                    let mut decimals = Decimals::new(None, Separator::Comma, 1);
+                    let mut decimals = Decimals::new(None, Separator::Comma, 1).after(model);
                     decimals.observe([(0, &cells)]);
                     let text = TextColumn { name: &column.name, cells: &cells, lines: &[], missing: &missing };
                     pattern.read(text, (&decimals, 0), &mut findings)

@@ -39,7 +39,7 @@ pub struct QueryOptions {
     pub keep: Vec<String>,
     /// The column that names each query.
     pub id: Option<String>,
-    /// The last row of test cases is a case, even if it looks like totals.
+    /// The last row counts, even if it looks like totals.
     pub keep_totals: bool,
     /// How the file is written, where that cannot be told from it.
     pub dialect: Dialect,

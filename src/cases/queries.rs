@@ -36,6 +36,7 @@ pub struct QueryReader {
     /// The file's column for each pattern.
     columns: Vec<usize>,
     by_position: bool,
+    keep_totals: bool,
     id: Option<usize>,
     keep: Vec<usize>,
     missing: Missing,
@@ -113,7 +114,7 @@ impl QueryReader {
             Ok((sheet, columns, by_position, id, keep))
         };
         let (sheet, columns, by_position, id, keep) = Result::map_err(open(), |error: crate::Error| error.at(place))?;
-        let decimals = Decimals::new(options.dialect.decimal, sheet.separator(), sheet.names.len());
+        let decimals = Decimals::new(options.dialect.decimal, sheet.separator(), sheet.names.len()).after(model);
         Ok(QueryReader {
             sheet,
             patterns,
@@ -124,6 +125,7 @@ impl QueryReader {
             missing,
             decimals,
             findings,
+            keep_totals: options.keep_totals,
             batches: 0,
             finished: false,
         })
@@ -170,7 +172,10 @@ impl QueryReader {
     }
 
     fn read_batch(&mut self) -> Result<Option<Queries>> {
-        let rows = self.sheet.read_rows(BATCH_ROWS, BATCH_BYTES, &mut self.findings)?;
+        let mut rows = self.sheet.read_rows(BATCH_ROWS, BATCH_BYTES, &mut self.findings)?;
+        if !self.keep_totals && self.sheet.ended {
+            totals::check(&self.sheet, &mut rows, &mut self.findings);
+        }
         if rows.lines.is_empty() {
             if self.sheet.empty_rows > 0 {
                 let rows = counted(self.sheet.empty_rows, "row");
@@ -184,9 +189,9 @@ impl QueryReader {
     }
 
     /// The last pattern is the target's.
-    fn read_cases(&mut self, options: &QueryOptions) -> Result<Cases> {
+    fn read_cases(&mut self) -> Result<Cases> {
         let mut rows = self.sheet.read_all(&mut self.findings)?;
-        if !options.keep_totals {
+        if !self.keep_totals {
             totals::check(&self.sheet, &mut rows, &mut self.findings);
         }
         let mut columns = self.convert(&rows);
@@ -214,7 +219,7 @@ impl Iterator for QueryReader {
 /// Reads cases to test a model on, with the attributes, target and types of the cases that it is trained on.
 pub fn read_test_cases(path: &Path, like: &Cases, options: &QueryOptions) -> Result<Reading> {
     let mut reader = QueryReader::start(Source::open(path)?, &like.attributes, Some(&like.target), options)?;
-    let cases = reader.read_cases(options);
+    let cases = reader.read_cases();
     Ok(Reading { cases: reader.findings.conclude(cases)?, notes: reader.findings.notes })
 }
 

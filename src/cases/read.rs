@@ -6,10 +6,10 @@ use std::path::Path;
 use super::cell::{Missing, is_placeholder, is_quantity};
 use super::findings::Findings;
 use super::roles::{self, Role, Roles};
-use super::sheet::{Cells, Declared, Expected, Rows, Sheet, Source};
+use super::sheet::{Cells, Declared, Expected, Rows, Sheet, Source, numbered_name};
 use super::table::Layout;
 use super::typing::{Decimals, TextColumn, Wanted};
-use super::{Cases, Column, LabelKind, ReadOptions, Table, Values, summary, totals};
+use super::{Cases, Column, LabelKind, Notation, ReadOptions, Table, Values, summary, totals};
 use crate::error::{Result, refuse};
 use crate::output::{counted, listed, quoted};
 
@@ -55,17 +55,17 @@ pub fn dry_run(path: &Path, options: &ReadOptions) -> Result<DryRun> {
 fn read_source(source: Source, options: &ReadOptions) -> Result<Reading> {
     let mut findings = Findings::about(&source.name);
     let cases = read(source, options, &mut findings, None);
-    let cases = findings.conclude(cases)?;
+    let cases = findings.conclude(cases)?.expect("there are cases unless there is a problem");
     Ok(Reading { cases, notes: findings.notes })
 }
 
-/// The cases are of no use if `findings` has a problem afterwards.
+/// Goes on after a problem for as long as it can, and then gives no cases.
 fn read(
     source: Source,
     options: &ReadOptions,
     findings: &mut Findings,
     mut description: Option<&mut Vec<String>>,
-) -> Result<Cases> {
+) -> Result<Option<Cases>> {
     let missing = Missing::new(&options.missing, &options.not_missing);
     let (sheet, mut rows) = read_sheet(source, options, &missing, findings)?;
     let roles = Roles::assign(&sheet, &rows, options, findings)?;
@@ -142,7 +142,8 @@ fn read(
     }
     let mut attributes = Table::new(attributes)?;
     (attributes.missing, attributes.layout) = (options.missing.clone(), layout);
-    Cases::with_ids(attributes, target.expect("one column has the target's role"), ids)
+    attributes.decimal_comma = decimals.is_comma();
+    target.filter(|_| findings.problems.is_empty()).map(|target| Cases::with_ids(attributes, target, ids)).transpose()
 }
 
 fn read_sheet<'a>(
@@ -214,8 +215,8 @@ fn fit_attribute(typed: impl Fn(&mut Findings) -> Column, name: &str, findings: 
         findings.note(format!("left out column {name}, which {reason}; --include {name} keeps it"));
         return None;
     }
-    if roles::counts_rows(&column) {
-        findings.note(format!("column {name} counts the rows; if it only names them, pass --id {name}"));
+    if let Some(reason) = roles::doubtful(&column, column.name == numbered_name(0)) {
+        findings.note(format!("column {name} {reason}; if it only names the cases, pass --id {name}"));
     }
     Some(column)
 }
@@ -231,6 +232,9 @@ fn check_target(target: &Column, chosen: bool, labels: LabelKind, findings: &mut
              choose a numeric column with --target, or a method for classes",
             listed(symbols.names.iter().take(3).map(|symbol| quoted(symbol)))
         )),
+        _ if matches!(target.notation, Notation::Dates(_)) => {
+            findings.note(format!("the target {name} holds dates, so answers are days since 1970-01-01"));
+        }
         _ => {}
     }
 }

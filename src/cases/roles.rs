@@ -77,13 +77,7 @@ pub(super) fn unfit(column: &Column) -> Option<&'static str> {
     }
     let named_so = present >= 3 && is_identifier_name(&column.name);
     let identifier = match &column.values {
-        Values::Numbers(numbers) => {
-            let numbers = numbers.iter().filter(|number| !number.is_nan());
-            named_so
-                && column.notation == Notation::Plain
-                && numbers.clone().all(|number| number.fract() == 0.0)
-                && numbers.map(|number| number.to_bits()).collect::<HashSet<_>>().len() * 10 >= present * 9
-        }
+        Values::Numbers(numbers) => named_so && column.notation == Notation::Plain && are_distinct_integers(numbers),
         Values::Symbols(symbols) => {
             let distinct = symbols.names.len();
             let words: usize = symbols.names.iter().map(|name| name.split_whitespace().count()).sum();
@@ -98,11 +92,24 @@ pub(super) fn unfit(column: &Column) -> Option<&'static str> {
     identifier.then_some("looks like an identifier")
 }
 
-/// Whether a column counts the rows of a file that is too long for chance. It may still be a time or a dose.
-pub(super) fn counts_rows(column: &Column) -> bool {
-    matches!(&column.values, Values::Numbers(numbers) if numbers.len() >= ENOUGH_CASES
-        && matches!(numbers[0], 0.0 | 1.0)
-        && numbers.windows(2).all(|pair| pair[1] == pair[0] + 1.0))
+/// Why a column might be an identifier, though it could as well be a time or a count.
+pub(super) fn doubtful(column: &Column, first_and_unnamed: bool) -> Option<&'static str> {
+    let Values::Numbers(numbers) = &column.values else { return None };
+    if numbers.len() < ENOUGH_CASES || column.notation != Notation::Plain {
+        None
+    } else if matches!(numbers[0], 0.0 | 1.0) && numbers.windows(2).all(|pair| pair[1] == pair[0] + 1.0) {
+        Some("counts the rows")
+    } else {
+        let serial =
+            first_and_unnamed && numbers.iter().all(|&number| number >= 1000.0) && are_distinct_integers(numbers);
+        serial.then_some("has large whole numbers that rarely repeat")
+    }
+}
+
+fn are_distinct_integers(numbers: &[f64]) -> bool {
+    let present = numbers.iter().filter(|number| !number.is_nan());
+    present.clone().all(|number| number.fract() == 0.0)
+        && present.clone().map(|number| number.to_bits()).collect::<HashSet<_>>().len() * 10 >= present.count() * 9
 }
 
 fn is_identifier_name(name: &str) -> bool {

@@ -84,11 +84,13 @@ impl StoredColumn {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table")]
+#[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
 struct StoredTable<'a> {
     columns: Cow<'a, [Column]>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     missing: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    decimal_comma: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     layout: Option<Layout>,
 }
@@ -96,12 +98,17 @@ struct StoredTable<'a> {
 impl<'a> StoredTable<'a> {
     fn of(table: &'a Table) -> Self {
         let layout = (table.layout != Layout::usual(table.columns().len())).then(|| table.layout.clone());
-        StoredTable { columns: table.columns().into(), missing: table.missing.clone(), layout }
+        StoredTable {
+            columns: table.columns().into(),
+            missing: table.missing.clone(),
+            decimal_comma: table.decimal_comma,
+            layout,
+        }
     }
 
     fn load(self) -> Result<Table> {
         let mut table = Table::new(self.columns.into_owned())?;
-        table.missing = self.missing;
+        (table.missing, table.decimal_comma) = (self.missing, self.decimal_comma);
         if let Some(layout) = self.layout {
             let places: IndexSet<_> = layout.attributes.iter().chain([&layout.target]).collect();
             let attributes = table.columns().len();

@@ -194,6 +194,8 @@ pub struct Table {
     columns: Vec<Column>,
     /// The user's own words for "missing", which hold for queries too.
     pub(super) missing: Vec<String>,
+    /// Whether the cases had decimal commas, which settles a query such as 1,234.
+    pub(super) decimal_comma: bool,
     pub(super) layout: Layout,
 }
 
@@ -213,7 +215,7 @@ impl Table {
                 refuse!("two columns are named {}; rename one", quoted(&column.name));
             }
         }
-        Ok(Table { layout: Layout::usual(columns.len()), missing: Vec::new(), columns })
+        Ok(Table { layout: Layout::usual(columns.len()), missing: Vec::new(), decimal_comma: false, columns })
     }
 
     /// The columns, in order.
@@ -229,6 +231,6 @@ impl Table {
     /// The given rows, in that order.
     pub fn select(&self, rows: &[usize]) -> Table {
         let columns = self.columns.iter().map(|column| column.select(rows)).collect();
-        Table { columns, missing: self.missing.clone(), layout: self.layout.clone() }
+        Table { columns, missing: self.missing.clone(), decimal_comma: self.decimal_comma, layout: self.layout.clone() }
     }
 }

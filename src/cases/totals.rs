@@ -35,11 +35,12 @@ fn telling_column(columns: &[Cells], last: usize) -> Option<usize> {
     };
     let numeric: Vec<_> =
         (0..columns.len()).filter(|&column| number::parse_either(columns[column].get(last)).is_some()).collect();
-    let sums: Vec<_> = numeric.iter().copied().filter(|&column| is_sum(&columns[column], last)).collect();
+    let sums: Vec<_> = numeric.iter().copied().filter(|&column| is_sum(&columns[column], last, 1e-4)).collect();
     let has_gaps =
         columns.iter().any(|cells| cells.get(last).is_empty() && cells.iter().take(last).all(|cell| !cell.is_empty()));
     let only_numbers = columns.iter().filter(|cells| !cells.get(last).is_empty()).count() <= numeric.len() + 1;
-    if let Some(column) = caption(&TOTALS).filter(|&column| !sums.is_empty() || has_gaps || column == 0 && only_numbers)
+    if let Some(column) =
+        caption(&TOTALS).filter(|_| has_gaps || numeric.iter().any(|&column| is_sum(&columns[column], last, 0.02)))
     {
         return Some(column);
     }
@@ -49,14 +50,14 @@ fn telling_column(columns: &[Cells], last: usize) -> Option<usize> {
     let plainly = match sums.len() {
         0 => false,
         1 => has_gaps && numeric.len() == 1 && last >= 5,
-        2 => has_gaps || numeric.len() == 2 && last >= 5,
-        more => more * 2 > numeric.len(),
+        2 => has_gaps && last >= 3 || numeric.len() == 2 && last >= 5,
+        more => more * 2 > numeric.len() && (has_gaps || last >= 4),
     };
     sums.first().copied().filter(|_| plainly)
 }
 
-/// Whether the last cell is the sum of at least three others, up to rounding.
-fn is_sum(cells: &Cells, last: usize) -> bool {
+/// Whether the last cell is the sum of at least two others, within a relative tolerance.
+fn is_sum(cells: &Cells, last: usize, tolerance: f64) -> bool {
     [Decimal::Point, Decimal::Comma].into_iter().any(|decimal| {
         let value = |cell| number::parse(cell, decimal).map(|number| number.value).filter(|&value| value != 0.0);
         let Some(total) = value(cells.get(last)) else { return false };
@@ -71,6 +72,6 @@ fn is_sum(cells: &Cells, last: usize) -> bool {
                 return false;
             }
         }
-        terms >= 3 && (sum - total).abs() <= 1e-4 * total.abs()
+        terms >= 2 && (sum - total).abs() <= tolerance * total.abs()
     })
 }

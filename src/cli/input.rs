@@ -41,9 +41,7 @@ pub struct ColumnArgs {
     /// Keep symbols apart that differ only in letter case
     #[arg(long, help_heading = "Columns", hide_short_help = true)]
     case_sensitive: bool,
-    /// Read the last row as a case, even if it looks like totals
-    #[arg(long, help_heading = FORMAT, hide_short_help = true)]
-    keep_totals: bool,
+
     #[command(flatten)]
     file: FileArgs,
 }
@@ -74,6 +72,9 @@ struct FileArgs {
     /// Lines to leave out, counted from 1
     #[arg(long, value_name = "LINE,…", value_delimiter = ',', help_heading = FORMAT, hide_short_help = true)]
     skip: Vec<usize>,
+    /// Use the last row, even if it looks like totals
+    #[arg(long, help_heading = FORMAT, hide_short_help = true)]
+    keep_totals: bool,
     /// Whether the first row names the columns
     #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     #[arg(help_heading = FORMAT, hide_short_help = true)]
@@ -94,18 +95,18 @@ struct FileArgs {
 
 impl FileArgs {
     fn options(&self) -> QueryOptions {
-        let FileArgs { id, missing, skip, header, separator, decimal, date_order, encoding } = self.clone();
+        let FileArgs { id, missing, skip, keep_totals, header, separator, decimal, date_order, encoding } =
+            self.clone();
         let dialect = Dialect { encoding, separator, header, skip, decimal, date_order };
-        QueryOptions { missing, id, dialect, ..QueryOptions::default() }
+        QueryOptions { missing, id, keep_totals, dialect, keep: Vec::new() }
     }
 }
 
 impl DataArgs {
     /// The options as the library takes them.
     pub fn options(&self, labels: LabelKind) -> ReadOptions {
-        let ColumnArgs { target, ignore, symbolic, include, not_missing, case_sensitive, keep_totals, file } =
-            self.columns.clone();
-        let QueryOptions { missing, id, dialect, .. } = file.options();
+        let ColumnArgs { target, ignore, symbolic, include, not_missing, case_sensitive, file } = self.columns.clone();
+        let QueryOptions { missing, id, keep_totals, dialect, .. } = file.options();
         ReadOptions {
             target,
             ignore,
@@ -130,7 +131,7 @@ impl DataArgs {
 
     /// Reads a second file with the types of the first. The lines given to `--skip` are those of the first.
     pub fn read_test(&self, path: &Path, like: &Cases) -> Result<Cases> {
-        let mut options = QueryOptions { keep_totals: self.columns.keep_totals, ..self.columns.file.options() };
+        let mut options = self.columns.file.options();
         options.dialect.skip.clear();
         let reading = cases::read_test_cases(path, like, &options)?;
         say(reading.notes);

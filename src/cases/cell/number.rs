@@ -34,7 +34,7 @@ pub fn parse(cell: &str, decimal: Decimal) -> Option<Number<'_>> {
     let text = unsigned(bracketed.unwrap_or(cell));
     let start = text.find(|letter: char| letter.is_ascii_digit() || matches!(letter, '.' | ','))?;
     let end = text.rfind(|letter: char| letter.is_ascii_digit())? + 1;
-    let (before, digits, after) = (unsigned(&text[..start]), text.get(start..end)?, text[end..].trim_start());
+    let (before, digits, after) = (unsigned(&text[..start]), text.get(start..end)?, unsigned(&text[end..]));
     let unit = match (before, after) {
         ("", unit) if matches!(unit, "" | "%") || is_currency(unit) || is_word(unit) => unit,
         (currency, "") if is_currency(currency) => currency,

@@ -5,7 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::error::{Result, refuse};
 use crate::output::{listed, quoted};
 
-/// What is left of a symbol without its Unicode form, its spacing, a final `.0` and, unless it matters, its letter case.
+/// A symbol without its Unicode form, its spacing, a final `.` or `.0` and, unless it matters, its letter case.
 pub fn symbol_key(symbol: &str, case_sensitive: bool) -> String {
     let mut key = if symbol.is_ascii() { symbol.to_owned() } else { symbol.chars().map(narrow).nfc().collect() };
     if key.contains(char::is_whitespace) {
@@ -17,7 +17,15 @@ pub fn symbol_key(symbol: &str, case_sensitive: bool) -> String {
     {
         key.truncate(whole.len());
     }
+    if key.strip_suffix('.').is_some_and(|word| word.len() > 1 && word.chars().all(char::is_alphabetic)) {
+        key.pop();
+    }
     if case_sensitive { key } else { key.to_lowercase() }
+}
+
+/// A symbol with composed accents and ordinary spaces, as someone would type it.
+pub fn as_typed(symbol: &str) -> String {
+    if symbol.is_ascii() { symbol.to_owned() } else { symbol.replace('\u{a0}', " ").nfc().collect() }
 }
 
 /// The ASCII twin of a full-width letter.

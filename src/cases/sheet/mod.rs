@@ -50,6 +50,8 @@ pub struct Sheet<'a> {
     pub has_header: bool,
     /// Rows of bare separators that were passed over.
     pub empty_rows: usize,
+    /// Whether the last line has been read.
+    pub ended: bool,
     syntax: Syntax,
     lines: Lines<'a>,
     line: Line,
@@ -80,6 +82,7 @@ impl<'a> Sheet<'a> {
             declared: Vec::new(),
             has_header: true,
             empty_rows: 0,
+            ended: false,
             syntax: Syntax { separator: Separator::Comma, arff: false },
             lines: Lines::new(source.bytes, &source.name, dialect)?,
             line: Line::default(),
@@ -160,6 +163,7 @@ impl<'a> Sheet<'a> {
         let (mut bytes, mut bad_rows) = (0, 0);
         while rows.lines.len() < most_rows && bytes <= most_bytes {
             if !self.lines.read(&mut self.line)? {
+                self.ended = true;
                 findings.absorb(self.record.finish())?;
                 break;
             }

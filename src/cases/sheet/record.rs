@@ -52,6 +52,7 @@ impl Syntax {
 pub struct Record {
     /// The line on which the row starts.
     pub line: usize,
+    pub last_line: usize,
     pub cells: Cells,
     /// The quote of a cell that has not ended yet, and that cell so far.
     quote: Option<char>,
@@ -66,6 +67,7 @@ impl Record {
             self.cells.truncate(0);
             (self.line, self.bytes) = (line.number, 0);
         }
+        self.last_line = line.number;
         self.bytes += line.text.len() + 1;
         if self.bytes > MAX_LINE_BYTES + 1 {
             self.finish()?;

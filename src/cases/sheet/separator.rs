@@ -14,20 +14,19 @@ pub fn declared(line: &Line) -> Option<Separator> {
     DELIMITERS.into_iter().find(|separator| separator.byte() == mark)
 }
 
-/// The delimiter that splits the most rows alike. The sniffer settles a tie; it knows nothing of runs of blanks.
+/// The delimiter that splits the most lines alike. The sniffer settles a tie; it knows nothing of runs of blanks.
 pub fn detect(sample: &[Line]) -> Separator {
-    let evenness = DELIMITERS.map(|separator| even_rows(&split_all(sample, separator)));
-    let most = evenness.into_iter().max().unwrap_or(0);
-    let best: Vec<_> =
-        DELIMITERS.into_iter().zip(evenness).filter(|&(_, rows)| rows == most).map(|(best, _)| best).collect();
-    let blanks = split_all(sample, Separator::Blanks);
+    let lines = sample.iter().filter(|line| !line.text.trim().is_empty()).count();
+    let by_blanks = even_lines(sample, Separator::Blanks);
+    let by_delimiter = DELIMITERS.map(|delimiter| (delimiter, even_lines(sample, delimiter)));
+    let most = by_delimiter.iter().map(|&(_, even)| even).max().unwrap_or(0);
     if most == 0 {
-        return if even_rows(&blanks) * 2 > blanks.len() { Separator::Blanks } else { Separator::Comma };
+        return if by_blanks * 2 > lines { Separator::Blanks } else { Separator::Comma };
     }
+    let best: Vec<_> = by_delimiter.iter().filter(|&&(_, even)| even == most).map(|&(best, _)| best).collect();
     let delimiter = if best.len() == 1 { best[0] } else { sniff(sample, &best) };
-    let delimited = split_all(sample, delimiter);
-    let stray_delimiters = most * 2 <= blanks.len() && even_rows(&blanks) * 10 >= blanks.len() * 9;
-    if stray_delimiters || even_rows(&blanks) >= most && has_numbers_side_by_side(&delimited) {
+    let stray_delimiters = most * 2 <= lines && by_blanks * 10 >= lines * 9;
+    if stray_delimiters || by_blanks >= most && has_numbers_side_by_side(&split_all(sample, delimiter)) {
         Separator::Blanks
     } else {
         delimiter
@@ -41,10 +40,12 @@ pub fn usual_width(records: &[Record]) -> usize {
     most_common(widths).unwrap_or(0)
 }
 
-fn even_rows(records: &[Record]) -> usize {
-    let widths = records.iter().map(|record| record.cells.len()).filter(|&width| width > 1);
-    let usual = most_common(widths.clone());
-    widths.filter(|&width| Some(width) == usual).count()
+/// The lines of the rows that split into the most common number of cells, which must be more than one.
+fn even_lines(sample: &[Line], separator: Separator) -> usize {
+    let mut records = split_all(sample, separator);
+    records.retain(|record| record.cells.len() > 1);
+    let width = usual_width(&records);
+    records.iter().filter(|record| record.cells.len() == width).map(|record| record.last_line + 1 - record.line).sum()
 }
 
 fn sniff(sample: &[Line], candidates: &[Separator]) -> Separator {
@@ -62,7 +63,10 @@ fn sniff(sample: &[Line], candidates: &[Separator]) -> Separator {
 /// Whether most rows have a cell such as `18.0   8`, which a delimiter has failed to split.
 fn has_numbers_side_by_side(records: &[Record]) -> bool {
     let is_number = |text: &str| number::parse_either(text).is_some();
-    let unsplit =
-        |cell: &str| cell.contains([' ', '\t']) && !is_number(cell) && cell.split_whitespace().take(2).all(is_number);
+    let unsplit = |cell: &str| {
+        cell.contains([' ', '\t'])
+            && !is_number(cell)
+            && cell.split_whitespace().filter(|word| is_number(word)).count() > 1
+    };
     records.iter().filter(|record| record.cells.iter().any(unsplit)).count() * 2 > records.len()
 }

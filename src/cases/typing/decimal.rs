@@ -4,7 +4,7 @@ use super::TextColumn;
 use crate::cases::cell::number;
 use crate::cases::findings::Findings;
 use crate::cases::sheet::Cells;
-use crate::cases::{Decimal, Separator};
+use crate::cases::{Decimal, Separator, Table};
 
 /// The decimal mark of each column of a file, as far as its cells have shown it.
 pub struct Decimals {
@@ -13,11 +13,21 @@ pub struct Decimals {
     shown: Vec<Option<Decimal>>,
     /// The mark on which all columns that have shown one agree.
     common: Option<Decimal>,
+    cases_had_commas: bool,
 }
 
 impl Decimals {
     pub fn new(given: Option<Decimal>, separator: Separator, columns: usize) -> Decimals {
-        Decimals { given, separator, shown: vec![None; columns], common: None }
+        Decimals { given, separator, shown: vec![None; columns], common: None, cases_had_commas: false }
+    }
+
+    /// For queries, where the cases settle what nothing else does.
+    pub fn after(self, cases: &Table) -> Decimals {
+        Decimals { cases_had_commas: cases.decimal_comma, ..self }
+    }
+
+    pub fn is_comma(&self) -> bool {
+        self.given.or(self.common) == Some(Decimal::Comma)
     }
 
     /// Learns from more rows.
@@ -33,6 +43,9 @@ impl Decimals {
     pub fn of(&self, index: usize, column: TextColumn, findings: &mut Findings) -> Decimal {
         if let Some(mark) = self.given.or(self.shown[index]).or(self.common) {
             return mark;
+        }
+        if self.cases_had_commas && column.cells.contains(b',') {
+            return Decimal::Comma;
         }
         // Only where semicolons separate the cells is a point likely to group thousands.
         let doubtful: &[char] = match self.separator {

@@ -80,6 +80,12 @@ impl TextColumn<'_> {
             return None;
         }
         findings.problems.append(&mut doubts.problems);
+        if number::is_word(&scale.unit) {
+            findings.note(format!(
+                "column {name}: read as numbers of {}; --symbolic {name} overrules",
+                quoted(&scale.unit)
+            ));
+        }
         let remedy = format!(", or --symbolic {name} if the column holds symbols");
         Some((self.accept(read, &scale.expects(decimal), &remedy, findings), scale.notation()))
     }

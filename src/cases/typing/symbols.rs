@@ -5,21 +5,10 @@ use std::collections::HashMap;
 use indexmap::{IndexMap, IndexSet};
 
 use super::TextColumn;
-use crate::cases::cell::spelling::symbol_key;
+use crate::cases::cell::spelling::{as_typed, symbol_key};
 use crate::cases::findings::Findings;
 use crate::cases::{MISSING_SYMBOL, Notation, Symbols};
 use crate::output::{listed, quoted};
-
-impl Symbols {
-    /// Gives each symbol a new name, or makes it missing. Symbols that get one name become one.
-    fn respelt<'a>(mut self, rename: impl FnMut(usize) -> Option<&'a str>) -> Symbols {
-        let renamed: Symbols = (0..self.names.len()).map(rename).collect();
-        for code in self.codes.iter_mut().filter(|code| **code != MISSING_SYMBOL) {
-            *code = renamed.codes[*code as usize];
-        }
-        Symbols { names: renamed.names, codes: self.codes }
-    }
-}
 
 impl<'a> TextColumn<'a> {
     /// Each distinct cell with its count, and the cells as codes into those.
@@ -58,7 +47,8 @@ impl<'a> TextColumn<'a> {
         let name = quoted(self.name);
         let spellings =
             || counts.keys().zip(&group_of).map(|(&cell, group)| (cell, group.map(|group| groups[group].0)));
-        let merged = spellings().filter_map(|(cell, best)| best.filter(|&best| best != cell).map(|best| (cell, best)));
+        let merged = spellings()
+            .filter_map(|(cell, best)| best.filter(|&best| as_typed(best) != as_typed(cell)).map(|best| (cell, best)));
         let merged = listed(merged.map(|(cell, best)| format!("{} as {}", quoted(cell), quoted(best))));
         if !merged.is_empty() {
             findings.note(format!("column {name}: read {merged}; --case-sensitive keeps letter case apart"));
@@ -68,7 +58,7 @@ impl<'a> TextColumn<'a> {
             findings.note(format!("column {name}: read '{cell}' as missing; --not-missing {cell} makes it a symbol"));
         }
         let codes = codes.into_iter().map(|code| group_of[code as usize].map_or(MISSING_SYMBOL, |group| group as u32));
-        Symbols { codes: codes.collect(), names: groups.values().map(|&(best, _)| best.to_owned()).collect() }
+        Symbols { codes: codes.collect(), names: groups.values().map(|&(best, _)| as_typed(best)).collect() }
     }
 
     /// Reads symbols that an ARFF file has listed.
@@ -110,7 +100,9 @@ impl Vocabulary {
 
     /// Symbols in memory, in the model's spelling.
     pub fn respell(&self, symbols: &Symbols) -> Symbols {
-        symbols.clone().respelt(|code| Some(self.find(&symbols.names[code]).unwrap_or(&symbols.names[code])))
+        let renamed: Symbols = symbols.names.iter().map(|name| Some(self.find(name).unwrap_or(name))).collect();
+        let recode = |&code: &u32| renamed.codes.get(code as usize).copied().unwrap_or(MISSING_SYMBOL);
+        Symbols { codes: symbols.codes.iter().map(recode).collect(), names: renamed.names }
     }
 
     /// Cells in the model's spelling. A word such as `NA` is a symbol if the model has it as one.
