@@ -4,13 +4,15 @@ mod backend;
 mod bins;
 pub mod cpu;
 mod errors;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod problem;
 mod ranks;
 mod reference;
 pub mod samples;
 pub(crate) mod weights;
 
-pub use backend::{Backend, BackendChoice, Plan};
+pub use backend::{Adapter, AdapterKind, Backend, BackendChoice, Plan};
 pub use bins::{Bins, MAX_BINS};
 pub use cpu::CpuScorer;
 pub use errors::{ErrorFunction, ErrorValue, Summary, Wanted};

@@ -1,0 +1,234 @@
+//! The choice of a backend for a job.
+
+mod forecast;
+mod supervised;
+
+use std::sync::Arc;
+
+use forecast::Forecast;
+use serde::{Deserialize, Serialize};
+use supervised::{Log, Supervised, with_remedy};
+
+#[cfg(feature = "gpu")]
+use super::gpu::Devices;
+use super::{CpuScorer, Problem, ReferenceScorer, Scorer, Wanted, cpu};
+use crate::{Error, Result};
+
+const NO_ADAPTER: &str =
+    if cfg!(feature = "gpu") { "no GPU, or no driver for one, was found" } else { "this build has no GPU backend" };
+
+/// Where measures are scored. Every backend gives the same integers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum BackendChoice {
+    /// Whichever of the GPU and the CPU will finish sooner
+    #[default]
+    Auto,
+    /// A graphics card, or a software adapter if there is no other
+    Gpu,
+    /// The processor's cores and vector units
+    Cpu,
+    /// The literal definitions, for small inputs
+    Reference,
+}
+
+impl std::fmt::Display for BackendChoice {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(["auto", "gpu", "cpu", "reference"][*self as usize])
+    }
+}
+
+/// The backend that a job gets, and why. It prints as `backend (hardware): reason`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Plan {
+    /// Never [`BackendChoice::Auto`].
+    pub backend: BackendChoice,
+    /// What it runs on.
+    pub hardware: String,
+    /// Why it was taken.
+    pub reason: String,
+}
+
+impl std::fmt::Display for Plan {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{} ({}): {}", self.backend, self.hardware, self.reason)
+    }
+}
+
+/// What sort of device an adapter is, from the most promising to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum AdapterKind {
+    /// A card with memory of its own.
+    Discrete,
+    /// A part of the processor's package.
+    Integrated,
+    /// A virtual device, or one that does not say.
+    Other,
+    /// A driver that runs shaders on the CPU.
+    Software,
+}
+
+impl std::fmt::Display for AdapterKind {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(["discrete", "integrated", "other", "software"][*self as usize])
+    }
+}
+
+/// A device that can run the shaders, through one graphics API.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Adapter {
+    /// The name that its driver gives it.
+    pub name: String,
+    /// What sort of device it is.
+    pub kind: AdapterKind,
+    /// `vulkan`, `metal` or `dx12`.
+    pub api: String,
+    /// The driver's name and version.
+    pub driver: String,
+}
+
+impl std::fmt::Display for Adapter {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{}, {}", self.name, self.api)
+    }
+}
+
+/// Makes the scorers of a run. Its clones share one device, which is opened when it is first needed.
+#[derive(Clone, Debug, Default)]
+pub struct Backend {
+    choice: BackendChoice,
+    adapter: Option<String>,
+    devices: Arc<Devices>,
+    log: Arc<Log>,
+}
+
+impl Backend {
+    /// `adapter` is a part of the name of the adapter to take, in upper or lower case. "NAME, API" tells apart two
+    /// ways to one card.
+    pub fn new(choice: BackendChoice, adapter: Option<String>) -> Backend {
+        Backend { choice, adapter, ..Backend::default() }
+    }
+
+    /// This machine's adapters, the most promising first.
+    pub fn adapters(&self) -> Vec<Adapter> {
+        self.devices.adapters()
+    }
+
+    /// The index among [`Backend::adapters`] of the one that `gpu` takes. `auto` considers the same one, unless it is
+    /// software. It is an error if a name was given and none has it.
+    pub fn preferred_adapter(&self) -> Result<Option<usize>> {
+        let adapters = self.adapters();
+        let Some(name) = &self.adapter else { return Ok((!adapters.is_empty()).then_some(0)) };
+        let named =
+            adapters.iter().position(|adapter| adapter.to_string().to_lowercase().contains(&name.to_lowercase()));
+        named.map(Some).ok_or_else(|| {
+            Error::Gpu(format!("no adapter has '{name}' in its name; `casebound devices` lists them for --adapter"))
+        })
+    }
+
+    /// The backend that [`Backend::scorer`] takes for a job that scores `evaluations` measures in all.
+    pub fn plan(&self, problem: &Problem, wanted: Wanted, evaluations: usize) -> Result<Plan> {
+        let asked = |hardware: String| Plan { backend: self.choice, hardware, reason: "as asked".into() };
+        match self.choice {
+            BackendChoice::Reference => {
+                ReferenceScorer::check_size(problem, wanted, evaluations)?;
+                Ok(asked("the literal definitions".into()))
+            }
+            BackendChoice::Cpu => Ok(asked(cpu::description())),
+            BackendChoice::Gpu => {
+                let adapter = self.preferred_adapter()?.ok_or_else(|| with_remedy(Error::Gpu(NO_ADAPTER.into())))?;
+                self.devices.check_fits(adapter, problem).map_err(with_remedy)?;
+                let adapter = &self.adapters()[adapter];
+                Ok(asked(format!("{adapter}, {}", adapter.kind)))
+            }
+            BackendChoice::Auto => self.plan_auto(problem, Forecast::new(problem, evaluations)),
+        }
+    }
+
+    fn plan_auto(&self, problem: &Problem, forecast: Forecast) -> Result<Plan> {
+        let on_cpu = |reason: &str| {
+            Ok(Plan { backend: BackendChoice::Cpu, hardware: cpu::description(), reason: reason.into() })
+        };
+        if self.log.is_gpu_dismissed() {
+            return on_cpu("the GPU failed earlier in this run");
+        }
+        let is_open = self.devices.is_open();
+        if self.adapter.is_none() && !forecast.favours(AdapterKind::Discrete, is_open) {
+            return on_cpu("the job is too short to repay starting a GPU");
+        }
+        let Some(index) = self.preferred_adapter()? else { return on_cpu(NO_ADAPTER) };
+        let adapter = &self.adapters()[index];
+        if adapter.kind == AdapterKind::Software {
+            let which = if self.adapter.is_some() { "named" } else { "only" };
+            return on_cpu(&format!("the {which} adapter is software"));
+        }
+        if let Err(misfit) = self.devices.check_fits(index, problem) {
+            return on_cpu(&misfit.to_string());
+        }
+        if !forecast.favours(adapter.kind, is_open) {
+            return on_cpu(&format!("it should finish sooner than {}", adapter.name));
+        }
+        let reason = "it should finish sooner than the CPU".into();
+        Ok(Plan { backend: BackendChoice::Gpu, hardware: format!("{adapter}, {}", adapter.kind), reason })
+    }
+
+    /// A scorer for a job that scores `evaluations` measures in all.
+    pub fn scorer(&self, problem: Arc<Problem>, wanted: Wanted, evaluations: usize) -> Result<Box<dyn Scorer>> {
+        match self.plan(&problem, wanted, evaluations)?.backend {
+            BackendChoice::Reference => Ok(Box::new(ReferenceScorer::new(problem))),
+            BackendChoice::Cpu | BackendChoice::Auto => Ok(Box::new(CpuScorer::new(problem))),
+            BackendChoice::Gpu => {
+                let adapter = self.preferred_adapter()?.expect("the plan found one");
+                let gpu = self.devices.scorer(adapter, Arc::clone(&problem), evaluations);
+                self.supervise(gpu, problem, evaluations)
+            }
+        }
+    }
+
+    /// Puts a GPU's scorer, or the failure to make one, under this backend's policy for faults.
+    pub(super) fn supervise(
+        &self,
+        gpu: Result<Box<dyn Scorer>>,
+        problem: Arc<Problem>,
+        evaluations: usize,
+    ) -> Result<Box<dyn Scorer>> {
+        let has_fallback = self.choice == BackendChoice::Auto;
+        Ok(Box::new(Supervised::new(gpu, problem, evaluations, has_fallback, Arc::clone(&self.log))?))
+    }
+
+    /// Whether any summary came from a GPU.
+    pub fn used_gpu(&self) -> bool {
+        self.log.used_gpu()
+    }
+
+    /// What the user should be told since the last call, such as that the GPU failed and the CPU took over.
+    pub fn take_notes(&self) -> Vec<String> {
+        self.log.take_notes()
+    }
+}
+
+/// A build without the `gpu` feature has no adapters.
+#[cfg(not(feature = "gpu"))]
+#[derive(Debug, Default)]
+struct Devices {}
+
+#[cfg(not(feature = "gpu"))]
+impl Devices {
+    fn adapters(&self) -> Vec<Adapter> {
+        Vec::new()
+    }
+
+    fn is_open(&self) -> bool {
+        false
+    }
+
+    fn check_fits(&self, _: usize, _: &Problem) -> Result<()> {
+        Err(Error::Gpu(NO_ADAPTER.into()))
+    }
+
+    fn scorer(&self, _: usize, _: Arc<Problem>, _: usize) -> Result<Box<dyn Scorer>> {
+        Err(Error::Gpu(NO_ADAPTER.into()))
+    }
+}

@@ -1,0 +1,124 @@
+//! One scorer's device memory. The queue runs in order, so each buffer can be rewritten for the next submission.
+
+use wgpu::{BufferBindingType, BufferUsages};
+
+use super::device::Gpu;
+use super::encode;
+use super::layout::Layout;
+use super::records::Job;
+use crate::Result;
+use crate::score::Problem;
+
+/// The distance between the jobs of a submission.
+pub const JOB_BYTES: usize = wgpu::Limits::defaults().min_uniform_buffer_offset_alignment as usize;
+/// The most dispatches in one submission.
+pub const MAX_JOBS: usize = 64;
+
+/// The buffers, in the order of their bindings in `shaders/common.wgsl`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    Job,
+    Shape,
+    Codes,
+    Labels,
+    Facts,
+    Measures,
+    Tables,
+    Rows,
+    Totals,
+}
+
+impl Slot {
+    pub const ALL: [Slot; 9] = {
+        use Slot::*;
+        [Job, Shape, Codes, Labels, Facts, Measures, Tables, Rows, Totals]
+    };
+
+    fn binding_type(self) -> BufferBindingType {
+        match self {
+            Slot::Job | Slot::Shape => BufferBindingType::Uniform,
+            _ => BufferBindingType::Storage { read_only: !matches!(self, Slot::Tables | Slot::Rows | Slot::Totals) },
+        }
+    }
+
+    fn create(self, gpu: &Gpu, words: usize) -> wgpu::Buffer {
+        let kind = match self.binding_type() {
+            BufferBindingType::Uniform => BufferUsages::UNIFORM,
+            BufferBindingType::Storage { .. } => BufferUsages::STORAGE | BufferUsages::COPY_SRC,
+        };
+        create(gpu, words.max(1).next_multiple_of(4), kind)
+    }
+}
+
+/// A buffer that can be copied to.
+pub fn create(gpu: &Gpu, words: usize, usage: BufferUsages) -> wgpu::Buffer {
+    let (size, usage) = (4 * words as u64, usage | BufferUsages::COPY_DST);
+    gpu.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+}
+
+/// The bindings of every stage.
+pub fn bind_group_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
+    let entries = Slot::ALL.map(|slot| wgpu::BindGroupLayoutEntry {
+        binding: slot as u32,
+        visibility: wgpu::ShaderStages::COMPUTE,
+        ty: wgpu::BindingType::Buffer {
+            ty: slot.binding_type(),
+            has_dynamic_offset: slot == Slot::Job,
+            min_binding_size: None,
+        },
+        count: None,
+    });
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+}
+
+/// The cases, and room that grows to what the batches need.
+pub struct Buffers {
+    all: [wgpu::Buffer; Slot::ALL.len()],
+    bound: Option<wgpu::BindGroup>,
+}
+
+impl Buffers {
+    /// Uploads the cases.
+    pub fn new(gpu: &Gpu, problem: &Problem, layout: &Layout) -> Result<Buffers> {
+        let mut buffers = Buffers { all: Slot::ALL.map(|slot| slot.create(gpu, 1)), bound: None };
+        let (shape, facts) = encode::facts(problem, layout);
+        buffers.reserve(gpu, Slot::Job, MAX_JOBS * JOB_BYTES / 4);
+        buffers.write(gpu, Slot::Shape, bytemuck::cast_slice(&[shape]));
+        buffers.write(gpu, Slot::Facts, &facts);
+        buffers.write(gpu, Slot::Codes, &encode::codes(problem, layout));
+        buffers.write(gpu, Slot::Labels, &encode::labels(problem, layout));
+        gpu.fault.check()?;
+        Ok(buffers)
+    }
+
+    pub fn get(&self, slot: Slot) -> &wgpu::Buffer {
+        &self.all[slot as usize]
+    }
+
+    /// Makes room for so many words. If the buffer must grow, its contents are lost.
+    pub fn reserve(&mut self, gpu: &Gpu, slot: Slot, words: usize) {
+        if self.get(slot).size() < 4 * words as u64 {
+            self.all[slot as usize] = slot.create(gpu, words);
+            self.bound = None;
+        }
+    }
+
+    /// Replaces a buffer's contents, from the next submission on.
+    pub fn write(&mut self, gpu: &Gpu, slot: Slot, words: &[u32]) {
+        self.reserve(gpu, slot, words.len());
+        gpu.queue.write_buffer(self.get(slot), 0, bytemuck::cast_slice(words));
+    }
+
+    pub fn bind_group(&mut self, gpu: &Gpu) -> &wgpu::BindGroup {
+        self.bound.get_or_insert_with(|| {
+            let entries = Slot::ALL.map(|slot| {
+                let one_job = wgpu::BufferSize::new(size_of::<Job>().next_multiple_of(16) as u64);
+                let size = one_job.filter(|_| slot == Slot::Job);
+                let binding = wgpu::BufferBinding { buffer: &self.all[slot as usize], offset: 0, size };
+                wgpu::BindGroupEntry { binding: slot as u32, resource: wgpu::BindingResource::Buffer(binding) }
+            });
+            let settings = wgpu::BindGroupDescriptor { label: None, layout: &gpu.bindings, entries: &entries };
+            gpu.device.create_bind_group(&settings)
+        })
+    }
+}

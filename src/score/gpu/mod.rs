@@ -1,0 +1,18 @@
+//! The backend on compute shaders. `docs/gpu.md` describes its stages, limits and faults.
+
+mod adapters;
+mod buffers;
+mod device;
+mod encode;
+mod kernels;
+mod layout;
+mod records;
+mod schedule;
+mod scorer;
+mod stream;
+mod tuning;
+
+#[cfg(test)]
+mod tests;
+
+pub use adapters::Devices;

@@ -1,0 +1,171 @@
+//! Scores populations: sorts them into batches, runs those, and checks what comes back.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::buffers::{self, Buffers, Slot};
+use super::device::Gpu;
+use super::encode;
+use super::kernels::{MAX_ROWS, MAX_THREADS};
+use super::layout::{BATCH_WORDS, Layout};
+use super::records::Job;
+use super::schedule::Schedule;
+use super::stream::{Budget, Dispatch, Stream};
+use super::tuning::{self, Tuning, Workload};
+use crate::measure::FixedMeasure;
+use crate::score::{Problem, Scorer, Summary, Wanted};
+use crate::{Error, Progress, Result};
+
+/// The most measures whose results are read back together.
+const MEASURES_PER_READ: usize = 4096;
+/// A job of fewer pair evaluations ends too soon on any card to be worth a trial.
+const LEAST_TUNED_PAIRS: f64 = 2e10;
+
+/// Holds a problem's cases on a [`Gpu`], and scores measures there.
+pub struct GpuScorer {
+    gpu: Arc<Gpu>,
+    problem: Arc<Problem>,
+    layout: Layout,
+    buffers: Buffers,
+    evaluations: usize,
+    pub(super) budget: Budget,
+    /// Settled at the first call.
+    pub(super) tuning: Option<Tuning>,
+}
+
+impl GpuScorer {
+    /// Uploads the cases for a job that scores `evaluations` measures in all. Only a long job is tuned.
+    pub fn new(gpu: Arc<Gpu>, problem: Arc<Problem>, evaluations: usize) -> Result<GpuScorer> {
+        let layout = Layout::of(&problem);
+        layout.check(gpu.binding_bytes)?;
+        let buffers = Buffers::new(&gpu, &problem, &layout)?;
+        Ok(GpuScorer { gpu, problem, layout, buffers, evaluations, budget: Budget::FIRST, tuning: None })
+    }
+
+    /// The indices of the measures, in batches that fit and that are alike in precision and symmetry.
+    fn batches(&self, measures: &[FixedMeasure], tuning: Tuning) -> Result<Vec<Vec<usize>>> {
+        let kind = |&index: &usize| (measures[index].precision.bits(), measures[index].symmetric);
+        let mut order: Vec<usize> = (0..measures.len()).collect();
+        order.sort_by_key(kind);
+        let most = tuning.batch.min(self.layout.max_batch());
+        let (mut batches, mut words) = (Vec::<Vec<usize>>::new(), 0);
+        for index in order {
+            let size = encode::checked_size(&measures[index], &self.layout, self.gpu.binding_bytes)?;
+            words += size;
+            match batches.last_mut() {
+                Some(batch) if batch.len() < most && words <= BATCH_WORDS && kind(&batch[0]) == kind(&index) => {
+                    batch.push(index);
+                }
+                _ => {
+                    batches.push(vec![index]);
+                    words = size;
+                }
+            }
+        }
+        Ok(batches)
+    }
+
+    /// Each measure's complete totals over the first `rows` rows.
+    fn run(
+        &mut self,
+        measures: &[FixedMeasure],
+        wanted: Wanted,
+        tuning: Tuning,
+        rows: u32,
+        progress: &Progress,
+    ) -> Result<Vec<Vec<u32>>> {
+        let batches = self.batches(measures, tuning)?;
+        let (gpu, layout, total_words) = (&*self.gpu, &self.layout, encode::total_words(&self.problem));
+        let largest = batches.iter().map(Vec::len).fold(0, usize::max);
+        self.buffers.reserve(gpu, Slot::Tables, largest * layout.table_words);
+        self.buffers.reserve(gpu, Slot::Rows, layout.row_words(largest));
+        self.buffers.reserve(gpu, Slot::Totals, largest * total_words);
+        let results = buffers::create(gpu, measures.len() * total_words, wgpu::BufferUsages::MAP_READ);
+
+        let signature = gpu.new_signature();
+        let mut stream = Stream::new(gpu, &mut self.buffers, &mut self.budget, progress);
+        let mut expected = Vec::with_capacity(measures.len());
+        let mut uncounted = measures.len() as u64 * u64::from(rows) * u64::from(layout.cases);
+        for indices in &batches {
+            let batch: Vec<&FixedMeasure> = indices.iter().map(|&index| &measures[index]).collect();
+            stream.buffers.write(gpu, Slot::Measures, &encode::measures(&batch, layout));
+            stream.clear_totals();
+            let mut schedule = Schedule::new(layout, &batch, wanted, tuning, rows);
+            let mut signatures = 0u32;
+            while let Some(dispatches) = schedule.next_band(*stream.budget) {
+                for dispatch in dispatches {
+                    signatures = signatures.wrapping_add(dispatch.workgroups[1].wrapping_mul(signature));
+                    uncounted -= dispatch.pairs;
+                    stream.push(Dispatch { job: Job { signature, ..dispatch.job }, ..dispatch })?;
+                }
+            }
+            stream.save_totals(batch.len() * total_words, &results, expected.len() * total_words)?;
+            expected.extend(indices.iter().map(|&index| (index, signatures)));
+        }
+
+        let words = stream.finish(&results)?;
+        let mut all = vec![Vec::new(); measures.len()];
+        for ((index, signatures), totals) in expected.into_iter().zip(words.chunks(total_words)) {
+            encode::check_complete(totals, signatures)?;
+            all[index] = totals.to_vec();
+        }
+        progress.advance(uncounted)?;
+        Ok(all)
+    }
+
+    /// Times the sizes on the first rows of these measures, unless a scorer of like work already has.
+    pub(super) fn tune(&mut self, measures: &[FixedMeasure], wanted: Wanted, progress: &Progress) -> Result<Tuning> {
+        let measures = &measures[..measures.len().min(MAX_THREADS as usize)];
+        let (cases, sizes) = (self.layout.cases, [self.problem.size(), self.layout.columns.len(), measures.len()]);
+        let workload = Workload::new(self.layout.variant, measures[0].precision, wanted, sizes);
+        let gpu = Arc::clone(&self.gpu);
+        // The lock also keeps two scorers' trials from disturbing each other.
+        let mut tunings = gpu.tunings.lock().expect("no holder panics");
+        if let Some(&known) = tunings.get(&workload) {
+            return Ok(known);
+        }
+        if (self.evaluations as f64 * self.problem.pairs() as f64) < LEAST_TUNED_PAIRS {
+            return Ok(Tuning::default());
+        }
+
+        let first = self.batches(measures, Tuning::default())?.swap_remove(0);
+        let batch: Vec<&FixedMeasure> = first.iter().map(|&index| &measures[index]).collect();
+        let row_cost = Schedule::new(&self.layout, &batch, wanted, Tuning::default(), cases).row_cost();
+        let row_cost = row_cost * measures.len() as u64 / batch.len() as u64;
+        let trial = |scorer: &mut GpuScorer, tuning: Tuning, rows: u32| {
+            if progress.is_stopped() {
+                return Err(Error::Stopped);
+            }
+            let start = Instant::now();
+            scorer.run(measures, wanted, tuning, rows, &Progress::default())?;
+            Ok(start.elapsed())
+        };
+        // The sample grows with the budget, until a sweep of it fills a submission.
+        let mut rows = 0;
+        loop {
+            let filling = (self.budget.0 / row_cost).clamp(u64::from(MAX_ROWS).min(cases.into()), cases.into()) as u32;
+            if filling <= rows + rows / 4 {
+                break;
+            }
+            rows = filling;
+            trial(self, Tuning::default(), rows)?;
+            trial(self, Tuning::default(), rows)?;
+        }
+        let samples = self.evaluations as f64 / measures.len() as f64 * f64::from(cases) / f64::from(rows);
+        let fastest = tuning::fastest(samples, |tuning| trial(self, tuning, rows))?;
+        Ok(*tunings.entry(workload).or_insert(fastest.unwrap_or_default()))
+    }
+}
+
+impl Scorer for GpuScorer {
+    fn summarise(&mut self, measures: &[FixedMeasure], wanted: Wanted, progress: &Progress) -> Result<Vec<Summary>> {
+        let mut summaries = Vec::with_capacity(measures.len());
+        for measures in measures.chunks(MEASURES_PER_READ) {
+            let tuning = self.tuning.map_or_else(|| self.tune(measures, wanted, progress), Ok)?;
+            self.tuning = Some(tuning);
+            let totals = self.run(measures, wanted, tuning, self.layout.cases, progress)?;
+            summaries.extend(totals.iter().map(|totals| encode::summary(totals, &self.problem, wanted)));
+        }
+        Ok(summaries)
+    }
+}

@@ -1,0 +1,136 @@
+//! Packs dispatches into short submissions, and keeps two in flight so that the device never waits for the host.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use super::buffers::{Buffers, JOB_BYTES, MAX_JOBS, Slot};
+use super::device::{Gpu, PATIENCE};
+use super::kernels::Kernel;
+use super::records::Job;
+use crate::{Progress, Result};
+
+/// The time from submitting to finishing that the budget aims at. It includes the wait for the submission before.
+const TARGET_LATENCY: Duration = Duration::from_millis(40);
+
+/// How much work one submission may hold, in [`Dispatch::cost`]. It follows the measured pace of the device.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Budget(pub u64);
+
+impl Budget {
+    /// About 16 million pairs of 8 attributes: milliseconds on the slowest card.
+    pub const FIRST: Budget = Budget(1 << 28);
+    const LEAST: u64 = 1 << 24;
+
+    /// A small submission is mostly overhead, so only a slow one lowers the budget. None can raise it past four times
+    /// what was seen to be quick.
+    pub fn after(self, cost: u64, latency: Duration) -> Budget {
+        let in_time = (cost as f64 * TARGET_LATENCY.div_duration_f64(latency)) as u64;
+        Budget(if latency > TARGET_LATENCY {
+            in_time.max(self.0 / 8).min(self.0).max(Budget::LEAST)
+        } else {
+            in_time.min(4 * cost).max(self.0)
+        })
+    }
+}
+
+/// One launch of a kernel.
+#[derive(Clone, Copy, Debug)]
+pub struct Dispatch {
+    pub kernel: Kernel,
+    pub job: Job,
+    pub workgroups: [u32; 2],
+    /// Its work, roughly in additions of one attribute's loss to one pair.
+    pub cost: u64,
+    /// Its share of the pairs that progress counts.
+    pub pairs: u64,
+}
+
+struct InFlight {
+    index: wgpu::SubmissionIndex,
+    since: Instant,
+    cost: u64,
+    pairs: u64,
+}
+
+/// The submissions of one call.
+pub struct Stream<'a> {
+    gpu: &'a Gpu,
+    pub buffers: &'a mut Buffers,
+    pub budget: &'a mut Budget,
+    progress: &'a Progress,
+    waiting: Vec<Dispatch>,
+    encoder: wgpu::CommandEncoder,
+    in_flight: VecDeque<InFlight>,
+}
+
+impl<'a> Stream<'a> {
+    pub fn new(gpu: &'a Gpu, buffers: &'a mut Buffers, budget: &'a mut Budget, progress: &'a Progress) -> Stream<'a> {
+        let encoder = gpu.device.create_command_encoder(&Default::default());
+        Stream { gpu, buffers, budget, progress, waiting: Vec::new(), encoder, in_flight: VecDeque::new() }
+    }
+
+    /// Starts a batch from empty totals.
+    pub fn clear_totals(&mut self) {
+        self.encoder.clear_buffer(self.buffers.get(Slot::Totals), 0, None);
+    }
+
+    pub fn push(&mut self, dispatch: Dispatch) -> Result<()> {
+        let cost = self.waiting.iter().map(|waiting| waiting.cost).sum::<u64>() + dispatch.cost;
+        if self.waiting.len() == MAX_JOBS || (cost > self.budget.0 && !self.waiting.is_empty()) {
+            self.submit(|_, _| {})?;
+        }
+        self.waiting.push(dispatch);
+        Ok(())
+    }
+
+    /// Ends a batch: copies so many words of its totals to a place in `results`.
+    pub fn save_totals(&mut self, words: usize, results: &wgpu::Buffer, at: usize) -> Result<()> {
+        self.submit(|encoder, totals| {
+            encoder.copy_buffer_to_buffer(totals, 0, results, 4 * at as u64, 4 * words as u64)
+        })
+    }
+
+    fn submit(&mut self, last: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer)) -> Result<()> {
+        let (gpu, dispatches) = (self.gpu, std::mem::take(&mut self.waiting));
+        let mut encoder = std::mem::replace(&mut self.encoder, gpu.device.create_command_encoder(&Default::default()));
+        let mut jobs = Vec::new();
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        for Dispatch { kernel, job, workgroups: [across, down], .. } in &dispatches {
+            pass.set_pipeline(&gpu.pipeline(*kernel));
+            pass.set_bind_group(0, self.buffers.bind_group(gpu), &[4 * super::records::append(&mut jobs, &[*job])]);
+            pass.dispatch_workgroups(*across, *down, 1);
+            jobs.resize(jobs.len().next_multiple_of(JOB_BYTES / 4), 0);
+        }
+        drop(pass);
+        last(&mut encoder, self.buffers.get(Slot::Totals));
+        self.buffers.write(gpu, Slot::Job, &jobs);
+        let commands = encoder.finish();
+        gpu.fault.check()?;
+
+        let since = Instant::now();
+        let index = gpu.queue.submit([commands]).ok_or_else(|| gpu.fault.lost("it refused a submission"))?;
+        let cost = dispatches.iter().map(|dispatch| dispatch.cost).sum();
+        let pairs = dispatches.iter().map(|dispatch| dispatch.pairs).sum();
+        self.in_flight.push_back(InFlight { index, since, cost, pairs });
+        if self.in_flight.len() > 1 { self.retire() } else { Ok(()) }
+    }
+
+    fn retire(&mut self) -> Result<()> {
+        let Some(InFlight { index, since, cost, pairs }) = self.in_flight.pop_front() else { return Ok(()) };
+        self.gpu.wait(index)?;
+        *self.budget = self.budget.after(cost, since.elapsed());
+        self.progress.advance(pairs)
+    }
+
+    /// Waits for all the batches, and reads what they saved.
+    pub fn finish(mut self, results: &wgpu::Buffer) -> Result<Vec<u32>> {
+        let (sender, mapped) = std::sync::mpsc::channel();
+        results.map_async(wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
+        self.retire()?;
+        // Another thread's wait may be the one that runs the callback.
+        let fault = &self.gpu.fault;
+        mapped.recv_timeout(PATIENCE).map_err(|cause| fault.lost(cause))?.map_err(|cause| fault.lost(cause))?;
+        let bytes = results.get_mapped_range(..).map_err(|cause| fault.lost(cause))?;
+        Ok(bytes.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect())
+    }
+}

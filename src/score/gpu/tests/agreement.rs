@@ -1,0 +1,136 @@
+use std::sync::Arc;
+
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use super::{Trial, coarse, shared_gpu};
+use crate::Progress;
+use crate::cases::{Column, Table};
+use crate::score::ErrorFunction::{self, Pci, PciLoo, Pii, WeightedLoo};
+use crate::score::gpu::layout::Layout;
+use crate::score::gpu::stream::Budget;
+use crate::score::gpu::tuning::{THREADS, Tuning};
+use crate::score::samples::Recipe;
+use crate::score::{Bins, ReferenceScorer, Scorer, Wanted};
+
+#[test]
+fn small_cases_of_every_kind_equal_the_reference() {
+    let Some(gpu) = shared_gpu() else { return };
+    let mut random = Pcg64Mcg::seed_from_u64(1);
+    for seed in 0..48 {
+        let recipe = Recipe {
+            cases: if seed < 8 { 2 + seed as usize } else { random.random_range(10..44) },
+            numeric: random.random_range(1..4),
+            symbolic: random.random_range(0..3),
+            numbers: *[2, 5, 1000].choose(&mut random).unwrap(),
+            symbols: *[2, 30].choose(&mut random).unwrap(),
+            label_span: *[1, 6, 50, 1_000_000_000].choose(&mut random).unwrap(),
+            missing: *[0.0, 0.2, 0.9].choose(&mut random).unwrap(),
+        };
+        let bins = match seed % 8 {
+            0 => Bins::with_edges(&[0.3, 0.5, 0.75, 0.9, 0.99]),
+            1 => Bins::equal(1),
+            2 => Bins::equal(256),
+            3 => Bins::equal(random.random_range(129..256)),
+            _ => Bins::equal(random.random_range(2..=16)),
+        };
+        let trial = Trial::new(recipe, bins.unwrap(), 8, seed);
+        let (mut scorer, mut reference) = (trial.scorer(&gpu), ReferenceScorer::new(Arc::clone(&trial.problem)));
+        let alone = *ErrorFunction::CCBI.get(seed as usize / 6).unwrap_or(&WeightedLoo);
+        for wanted in [Wanted::all(), Wanted::of(&[alone])] {
+            let expected = trial.try_on(&mut reference, wanted).unwrap();
+            assert_eq!(trial.try_on(&mut scorer, wanted).unwrap(), expected, "seed {seed}, {recipe:?}, {wanted:?}");
+        }
+    }
+}
+
+#[test]
+fn every_tile_batch_and_span_gives_the_same_integers() {
+    let Some(gpu) = shared_gpu() else { return };
+    let recipe = Recipe { symbolic: 1, label_span: 300, missing: 0.05, ..coarse(1061, 2) };
+    let trial = Trial::new(recipe, Bins::default(), 6, 2);
+    let expected = trial.on_cpu(Wanted::all());
+    for (threads, batch) in THREADS.into_iter().zip(1..) {
+        let (mut scorer, progress) = (trial.scorer(&gpu), Progress::default());
+        // One tile in each dispatch, and few rows in the first bands.
+        scorer.tuning = Some(Tuning { threads, batch, laps: 1 });
+        scorer.budget = Budget(1 << 20);
+        assert_eq!(scorer.summarise(&trial.measures, Wanted::all(), &progress).unwrap(), expected, "{threads} threads");
+        assert_eq!(progress.done(), 6 * trial.problem.pairs());
+    }
+}
+
+#[test]
+fn attributes_that_take_turns_or_have_no_table_equal_the_cpu() {
+    let Some(gpu) = shared_gpu() else { return };
+    // Nine numeric attributes overfill workgroup memory, and the symbolic one has too many values for a table.
+    let turns = Recipe { numbers: 250, symbolic: 1, symbols: 900, missing: 0.05, ..Recipe::continuous(531, 9) };
+    let direct = Recipe { missing: 0.05, ..Recipe::continuous(301, 2) };
+    for (recipe, regroups) in [(turns, true), (direct, false)] {
+        let trial = Trial::new(recipe, Bins::default(), 8, 3);
+        let variant = Layout::of(&trial.problem).variant;
+        assert!(variant.has_direct && variant.regroups == regroups);
+        let wanted = Wanted::of(&[PciLoo, Pii]);
+        assert_eq!(trial.try_on(&mut trial.scorer(&gpu), wanted).unwrap(), trial.on_cpu(wanted));
+    }
+}
+
+#[test]
+fn a_population_larger_than_a_batch_keeps_its_order() {
+    let Some(gpu) = shared_gpu() else { return };
+    let trial = Trial::new(coarse(9, 1), Bins::default(), 1100, 4);
+    let wanted = Wanted::of(&[Pci, WeightedLoo]);
+    let mut scorer = trial.scorer(&gpu);
+    assert_eq!(trial.try_on(&mut scorer, wanted).unwrap(), trial.on_cpu(wanted));
+    assert_eq!(scorer.summarise(&[], wanted, &Progress::default()).unwrap(), []);
+}
+
+#[test]
+fn counts_past_32_bits_equal_the_cpu() {
+    let Some(gpu) = shared_gpu() else { return };
+    let trial = Trial::new(Recipe { label_span: 1_000_000_000, ..coarse(3001, 3) }, Bins::equal(4).unwrap(), 2, 5);
+    let expected = trial.on_cpu(Wanted::all());
+    assert!(expected.iter().all(|summary| summary.pci_loo.min(summary.pii) > 1 << 32 && summary.ss2p > 1 << 64));
+    assert_eq!(trial.try_on(&mut trial.scorer(&gpu), Wanted::all()).unwrap(), expected);
+}
+
+#[test]
+fn abalone_equals_the_cpu() {
+    let Some(gpu) = shared_gpu() else { return };
+    let lines = include_str!("../../../../data/abalone.csv").lines().skip(1);
+    let rows: Vec<Vec<&str>> = lines.map(|line| line.split(',').collect()).collect();
+    let numbers = |column: usize| rows.iter().map(|row| row[column].parse().unwrap()).collect::<Vec<f64>>();
+    let mut columns = vec![Column::symbols("sex".to_string(), rows.iter().map(|row| Some(row[0])))];
+    columns.extend((1..8).map(|column| Column::numbers(column.to_string(), numbers(column))));
+    let trial = Trial::on(&Table::new(columns).unwrap(), &numbers(8), Bins::default(), 1, 6);
+    assert_eq!(trial.problem.size(), 4177);
+    let wanted = Wanted::of(&ErrorFunction::CCBI);
+    assert_eq!(trial.try_on(&mut trial.scorer(&gpu), wanted).unwrap(), trial.on_cpu(wanted));
+}
+
+#[test]
+fn a_long_job_is_tuned_once_and_scored_the_same() {
+    let Some(gpu) = super::own_gpu() else { return };
+    let (trial, wanted) = (Trial::new(coarse(203, 2), Bins::default(), 1, 7), Wanted::of(&[PciLoo]));
+    trial.try_on(&mut trial.scorer(&gpu), wanted).unwrap();
+    assert_eq!(gpu.tunings.lock().unwrap().len(), 0);
+    let pipelines = gpu.pipelines.lock().unwrap().len();
+    for _ in 0..2 {
+        let mut scorer = super::GpuScorer::new(Arc::clone(&gpu), Arc::clone(&trial.problem), usize::MAX).unwrap();
+        assert_eq!(trial.try_on(&mut scorer, wanted).unwrap(), trial.on_cpu(wanted));
+    }
+    assert_eq!(gpu.tunings.lock().unwrap().len(), 1);
+    assert_eq!(gpu.pipelines.lock().unwrap().len(), pipelines + 2 * (THREADS.len() - 1));
+}
+
+#[test]
+#[ignore = "takes minutes on a software adapter"]
+fn more_than_65536_cases_equal_the_cpu() {
+    let Some(gpu) = shared_gpu() else { return };
+    // Most cases share one label, so a row's ties pass 16 bits too.
+    let (cases, mut labels) = coarse(70_001, 2).cases(8);
+    labels[..66_000].fill(0.0);
+    let trial = Trial::on(&cases, &labels, Bins::default(), 1, 8);
+    assert_eq!(trial.try_on(&mut trial.scorer(&gpu), Wanted::all()).unwrap(), trial.on_cpu(Wanted::all()));
+}
