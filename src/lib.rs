@@ -4,6 +4,7 @@
 
 pub mod cases;
 mod error;
+pub mod lid;
 pub mod limits;
 pub mod measure;
 pub mod output;

@@ -17,3 +17,9 @@ pub const MAX_LINE_BYTES: usize = 1 << 20;
 
 /// Bytes of text in a file of cases.
 pub const MAX_TEXT_BYTES: usize = 1 << 30;
+
+/// Levels of objects and lists in a nested case. Each distinct path counts as an attribute, and each value as a cell.
+pub const MAX_NESTING: usize = 32;
+
+/// Bytes in a path from the root of a nested case.
+pub const MAX_PATH_BYTES: usize = 1_000;

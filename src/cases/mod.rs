@@ -2,8 +2,11 @@
 
 mod cell;
 mod findings;
+mod joined;
 mod labels;
 mod matching;
+mod nested;
+mod nested_read;
 mod options;
 mod queries;
 mod read;
@@ -16,6 +19,10 @@ mod totals;
 mod typing;
 
 pub use labels::Labels;
+pub use nested::{NestedTable, PathValues};
+pub use nested_read::{
+    NestedCases, NestedQueries, NestedQueryReader, is_nested_file, read_nested_cases, read_nested_cases_from,
+};
 pub use options::{DateOrder, Decimal, Dialect, LabelKind, QueryOptions, ReadOptions, Separator};
 pub use queries::{Queries, QueryReader, read_test_cases};
 pub use read::{DryRun, Reading, dry_run, read_cases, read_cases_from};

@@ -2,6 +2,8 @@
 
 mod backends;
 mod dialects;
+mod lid_properties;
+mod nested;
 mod output;
 mod queries;
 mod reading;

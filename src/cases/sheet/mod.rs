@@ -14,7 +14,7 @@ use std::path::Path;
 pub use arff::Declared;
 pub use cells::Cells;
 pub use header::Expected;
-use lines::{Line, Lines};
+pub use lines::{Line, Lines};
 use record::{Record, Syntax};
 
 use super::findings::Findings;

@@ -1,0 +1,145 @@
+//! Relational cases, flattened: a feature is a path from the root, and a case has a set of values at each path.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Column, Notation, Symbols, Values};
+use crate::error::refuse;
+use crate::output::quoted;
+use crate::{Error, Result};
+
+/// Every value found at one path. A path that leads to both numbers and symbols has one of these for each.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PathValues {
+    /// The path, with dots between its keys, and the values.
+    pub column: Column,
+    /// For each value, the case that has it.
+    pub cases: Vec<u32>,
+}
+
+/// Nested cases without their labels.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
+pub struct NestedTable {
+    rows: usize,
+    /// Sorted by path, so that the order of the keys in a file decides nothing.
+    paths: Vec<PathValues>,
+    /// The user's own words for "missing", which hold for queries too.
+    missing: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Unchecked {
+    rows: usize,
+    paths: Vec<PathValues>,
+    missing: Vec<String>,
+}
+
+impl TryFrom<Unchecked> for NestedTable {
+    type Error = Error;
+
+    fn try_from(Unchecked { rows, paths, missing }: Unchecked) -> Result<NestedTable> {
+        for PathValues { column, cases } in &paths {
+            if cases.len() != column.rows() || cases.iter().any(|&case| case as usize >= rows) {
+                refuse!("the values at {} do not match the cases that are said to have them", quoted(&column.name));
+            }
+        }
+        if !paths.is_sorted_by(|one, next| sort_key(one) < sort_key(next)) {
+            refuse!("the paths of the nested cases are repeated or out of order");
+        }
+        Ok(NestedTable { rows, paths, missing })
+    }
+}
+
+fn sort_key(path: &PathValues) -> (&str, bool) {
+    (&path.column.name, matches!(path.column.values, Values::Numbers(_)))
+}
+
+impl NestedTable {
+    /// The number of cases.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The values, path by path.
+    pub fn paths(&self) -> &[PathValues] {
+        &self.paths
+    }
+
+    pub(super) fn missing(&self) -> &[String] {
+        &self.missing
+    }
+
+    /// These cases and then the others.
+    pub(crate) fn followed_by(&self, others: &[&NestedTable]) -> NestedTable {
+        let mut builder = NestedBuilder::default();
+        for table in [&self].into_iter().chain(others) {
+            for PathValues { column, cases } in &table.paths {
+                for (cell, case) in cases.iter().enumerate() {
+                    let case = builder.rows as u32 + case;
+                    match &column.values {
+                        Values::Numbers(numbers) => builder.number(case, &column.name, numbers[cell]),
+                        Values::Symbols(symbols) => builder.symbol(case, &column.name, symbols.get(cell)),
+                    }
+                }
+            }
+            builder.rows += table.rows;
+        }
+        builder.finish(&self.missing)
+    }
+}
+
+/// Gathers values by path.
+#[derive(Default)]
+pub(super) struct NestedBuilder {
+    pub rows: usize,
+    paths: IndexMap<String, Gathered>,
+}
+
+#[derive(Default)]
+struct Gathered {
+    numbers: (Vec<f64>, Vec<u32>),
+    symbols: (Symbols, Vec<u32>),
+}
+
+impl NestedBuilder {
+    pub fn paths(&self) -> usize {
+        self.paths.len()
+    }
+
+    pub fn number(&mut self, case: u32, path: &str, number: f64) {
+        let (numbers, cases) = &mut self.at(path).numbers;
+        numbers.push(number);
+        cases.push(case);
+    }
+
+    pub fn symbol(&mut self, case: u32, path: &str, symbol: Option<&str>) {
+        let (symbols, cases) = &mut self.at(path).symbols;
+        symbols.push(symbol);
+        cases.push(case);
+    }
+
+    fn at(&mut self, path: &str) -> &mut Gathered {
+        let known = self.paths.get_index_of(path);
+        let index = known.unwrap_or_else(|| self.paths.insert_full(path.to_owned(), Gathered::default()).0);
+        &mut self.paths[index]
+    }
+
+    pub fn finish(self, missing: &[String]) -> NestedTable {
+        let mut paths = Vec::new();
+        for (name, Gathered { numbers, symbols }) in self.paths {
+            for (values, cases) in [(Values::Symbols(symbols.0), symbols.1), (Values::Numbers(numbers.0), numbers.1)] {
+                if !cases.is_empty() {
+                    paths.push(PathValues {
+                        column: Column { name: name.clone(), values, notation: Notation::Plain },
+                        cases,
+                    });
+                }
+            }
+        }
+        paths.sort_by(|one, other| sort_key(one).cmp(&sort_key(other)));
+        NestedTable { rows: self.rows, paths, missing: missing.to_vec() }
+    }
+}

@@ -1,0 +1,187 @@
+//! Training and asking a classifier.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::answer::{Answer, Ballot, Reason, Source};
+use super::antiunify;
+use super::case_base::CaseBase;
+use super::committee::{Committee, deal};
+use super::descriptions::Descriptions;
+use super::patterns::Patterns;
+use super::problems::{ClassifiedCases, Describe};
+use super::search::solve;
+use super::settings::{ClassifierMethod, ClassifierSettings};
+use crate::Result;
+
+/// What a method keeps besides the cases.
+#[derive(Clone, Debug)]
+pub(super) enum Solver {
+    Lid,
+    CachingLid(Patterns),
+    Antiunify,
+    Committee(Committee),
+}
+
+impl Solver {
+    /// Also gives the agents that the cases were dealt to.
+    pub fn train(base: &CaseBase, settings: &ClassifierSettings) -> (Solver, Vec<AgentCases>) {
+        match settings.method {
+            ClassifierMethod::Lid => (Solver::Lid, Vec::new()),
+            ClassifierMethod::CLid => (Solver::CachingLid(Patterns::learn(base, settings)), Vec::new()),
+            ClassifierMethod::Antiunify => (Solver::Antiunify, Vec::new()),
+            ClassifierMethod::Committee => {
+                let named = |(rows, number)| AgentCases { name: format!("agent {number}"), rows };
+                let agents: Vec<_> = deal(base, settings).into_iter().zip(1..).map(named).collect();
+                (Solver::committee(base, &agents), agents)
+            }
+        }
+    }
+
+    pub fn committee(base: &CaseBase, agents: &[AgentCases]) -> Solver {
+        Solver::Committee(Committee::new(base, agents.iter().map(|agent| &agent.rows)))
+    }
+
+    pub fn answer(
+        &self,
+        base: &CaseBase,
+        settings: &ClassifierSettings,
+        queries: &Descriptions,
+        rows: &[u32],
+    ) -> Vec<Answer> {
+        match self {
+            Solver::Lid => {
+                let findings = solve(base, settings.conditions, queries, rows).into_iter();
+                findings.map(|finding| Answer::alone(&base.index, Source::Lid, finding)).collect()
+            }
+            Solver::CachingLid(patterns) => patterns.answer(base, settings, queries, rows),
+            Solver::Antiunify => antiunify::answer(base, settings.shortlist, queries, rows),
+            Solver::Committee(committee) => committee.answer(&base.index, settings, queries, rows),
+        }
+    }
+}
+
+/// The cases of one agent of a committee.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AgentCases {
+    /// What the agent is called.
+    pub name: String,
+    /// Its rows of [`Classifier::cases`].
+    pub rows: Vec<u32>,
+}
+
+/// Classifies queries by the cases that it holds, and says why.
+///
+/// ```
+/// use casebound::cases::{Cases, Column, Table};
+/// use casebound::lid::{Classifier, ClassifierSettings};
+///
+/// let cases = Cases {
+///     attributes: Table::new(vec![Column::numbers("legs", vec![2.0, 2.0, 4.0, 6.0])])?,
+///     target: Column::symbols("kind", ["bird", "bird", "mammal", "insect"].map(Some)),
+///     ids: Column::symbols("name", ["wren", "crow", "vole", "ant"].map(Some)),
+/// };
+/// let classifier = Classifier::fit(cases, &ClassifierSettings::default())?;
+/// let answers = classifier.classify(&Table::new(vec![Column::numbers("legs", vec![2.0])])?)?;
+/// assert_eq!(answers[0].class(), "bird");
+/// assert_eq!(answers[0].term().to_string(), "legs ≤ 3");
+/// assert_eq!(classifier.discriminatory_set(&answers[0]), Some(vec![0, 1]));
+/// # Ok::<(), casebound::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Classifier {
+    pub(super) settings: ClassifierSettings,
+    pub(super) cases: ClassifiedCases,
+    pub(super) agents: Vec<AgentCases>,
+    pub(super) base: CaseBase,
+    pub(super) solver: Solver,
+}
+
+impl Classifier {
+    /// Indexes the cases; `c-lid` also finds its patterns, and `committee` deals the cases out.
+    pub fn fit(cases: impl Into<ClassifiedCases>, settings: &ClassifierSettings) -> Result<Classifier> {
+        settings.check()?;
+        let cases = cases.into();
+        let base = CaseBase::new(&cases)?;
+        let (solver, agents) = Solver::train(&base, settings);
+        Ok(Classifier { settings: settings.clone(), cases, agents, base, solver })
+    }
+
+    /// Makes a committee of named agents that each bring their own cases.
+    pub fn fit_agents(parts: &[(String, ClassifiedCases)], settings: &ClassifierSettings) -> Result<Classifier> {
+        let settings =
+            ClassifierSettings { method: ClassifierMethod::Committee, agents: parts.len(), ..settings.clone() };
+        settings.check()?;
+        let cases = parts[0].1.followed_by(&parts[1..].iter().map(|(_, cases)| cases).collect::<Vec<_>>())?;
+        let base = CaseBase::new(&cases)?;
+        let mut rows = 0..;
+        let own = |(name, cases): &(String, ClassifiedCases)| AgentCases {
+            name: name.clone(),
+            rows: rows.by_ref().take(cases.rows()).collect(),
+        };
+        let agents: Vec<_> = parts.iter().map(own).collect();
+        Ok(Classifier { solver: Solver::committee(&base, &agents), settings, cases, agents, base })
+    }
+
+    /// One answer for each query, which does not depend on the other queries.
+    ///
+    /// Features and symbols are matched by name, and a feature that the queries lack is unknown.
+    /// Queries in one call share their work, so a batch is much faster than a loop.
+    pub fn classify(&self, queries: &impl Describe) -> Result<Vec<Answer>> {
+        let queries = Descriptions::of_queries(&self.base.index.cases.features, queries)?;
+        let rows: Vec<u32> = (0..queries.rows() as u32).collect();
+        Ok(self.solver.answer(&self.base, &self.settings, &queries, &rows))
+    }
+
+    /// The rows of [`cases`](Self::cases) that an answer's term subsumes.
+    /// `None` for a committee, whose cases are private, and for another classifier's answer.
+    pub fn discriminatory_set(&self, answer: &Answer) -> Option<Vec<usize>> {
+        let is_ours = Arc::ptr_eq(&answer.features, &self.base.index.cases.features);
+        let set = (is_ours && self.agents.is_empty()).then(|| self.base.subsumed(&answer.finding().steps))?;
+        Some(self.base.index.rows_of(&set).into_iter().map(|row| row as usize).collect())
+    }
+
+    /// The terms that explain the training cases themselves, best supported first: C-LID's patterns, or else what
+    /// LID finds for them on all the cases.
+    pub fn terms(&self) -> Vec<Reason<'_>> {
+        let index = &*self.base.index;
+        let (source, mut findings) = match &self.solver {
+            Solver::CachingLid(patterns) => (Source::Pattern, patterns.0.clone()),
+            _ => {
+                let reached = super::search::search(&self.base, self.settings.conditions, &index.cases, &index.rows);
+                (Source::Lid, reached.into_iter().map(|(finding, _)| Arc::new(finding)).collect())
+            }
+        };
+        findings.sort_by_key(|finding| std::cmp::Reverse(finding.endorsing));
+        let reason =
+            |finding| Reason::new(&Ballot { source, finding, weight: 1.0 }, &index.cases.features, &index.classes);
+        findings.into_iter().map(reason).collect()
+    }
+
+    /// The options that it was trained with.
+    pub fn settings(&self) -> &ClassifierSettings {
+        &self.settings
+    }
+
+    /// The training cases.
+    pub fn cases(&self) -> &ClassifiedCases {
+        &self.cases
+    }
+
+    /// The names of the classes, sorted.
+    pub fn classes(&self) -> &[String] {
+        &self.base.index.classes
+    }
+
+    /// The class of each training case, as an index into [`classes`](Self::classes).
+    pub fn labels(&self) -> &[u32] {
+        &self.base.index.labels
+    }
+
+    /// The agents of a committee; none for the other methods.
+    pub fn agents(&self) -> &[AgentCases] {
+        &self.agents
+    }
+}

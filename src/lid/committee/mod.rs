@@ -1,0 +1,105 @@
+//! Justification-based committees: each agent answers from its own cases, and all check its reasons against theirs.
+
+mod agent;
+
+use std::sync::Arc;
+
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_distr::{Distribution, StandardNormal};
+use rand_pcg::Pcg64;
+use rayon::prelude::*;
+
+use self::agent::{Agent, Justification};
+use super::answer::{Answer, Ballot, Finding, Source};
+use super::case_base::{CaseBase, Index};
+use super::descriptions::Descriptions;
+use super::settings::{ClassifierSettings, Dealing, Vote};
+
+/// The rows that each agent gets.
+pub(super) fn deal(base: &CaseBase, settings: &ClassifierSettings) -> Vec<Vec<u32>> {
+    let mut random = Pcg64::seed_from_u64(settings.seed);
+    let mut rows = base.index.rows_of(&base.members);
+    rows.shuffle(&mut random);
+    let mut hands = vec![Vec::new(); settings.agents];
+    match settings.dealing {
+        Dealing::Even => rows.iter().enumerate().for_each(|(turn, &row)| hands[turn % settings.agents].push(row)),
+        Dealing::Skewed => {
+            let class = |row: &u32| base.index.labels[*row as usize];
+            rows.sort_by_key(class);
+            for rows in rows.chunk_by(|one, next| class(one) == class(next)) {
+                // Squared normal draws, divided by their sum, are Dirichlet(0.5).
+                let mut total = 0.0;
+                let draws = Distribution::<f64>::sample_iter(StandardNormal, &mut random).take(hands.len());
+                let running: Vec<f64> = draws
+                    .map(|draw| {
+                        total += draw * draw;
+                        total
+                    })
+                    .collect();
+                for (at, &row) in rows.iter().enumerate() {
+                    let point = total * (at as f64 + 0.5) / rows.len() as f64;
+                    hands[running.partition_point(|&end| end < point)].push(row);
+                }
+            }
+        }
+    }
+    hands.iter_mut().for_each(|hand| hand.sort_unstable());
+    hands
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Committee(Vec<Agent>);
+
+impl Committee {
+    pub fn new<'a>(base: &CaseBase, hands: impl IntoIterator<Item = &'a Vec<u32>>) -> Committee {
+        let own_cases = |hand: &Vec<u32>| base.subset(hand.iter().map(|&row| row as usize));
+        Committee(hands.into_iter().map(own_cases).map(Agent::new).collect())
+    }
+
+    pub fn answer(
+        &self,
+        index: &Index,
+        settings: &ClassifierSettings,
+        queries: &Descriptions,
+        rows: &[u32],
+    ) -> Vec<Answer> {
+        let propose = |agent: &Agent| {
+            let (records, places): (Vec<_>, Vec<_>) =
+                agent.justify(settings.conditions, queries, rows).into_iter().unzip();
+            self.examine(records).into_iter().zip(places).collect::<Vec<_>>()
+        };
+        let proposals: Vec<_> = self.0.par_iter().map(propose).collect();
+
+        let mut ballots = vec![Vec::new(); rows.len()];
+        for (agent, proposals) in proposals.into_iter().enumerate() {
+            for (finding, places) in proposals {
+                let weight = if settings.vote == Vote::Endorsed { finding.confidence() } else { 1.0 };
+                let ballot = Ballot { source: Source::Agent(agent), finding: Arc::new(finding), weight };
+                places.iter().for_each(|&place| ballots[place as usize].push(ballot.clone()));
+            }
+        }
+        let elect = |mut ballots: Vec<Ballot>| {
+            // The plain vote is the baseline, so not even its ties may profit from the examination.
+            if settings.vote == Vote::Endorsed {
+                let merit = |ballot: &Ballot| (ballot.weight.to_bits(), ballot.finding.endorsing);
+                ballots.sort_by_key(|ballot| std::cmp::Reverse(merit(ballot)));
+            }
+            Answer::elect(index, ballots)
+        };
+        ballots.into_iter().map(elect).collect()
+    }
+
+    /// Sums what every agent finds, the proposer included.
+    fn examine(&self, records: Vec<Justification>) -> Vec<Finding> {
+        let examinations: Vec<_> = self.0.par_iter().map(|agent| agent.examine(&records)).collect();
+        let sum = |(at, Justification { term, class })| Finding {
+            steps: term,
+            class,
+            endorsing: examinations.iter().map(|agent: &Vec<agent::Examination>| agent[at as usize].endorsing).sum(),
+            counterexamples: examinations.iter().map(|agent| agent[at as usize].counterexamples).sum(),
+            class_counts: Vec::new(),
+        };
+        (0u32..).zip(records).map(sum).collect()
+    }
+}

@@ -1,0 +1,71 @@
+//! Many splits of one set of cases, which is indexed once.
+
+use rayon::prelude::*;
+
+use super::answer::Answer;
+use super::case_base::CaseBase;
+use super::classifier::Solver;
+use super::neighbours::Neighbours;
+use super::problems::ClassifiedCases;
+use super::settings::ClassifierSettings;
+use crate::Result;
+use crate::error::refuse;
+
+/// Answers some cases from others, as a [`Classifier`](super::Classifier) would that was fitted to those others alone.
+#[derive(Debug)]
+pub struct HeldOut(CaseBase);
+
+impl HeldOut {
+    /// Indexes the cases.
+    pub fn new(cases: &ClassifiedCases) -> Result<HeldOut> {
+        CaseBase::new(cases).map(HeldOut)
+    }
+
+    /// The names of the classes, sorted.
+    pub fn classes(&self) -> &[String] {
+        &self.0.index.classes
+    }
+
+    /// The class of each case, as an index into [`classes`](Self::classes).
+    pub fn labels(&self) -> &[u32] {
+        &self.0.index.labels
+    }
+
+    /// Keeps the given rows for training.
+    pub fn train_on(&self, rows: &[usize]) -> Result<Fold> {
+        if rows.iter().max().is_none_or(|&last| last >= self.labels().len()) {
+            refuse!("the training rows must be some of the {} cases", self.labels().len());
+        }
+        Ok(Fold(self.0.subset(rows.iter().copied())))
+    }
+}
+
+/// The training cases of one split. Its methods take rows of the whole set as queries, and panic past its end.
+#[derive(Debug)]
+pub struct Fold(CaseBase);
+
+impl Fold {
+    /// Trains a classifier, and answers the given rows.
+    pub fn classify(&self, settings: &ClassifierSettings, rows: &[usize]) -> Result<Vec<Answer>> {
+        settings.check()?;
+        let rows: Vec<u32> = rows.iter().map(|&row| row as u32).collect();
+        Ok(Solver::train(&self.0, settings).0.answer(&self.0, settings, &self.0.index.cases, &rows))
+    }
+
+    /// The commonest class.
+    pub fn majority_class(&self) -> u32 {
+        self.0.finding(Vec::new(), &self.0.members).class
+    }
+
+    /// For each row, the class of the training case nearest by the `uniform` measure; the first, if several are.
+    pub fn nearest_neighbour_classes(&self, rows: &[usize]) -> Vec<u32> {
+        let (index, neighbours) = (&*self.0.index, Neighbours::new(&self.0));
+        let classify = |&row: &usize| {
+            let distances = neighbours.distances(&index.cases, row as u32, 0.5);
+            let least = distances.iter().copied().fold(f32::INFINITY, f32::min);
+            let nearest = neighbours.rows.iter().zip(distances).filter(|&(_, distance)| distance == least);
+            nearest.map(|(&row, _)| row).min().map_or(0, |row| index.labels[row as usize])
+        };
+        rows.par_iter().map(classify).collect()
+    }
+}

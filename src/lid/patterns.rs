@@ -1,0 +1,98 @@
+//! C-LID: the terms that LID finds for the training cases are kept, and vote on later queries.
+//!
+//! The cache is closed after training, so an answer never depends on which other queries were asked.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::answer::{Answer, Ballot, Finding, Source};
+use super::case_base::CaseBase;
+use super::descriptions::Descriptions;
+use super::search::{search, solve};
+use super::settings::{Caching, ClassifierSettings, Conditions, Reuse};
+use super::term::{Step, Test, essential, narrow_by_each};
+use crate::Result;
+use crate::error::refuse;
+
+/// The cached terms, sorted.
+#[derive(Clone, Debug)]
+pub(super) struct Patterns(pub Vec<Arc<Finding>>);
+
+fn is_kept(finding: &Finding, caching: Caching) -> bool {
+    let is_clear = match caching {
+        Caching::Pure => finding.counterexamples == 0,
+        Caching::Majority => finding.endorsing >= 2 * finding.counterexamples,
+    };
+    is_clear && finding.endorsing > 0
+}
+
+impl Patterns {
+    pub fn learn(base: &CaseBase, settings: &ClassifierSettings) -> Patterns {
+        let (cases, rows) = (&base.index.cases, base.index.rows_of(&base.members));
+        let mut found = search(base, settings.conditions, cases, &rows);
+        if found.iter().flat_map(|(finding, _)| &finding.steps).any(|step| matches!(step.test, Test::IsNot(_))) {
+            // Terms with ≠ tile the space, so the only one to match a query would be the one that LID finds anyway.
+            // Terms without it overlap, and give second opinions.
+            found.extend(search(base, Conditions::Equal, cases, &rows));
+        }
+        let mut seen = BTreeSet::new();
+        let is_new = |finding: &Finding| {
+            seen.insert(essential(&finding.steps, &cases.features).copied().collect::<BTreeSet<_>>())
+        };
+        let kept = found.into_iter().map(|(finding, _)| finding).filter(|finding| is_kept(finding, settings.caching));
+        let mut patterns: Vec<_> = kept.filter(is_new).map(Arc::new).collect();
+        patterns.sort_by(|one, other| one.steps.cmp(&other.steps));
+        Patterns(patterns)
+    }
+
+    /// Counts the support of saved terms afresh.
+    pub fn restore(base: &CaseBase, terms: &[Vec<Step>], caching: Caching) -> Result<Patterns> {
+        let mut patterns = Vec::with_capacity(terms.len());
+        base.for_each_subsumed(terms.iter().map(Vec::as_slice), |at, set| {
+            patterns.push(Arc::new(base.finding(terms[at].clone(), set)));
+        });
+        if let Some(at) = patterns.iter().position(|pattern| !is_kept(pattern, caching)) {
+            refuse!("the cases do not support pattern {}", at + 1);
+        }
+        Ok(Patterns(patterns))
+    }
+
+    pub fn answer(
+        &self,
+        base: &CaseBase,
+        settings: &ClassifierSettings,
+        queries: &Descriptions,
+        rows: &[u32],
+    ) -> Vec<Answer> {
+        let decide = |(own, mut matching): (Arc<Finding>, Vec<&Arc<Finding>>)| {
+            matching.sort_by_key(|pattern| (pattern.counterexamples > 0, Reverse(pattern.endorsing)));
+            let agree = matching.windows(2).all(|pair| pair[0].class == pair[1].class);
+            let (asks_lid, asks_patterns) = match settings.reuse {
+                _ if matching.is_empty() => (true, false),
+                Reuse::LidFirst => (own.counterexamples == 0, own.counterexamples > 0),
+                Reuse::PatternsFirst => (!agree, agree),
+                Reuse::Majority => (true, true),
+            };
+            let lid = asks_lid.then_some((Source::Lid, own));
+            let patterns = matching.into_iter().filter(|_| asks_patterns).map(|one| (Source::Pattern, one.clone()));
+            let ballots =
+                lid.into_iter().chain(patterns).map(|(source, finding)| Ballot { source, finding, weight: 1.0 });
+            Answer::elect(&base.index, ballots.collect())
+        };
+        let own = solve(base, settings.conditions, queries, rows);
+        own.into_iter().zip(self.matching(queries, rows)).map(decide).collect()
+    }
+
+    /// For each query, the patterns that subsume it.
+    fn matching(&self, queries: &Descriptions, rows: &[u32]) -> Vec<Vec<&Arc<Finding>>> {
+        let mut matching = vec![Vec::new(); rows.len()];
+        narrow_by_each(
+            self.0.iter().map(|pattern| pattern.steps.as_slice()),
+            (0..rows.len()).collect::<Vec<_>>(),
+            |places, step| places.iter().copied().filter(|&place| queries.satisfies(rows[place], step)).collect(),
+            |at, places| places.iter().for_each(|&place| matching[place].push(&self.0[at])),
+        );
+        matching
+    }
+}

@@ -1,0 +1,122 @@
+//! What a classifier is given: tables or nested cases, with or without their classes.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::cases::{Cases, Column, NestedCases, NestedTable, Table};
+use crate::error::refuse;
+use crate::output::quoted;
+
+/// A feature's values, with the problem that has each one unless there is one value for each problem.
+pub type FeatureValues<'a> = (&'a Column, Option<&'a [u32]>);
+
+/// Problems that can be classified.
+pub trait Describe {
+    /// The number of problems.
+    fn rows(&self) -> usize;
+
+    /// The values of each feature.
+    fn features(&self) -> Vec<FeatureValues<'_>>;
+}
+
+impl Describe for Table {
+    fn rows(&self) -> usize {
+        Table::rows(self)
+    }
+
+    fn features(&self) -> Vec<FeatureValues<'_>> {
+        self.columns().iter().map(|column| (column, None)).collect()
+    }
+}
+
+impl Describe for NestedTable {
+    fn rows(&self) -> usize {
+        NestedTable::rows(self)
+    }
+
+    fn features(&self) -> Vec<FeatureValues<'_>> {
+        self.paths().iter().map(|path| (&path.column, Some(path.cases.as_slice()))).collect()
+    }
+}
+
+/// Problems of either shape.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Problems {
+    /// One value or none for each attribute.
+    Table(Table),
+    /// A set of values at each path.
+    Nested(NestedTable),
+}
+
+impl Problems {
+    fn shape(&self) -> &dyn Describe {
+        match self {
+            Problems::Table(table) => table,
+            Problems::Nested(nested) => nested,
+        }
+    }
+}
+
+impl Describe for Problems {
+    fn rows(&self) -> usize {
+        self.shape().rows()
+    }
+
+    fn features(&self) -> Vec<FeatureValues<'_>> {
+        self.shape().features()
+    }
+}
+
+/// Problems with their classes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ClassifiedCases {
+    /// The problems.
+    pub problems: Problems,
+    /// The classes; each distinct number of a numeric column is one.
+    pub target: Column,
+    /// What names each case in an explanation.
+    pub ids: Column,
+}
+
+impl From<Cases> for ClassifiedCases {
+    fn from(Cases { attributes, target, ids }: Cases) -> Self {
+        ClassifiedCases { problems: Problems::Table(attributes), target, ids }
+    }
+}
+
+impl From<NestedCases> for ClassifiedCases {
+    fn from(NestedCases { attributes, target, ids, .. }: NestedCases) -> Self {
+        ClassifiedCases { problems: Problems::Nested(attributes), target, ids }
+    }
+}
+
+impl ClassifiedCases {
+    /// The number of cases.
+    pub fn rows(&self) -> usize {
+        self.problems.rows()
+    }
+
+    /// These cases and then the others.
+    pub(super) fn followed_by(&self, others: &[&ClassifiedCases]) -> Result<ClassifiedCases> {
+        let (mut tables, mut nested) = (Vec::new(), Vec::new());
+        for ClassifiedCases { problems, target, .. } in others {
+            match problems {
+                _ if target.name != self.target.name => {
+                    let (one, other) = (quoted(&self.target.name), quoted(&target.name));
+                    refuse!("one agent's target is {one} and another's is {other}; choose one with --target");
+                }
+                Problems::Table(table) => tables.push(table),
+                Problems::Nested(table) => nested.push(table),
+            }
+        }
+        let problems = match &self.problems {
+            Problems::Table(table) if nested.is_empty() => Problems::Table(table.followed_by(&tables)?),
+            Problems::Nested(table) if tables.is_empty() => Problems::Nested(table.followed_by(&nested)),
+            _ => refuse!("the agents' cases must be all tables or all nested cases"),
+        };
+        let (targets, ids): (Vec<_>, Vec<_>) = others.iter().map(|other| (&other.target, &other.ids)).unzip();
+        Ok(ClassifiedCases { problems, target: self.target.followed_by(&targets), ids: self.ids.followed_by(&ids) })
+    }
+}

@@ -1,0 +1,112 @@
+//! A classifier in a model file. Indexes are rebuilt on loading, and all that was saved is checked against the cases.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::answer::Finding;
+use super::case_base::{CaseBase, Index};
+use super::classifier::{AgentCases, Classifier, Solver};
+use super::descriptions::index_by_name;
+use super::patterns::Patterns;
+use super::problems::ClassifiedCases;
+use super::search::MAX_STEPS;
+use super::settings::{Caching, ClassifierMethod, ClassifierSettings};
+use super::term::{Condition, Step};
+use crate::Result;
+use crate::error::refuse;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Saved<'a> {
+    settings: Cow<'a, ClassifierSettings>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    patterns: Option<Vec<SavedPattern>>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    agents: Cow<'a, [AgentCases]>,
+    cases: Cow<'a, ClassifiedCases>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SavedPattern {
+    class: String,
+    endorsing: u32,
+    counterexamples: u32,
+    term: Vec<Condition>,
+}
+
+impl SavedPattern {
+    fn new(pattern: &Finding, index: &Index) -> SavedPattern {
+        SavedPattern {
+            class: index.classes[pattern.class as usize].clone(),
+            endorsing: pattern.endorsing,
+            counterexamples: pattern.counterexamples,
+            term: pattern.steps.iter().map(|step| step.named(&index.cases.features)).collect(),
+        }
+    }
+}
+
+impl Serialize for Classifier {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let patterns = match &self.solver {
+            Solver::CachingLid(all) => Some(all.0.iter().map(|one| SavedPattern::new(one, &self.base.index)).collect()),
+            _ => None,
+        };
+        let (settings, cases) = (Cow::Borrowed(&self.settings), Cow::Borrowed(&self.cases));
+        Saved { settings, patterns, agents: Cow::Borrowed(&self.agents), cases }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Classifier {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Classifier, D::Error> {
+        restore(Saved::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    }
+}
+
+fn restore(Saved { settings, patterns, agents, cases }: Saved) -> Result<Classifier> {
+    let (settings, agents, cases) = (settings.into_owned(), agents.into_owned(), cases.into_owned());
+    settings.check()?;
+    let base = CaseBase::new(&cases)?;
+    let solver = match (settings.method, patterns, agents.len()) {
+        (ClassifierMethod::Lid, None, 0) => Solver::Lid,
+        (ClassifierMethod::Antiunify, None, 0) => Solver::Antiunify,
+        (ClassifierMethod::CLid, Some(saved), 0) => {
+            Solver::CachingLid(restore_patterns(&base, &saved, settings.caching)?)
+        }
+        (ClassifierMethod::Committee, None, count) if count == settings.agents => {
+            let mut rows: Vec<u32> = agents.iter().flat_map(|agent| &agent.rows).copied().collect();
+            rows.sort_unstable();
+            if !rows.into_iter().eq(0..cases.rows() as u32) {
+                refuse!("each case must belong to exactly one agent");
+            }
+            Solver::committee(&base, &agents)
+        }
+        (method, ..) => refuse!("the patterns or agents do not suit the method '{method}' and its settings"),
+    };
+    Ok(Classifier { settings, cases, agents, base, solver })
+}
+
+fn restore_patterns(base: &CaseBase, saved: &[SavedPattern], caching: Caching) -> Result<Patterns> {
+    let features = &base.index.cases.features;
+    let by_name = index_by_name(features);
+    let step = |condition: &Condition| {
+        let feature = *by_name.get(&(condition.feature.as_str(), condition.test.is_symbolic()))?;
+        let test = condition.test.try_map(|symbol| features[feature as usize].code(symbol).ok_or(())).ok()?;
+        Some(Step { feature, test })
+    };
+    let term = |(at, pattern): (usize, &SavedPattern)| match pattern.term.iter().map(step).collect() {
+        Some(steps) if pattern.term.len() <= MAX_STEPS => Ok(steps),
+        _ => refuse!("pattern {} is too long, or names a feature or symbol that the cases lack", at + 1),
+    };
+    let terms: Vec<Vec<Step>> = saved.iter().enumerate().map(term).collect::<Result<_>>()?;
+    let patterns = Patterns::restore(base, &terms, caching)?;
+    let differs = |(saved, found): (&SavedPattern, &Finding)| {
+        (&saved.class, saved.endorsing, saved.counterexamples)
+            != (&base.index.classes[found.class as usize], found.endorsing, found.counterexamples)
+    };
+    if let Some(at) = saved.iter().zip(patterns.0.iter().map(|found| &**found)).position(differs) {
+        refuse!("the class or support of pattern {} is not what the cases give", at + 1);
+    }
+    Ok(patterns)
+}
