@@ -105,7 +105,7 @@ impl QueryReader {
             let by_name = find_columns(&patterns, &names);
             let by_position = !sheet.has_header || !model_has_names && by_name.is_err();
             let columns = if by_position { positions(&model.layout, target.is_some(), &sheet)? } else { by_name? };
-            if by_position && sheet.has_header == !model_has_names {
+            if by_position && sheet.has_header != model_has_names {
                 let which = if sheet.has_header { "the model's cases had" } else { "this file has" };
                 findings.note(format!("{which} no header, so the columns are matched by their order"));
             }

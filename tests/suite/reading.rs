@@ -91,6 +91,18 @@ fn a_first_row_of_values_is_a_case() {
 }
 
 #[test]
+fn a_name_may_also_be_a_value() {
+    let rows = "smoker,f,ill\nnon-smoker,m,well\n".repeat(10);
+    assert_eq!(read(format!("smoker,sex,state\n{rows}")).target.name, "state");
+}
+
+#[test]
+fn a_first_line_that_cannot_be_split_is_left_out_aloud() {
+    let notes = read_with("\"Big\" report\nx,y\n1,2\n", &ReadOptions::default()).notes;
+    assert_mentions(&notes.concat(), &["above the table (line 1)"]);
+}
+
+#[test]
 fn names_may_be_numbers() {
     assert_eq!(read("land,2019,2020,2021\na,5,3,1\nb,2,4,9\n").target.name, "2021");
     assert_eq!(read(",0,1\n0,0.5,3\n1,0.7,4\n").target.name, "1");
@@ -157,6 +169,7 @@ fn dates_are_days() {
         assert_eq!(cases.attributes.columns()[0].values, Values::Numbers(vec![1.0, 19_782.0]), "{written:?}");
     }
     assert_eq!(column(&["2024-01-02 18:30", "2024-01-03"], ','), "2024-01-02T18:30:00 2024-01-03");
+    assert_eq!(column(&[",kinĎ 2"], ','), "',kinĎ 2'");
     assert_eq!(column(&["1.2.10", "1.3.11"], ','), "'1.2.10' '1.3.11'");
     assert_mentions(&refusal(with_column(&["2023-01-01", "2023-02-28", "2023-02-29"], ',')), &["line 4", "date"]);
     assert_mentions(&refusal(with_column(&["13/01/2024", "01/13/2024"], ',')), &["line 3", "--date-order"]);
@@ -258,6 +271,7 @@ fn malformed_files_are_refused_with_the_place() {
         ("a\n1\n2\n", &["one column"]),
         ("a,b\n", &["no cases"]),
         ("", &["no table"]),
+        ("#", &["no cases"]),
         ("PK\x03\x04\x14\0", &["not a text file"]),
     ] {
         assert_mentions(&refusal(text), &[parts, &["cases.csv: "]].concat());

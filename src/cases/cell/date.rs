@@ -62,7 +62,7 @@ fn calendar(text: &str, order: DateOrder) -> Option<Date> {
         return None;
     }
     let named = |part| month_by_name(part).is_some();
-    let gap = text[first.len()..].chars().next().filter(|_| text.starts_with(first))?;
+    let gap = text.strip_prefix(first)?.chars().next()?;
     let (year, month, day) = match third {
         None if first.len() == 4 && second.len() == 2 && gap == '-' => (first, second, "1"),
         None if named(first) && second.len() == 4 => (second, first, "1"),

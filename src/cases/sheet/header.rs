@@ -72,12 +72,13 @@ pub fn find(sample: &[Line], dialect: &Dialect, expected: &Expected) -> Result<T
             || row.cells.get(0).starts_with("# ")
     };
     let first = header.or_else(|| rows.iter().position(|row| dialect.header.is_some() || !is_title(row))).unwrap_or(0);
+    let above = sample.iter().take_while(|line| line.number < rows[first].line);
     Ok(Top {
         separator,
         names: header.map_or_else(|| vec![String::new(); width], |row| names(&rows[row], &rows[row + 1..], separator)),
         has_header: header.is_some(),
         start: rows[first].line,
-        titles: rows[..first].iter().map(|row| row.line).collect(),
+        titles: above.filter(|line| line.text.contains(char::is_alphanumeric)).map(|line| line.number).collect(),
     })
 }
 
@@ -86,7 +87,7 @@ fn names(header: &Record, body: &[Record], separator: Separator) -> Vec<String> 
     if let Some(name) = names[0].strip_prefix("# ") {
         // NumPy writes its header as a comment.
         names[0] = name.to_owned();
-    } else if names[0] == "#" && usual_width(body) + 1 == names.len() {
+    } else if names[0] == "#" && !body.is_empty() && usual_width(body) + 1 == names.len() {
         names.remove(0);
     } else if has_row_names(body, names.len(), separator) {
         names.insert(0, String::new());
@@ -187,7 +188,7 @@ impl<'a> Judge<'a> {
         if counts_up(row) && !below.first().is_some_and(counts_up) {
             return Verdict::Header;
         }
-        let (mut words_over_numbers, mut new_words, mut values) = (0, 0, 0);
+        let (mut words_over_numbers, mut new_words, mut words_over_categories, mut values) = (0, 0, 0, 0);
         for (column, cell) in row.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
             let cells = below.iter().map(|row| row.cells.get(column)).filter(|cell| !self.expected.missing.has(cell));
             let repeats = cells.clone().filter(|other| *other == cell).count();
@@ -197,14 +198,18 @@ impl<'a> Judge<'a> {
                 values += 1;
             } else if self.expected.missing.has(cell) {
                 continue;
-            } else if cells.clone().take(50).filter(|cell| is_quantity(cell)).count() * 2 > cells.take(50).count() {
+            } else if cells.clone().take(50).filter(|cell| is_quantity(cell)).count() * 2
+                > cells.clone().take(50).count()
+            {
                 words_over_numbers += 1;
             } else {
                 new_words += 1;
+                words_over_categories += usize::from(cells.clone().collect::<HashSet<_>>().len() * 5 < cells.count());
             }
         }
         match (words_over_numbers, values) {
             (_, 0) => Verdict::Header,
+            (0, _) if words_over_categories > values => Verdict::Header,
             (0, _) if new_words > 3 * values => Verdict::Unclear,
             (0, _) => Verdict::Values,
             _ if words_over_numbers + new_words > values => Verdict::Header,

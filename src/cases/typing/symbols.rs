@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 
 use super::TextColumn;
 use crate::cases::cell::spelling::{as_typed, symbol_key};
@@ -10,10 +10,13 @@ use crate::cases::findings::Findings;
 use crate::cases::{MISSING_SYMBOL, Notation, Symbols};
 use crate::output::{listed, quoted};
 
+/// Every cell is hashed, so the hash is a quick one.
+type IndexMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
+
 impl<'a> TextColumn<'a> {
     /// Each distinct cell with its count, and the cells as codes into those.
     fn spellings(self) -> (IndexMap<&'a str, usize>, Vec<u32>) {
-        let mut counts = IndexMap::new();
+        let mut counts = IndexMap::default();
         let codes = self.cells.iter().map(|cell| {
             let entry = counts.entry(cell);
             let code = entry.index() as u32;
@@ -31,7 +34,7 @@ impl<'a> TextColumn<'a> {
     /// Reads symbols, each in its most common spelling.
     pub(super) fn symbols(self, case_sensitive: bool, findings: &mut Findings) -> Symbols {
         let (counts, codes) = self.spellings();
-        let mut groups = IndexMap::<String, (&str, usize)>::with_capacity(counts.len());
+        let mut groups = IndexMap::<String, (&str, usize)>::with_capacity_and_hasher(counts.len(), Default::default());
         let group_of: Vec<_> = counts
             .iter()
             .map(|(&cell, &count)| {
@@ -47,8 +50,9 @@ impl<'a> TextColumn<'a> {
         let name = quoted(self.name);
         let spellings =
             || counts.keys().zip(&group_of).map(|(&cell, group)| (cell, group.map(|group| groups[group].0)));
-        let merged = spellings()
-            .filter_map(|(cell, best)| best.filter(|&best| as_typed(best) != as_typed(cell)).map(|best| (cell, best)));
+        let merged = spellings().filter_map(|(cell, best)| {
+            best.filter(|&best| best != cell && as_typed(best) != as_typed(cell)).map(|best| (cell, best))
+        });
         let merged = listed(merged.map(|(cell, best)| format!("{} as {}", quoted(cell), quoted(best))));
         if !merged.is_empty() {
             findings.note(format!("column {name}: read {merged}; --case-sensitive keeps letter case apart"));
