@@ -12,10 +12,12 @@ use crate::measure::{FixedMeasure, Precision};
 use crate::score::ErrorFunction::{B2p, Pci, PciLoo, Pii, Ss2p, WeightedLoo};
 use crate::score::Wanted;
 
-/// The most cases in one dispatch, which keeps each invocation's one-word sums from overflowing.
-const MAX_SPAN: u64 = 1 << 20;
+/// The most cases in one dispatch. It leaves enough workgroups to fill a card, and one-word sums cannot overflow.
+const MAX_SPAN: u64 = 1 << 15;
 /// The cost of what a sweep does with a similarity, and of a loss apart from its ramps, and of a ramp.
 const STEP_COST: u64 = 8;
+/// The cost of the ranks that `counts` looks up for each case of a row, whatever the number of individuals.
+const COUNT_COST: u64 = 64;
 
 /// The dispatches of a batch of measures that are alike in precision and symmetry.
 pub struct Schedule<'a> {
@@ -28,7 +30,8 @@ pub struct Schedule<'a> {
     ramps: Vec<u64>,
     /// How many sweeps share the progress.
     sweeps: u64,
-    /// Each step's stages run on one band of rows after another, and each step ends before the next begins.
+    /// Each step's stages run on one band of rows after another, and each step ends before the next begins. The
+    /// last in the list is the next to run.
     steps: Vec<&'static [Stage]>,
     /// The rows to do: all, or fewer for a trial.
     rows: u32,
@@ -92,8 +95,7 @@ impl<'a> Schedule<'a> {
             let affordable = budget.0 / self.pair_cost();
             let span = (self.tuning.laps / self.laps_per_tile() * tile).min(affordable / u64::from(MAX_ROWS));
             let span = ((span.min(MAX_SPAN) / tile).max(1) * tile).min(self.layout.padded() as u64);
-            // `counts` looks up a few ranks for each distinct label, whatever the number of individuals.
-            let counted = budget.0 / (8 * STEP_COST * u64::from(self.layout.cases));
+            let counted = budget.0 / (COUNT_COST * u64::from(self.layout.cases));
             let band = (affordable / span).min(counted).min(u64::from(MAX_BAND)) as u32;
             end = self.rows;
             rows = self.next_row..end.min(self.next_row + (band / MAX_ROWS).max(1) * MAX_ROWS);
@@ -127,7 +129,7 @@ impl<'a> Schedule<'a> {
         let job = Job { first_row: rows.start, ..self.job };
         let down = (height as u32).div_ceil(kernel.rows());
         if !stage.is_sweep() {
-            let per_row = if stage == Stage::Counts { 8 * STEP_COST * u64::from(cases) } else { 0 };
+            let per_row = if stage == Stage::Counts { COUNT_COST * u64::from(cases) } else { 0 };
             return vec![Dispatch { kernel, job, workgroups: [1, down], cost: height * per_row, pairs: 0 }];
         }
         let triangle = stage == Stage::Radii && self.symmetric;

@@ -19,7 +19,7 @@ use crate::{Error, Progress, Result};
 /// The most measures whose results are read back together.
 const MEASURES_PER_READ: usize = 4096;
 /// A job of fewer pair evaluations ends too soon on any card to be worth a trial.
-const LEAST_TUNED_PAIRS: f64 = 2e10;
+const LEAST_TUNED_PAIRS: f64 = 1e11;
 
 /// Holds a problem's cases on a [`Gpu`], and scores measures there.
 pub struct GpuScorer {
@@ -66,7 +66,7 @@ impl GpuScorer {
     }
 
     /// Each measure's complete totals over the first `rows` rows.
-    fn run(
+    pub(super) fn run(
         &mut self,
         measures: &[FixedMeasure],
         wanted: Wanted,
@@ -114,7 +114,7 @@ impl GpuScorer {
     }
 
     /// Times the sizes on the first rows of these measures, unless a scorer of like work already has.
-    pub(super) fn tune(&mut self, measures: &[FixedMeasure], wanted: Wanted, progress: &Progress) -> Result<Tuning> {
+    fn tune(&mut self, measures: &[FixedMeasure], wanted: Wanted, progress: &Progress) -> Result<Tuning> {
         let measures = &measures[..measures.len().min(MAX_THREADS as usize)];
         let (cases, sizes) = (self.layout.cases, [self.problem.size(), self.layout.columns.len(), measures.len()]);
         let workload = Workload::new(self.layout.variant, measures[0].precision, wanted, sizes);

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::buffers::{Buffers, JOB_BYTES, MAX_JOBS, Slot};
 use super::device::{Gpu, PATIENCE};
 use super::kernels::Kernel;
-use super::records::Job;
+use super::records::{Job, append};
 use crate::{Progress, Result};
 
 /// The time from submitting to finishing that the budget aims at. It includes the wait for the submission before.
@@ -24,12 +24,9 @@ impl Budget {
     /// A small submission is mostly overhead, so only a slow one lowers the budget. None can raise it past four times
     /// what was seen to be quick.
     pub fn after(self, cost: u64, latency: Duration) -> Budget {
-        let in_time = (cost as f64 * TARGET_LATENCY.div_duration_f64(latency)) as u64;
-        Budget(if latency > TARGET_LATENCY {
-            in_time.max(self.0 / 8).min(self.0).max(Budget::LEAST)
-        } else {
-            in_time.min(4 * cost).max(self.0)
-        })
+        let room = TARGET_LATENCY.div_duration_f64(latency);
+        let scaled = |cost: u64| (cost as f64 * room.clamp(0.125, 4.0)) as u64;
+        Budget(if room < 1.0 { scaled(self.0).max(Budget::LEAST) } else { scaled(cost).max(self.0) })
     }
 }
 
@@ -97,7 +94,7 @@ impl<'a> Stream<'a> {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         for Dispatch { kernel, job, workgroups: [across, down], .. } in &dispatches {
             pass.set_pipeline(&gpu.pipeline(*kernel));
-            pass.set_bind_group(0, self.buffers.bind_group(gpu), &[4 * super::records::append(&mut jobs, &[*job])]);
+            pass.set_bind_group(0, self.buffers.bind_group(gpu), &[4 * append(&mut jobs, &[*job])]);
             pass.dispatch_workgroups(*across, *down, 1);
             jobs.resize(jobs.len().next_multiple_of(JOB_BYTES / 4), 0);
         }

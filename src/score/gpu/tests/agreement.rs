@@ -102,7 +102,10 @@ fn abalone_equals_the_cpu() {
     let rows: Vec<Vec<&str>> = lines.map(|line| line.split(',').collect()).collect();
     let numbers = |column: usize| rows.iter().map(|row| row[column].parse().unwrap()).collect::<Vec<f64>>();
     let mut columns = vec![Column::symbols("sex".to_string(), rows.iter().map(|row| Some(row[0])))];
-    columns.extend((1..8).map(|column| Column::numbers(column.to_string(), numbers(column))));
+    // All but the last are rounded to few levels, as training does.
+    let rounded = |column: usize| numbers(column).into_iter().map(|number| (number * 50.0).round()).collect();
+    columns.extend((1..7).map(|column| Column::numbers(column.to_string(), rounded(column))));
+    columns.push(Column::numbers("shell".to_string(), numbers(7)));
     let trial = Trial::on(&Table::new(columns).unwrap(), &numbers(8), Bins::default(), 1, 6);
     assert_eq!(trial.problem.size(), 4177);
     let wanted = Wanted::of(&ErrorFunction::CCBI);

@@ -4,7 +4,10 @@ use super::{Gpu, Trial, adapter, coarse, own_gpu, shared_gpu};
 use crate::measure::Form;
 use crate::score::ErrorFunction::{PciLoo, Str};
 use crate::score::gpu::kernels::{Kernel, Stage};
+use crate::score::gpu::records::SUMS_AT;
 use crate::score::gpu::stream::Budget;
+use crate::score::gpu::tuning::Tuning;
+use crate::score::samples::Recipe;
 use crate::score::{AdapterKind, Backend, BackendChoice, Bins, Scorer, Summary, Wanted};
 use crate::{Error, Progress, Result};
 
@@ -83,6 +86,22 @@ fn a_driver_that_rations_iterations_never_gives_a_wrong_result() {
     }
 }
 
+#[test]
+fn long_rows_of_costly_pairs_stay_within_a_drivers_ration() {
+    let Some(gpu) = shared_gpu() else { return };
+    let trial = Trial::new(Recipe::continuous(33_000, 40), Bins::default(), 1, 2);
+    let mut scorer = trial.scorer(&gpu);
+    let mut first_rows = |tuning: Tuning| {
+        scorer.budget = Budget(1 << 40);
+        scorer.run(&trial.measures, Wanted::of(&[PciLoo]), tuning, 8, &Progress::default())
+    };
+    let in_spans = first_rows(Tuning::default()).unwrap();
+    match first_rows(Tuning { laps: u64::from(u32::MAX), ..Tuning::default() }) {
+        Ok(at_once) => assert_eq!(at_once[0][SUMS_AT as usize..], in_spans[0][SUMS_AT as usize..]),
+        Err(refusal) => assert!(refusal.to_string().contains("loop short")),
+    }
+}
+
 /// Runs a call of many submissions, and interferes once the first has finished.
 fn interrupt(gpu: &Arc<Gpu>, interfere: impl FnOnce(&Progress) + Send) -> Result<Vec<Summary>> {
     let trial = Trial::new(coarse(100_000, 1), Bins::default(), 64, 3);
@@ -125,7 +144,7 @@ fn auto_gives_up_a_gpu_that_is_slower_than_the_cpu() {
             wanted: Wanted,
             _: &Progress,
         ) -> Result<Vec<Summary>> {
-            std::thread::sleep(std::time::Duration::from_secs(2));
+            std::thread::sleep(std::time::Duration::from_secs(1));
             self.0.summarise(measures, wanted, &Progress::default())
         }
     }

@@ -62,8 +62,7 @@ impl Trial {
     }
 
     fn try_on(&self, scorer: &mut dyn Scorer, wanted: Wanted) -> crate::Result<Vec<Summary>> {
-        let progress = Progress::default();
-        scorer.summarise(&self.measures, wanted, &progress)
+        scorer.summarise(&self.measures, wanted, &Progress::default())
     }
 
     fn on_cpu(&self, wanted: Wanted) -> Vec<Summary> {
