@@ -126,3 +126,12 @@ impl Gpu {
         }
     }
 }
+
+impl Drop for Gpu {
+    /// Dropping a queue waits for it with no time limit, and aborts the process on an error, so a faulty one is leaked.
+    fn drop(&mut self) {
+        if self.fault.check().is_err() {
+            std::mem::forget(self.queue.clone());
+        }
+    }
+}

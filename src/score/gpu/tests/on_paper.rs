@@ -62,8 +62,8 @@ fn a_million_cases_of_60_attributes_fit_a_gigabyte_and_the_default_bindings() {
         MAX_THREADS as usize * encode::total_words(&trial.problem),
     ];
     assert!(words.iter().all(|&words| 4 * words as u64 <= LIMITS.max_storage_buffer_binding_size));
-    // Twice, since an upload passes through a staging buffer.
-    assert!(2 * 4 * words.iter().sum::<usize>() < 1_000_000_000, "{words:?}");
+    // That leaves room in a gigabyte for the staging buffers of the uploads.
+    assert!(4 * words.iter().sum::<usize>() < 300_000_000, "{words:?}");
 }
 
 #[test]
