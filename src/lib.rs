@@ -3,13 +3,21 @@
 #![warn(missing_docs)]
 
 pub mod cases;
+pub mod diagnose;
 mod error;
+#[allow(missing_docs)]
+pub mod evolve;
+mod infer;
 pub mod lid;
 pub mod limits;
 pub mod measure;
+pub mod model;
 pub mod output;
 mod progress;
+mod random;
+pub mod report;
 pub mod score;
+mod tune;
 
 pub use error::{Error, Result};
 pub use progress::Progress;

@@ -23,3 +23,14 @@ pub const MAX_NESTING: usize = 32;
 
 /// Bytes in a path from the root of a nested case.
 pub const MAX_PATH_BYTES: usize = 1_000;
+/// Offspring in a generation, and measures in a file.
+pub const MAX_POPULATION: usize = 100_000;
+
+/// Cases of a similarity matrix that is written: 100,000 of them make 80 GB.
+pub const MAX_WRITTEN_MATRIX: usize = 100_000;
+
+/// Cases of a similarity matrix that is read, and so held in memory.
+pub const MAX_SUPPLIED_MATRIX: usize = 20_000;
+
+/// Bytes of a model, a checkpoint or a file of measures.
+pub const MAX_JSON_BYTES: u64 = 4 << 30;

@@ -1,6 +1,7 @@
 //! A long job's progress, which another thread can watch and stop.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use crate::{Error, Result};
 
@@ -10,12 +11,19 @@ pub struct Progress {
     done: AtomicU64,
     expected: AtomicU64,
     stopped: AtomicBool,
+    time_limit: Option<(Instant, Duration)>,
 }
 
 impl Progress {
-    /// The share of the expected work that is done, from 0 to 1.
+    /// Progress that stops its job when so much time has passed from now.
+    pub fn with_time_limit(limit: Duration) -> Progress {
+        Progress { time_limit: Some((Instant::now(), limit)), ..Progress::default() }
+    }
+
+    /// The share of the expected work that is done, or of the time limit if that is more, from 0 to 1.
     pub fn fraction(&self) -> f64 {
-        (self.done() as f64 / self.expected.load(Relaxed).max(1) as f64).min(1.0)
+        let of_time = self.time_limit.map_or(0.0, |(start, limit)| start.elapsed().div_duration_f64(limit));
+        (self.done() as f64 / self.expected.load(Relaxed).max(1) as f64).max(of_time).min(1.0)
     }
 
     /// Pair evaluations so far.
@@ -28,9 +36,9 @@ impl Progress {
         self.stopped.store(true, Relaxed);
     }
 
-    /// Whether [`Progress::stop`] was called.
+    /// Whether [`Progress::stop`] was called or the time is up.
     pub fn is_stopped(&self) -> bool {
-        self.stopped.load(Relaxed)
+        self.stopped.load(Relaxed) || self.time_limit.is_some_and(|(start, limit)| start.elapsed() >= limit)
     }
 
     /// Announces work to come.
@@ -39,7 +47,7 @@ impl Progress {
     }
 
     /// Counts finished work, and fails if the job should stop.
-    pub(crate) fn advance(&self, pairs: u64) -> Result<()> {
+    pub fn advance(&self, pairs: u64) -> Result<()> {
         self.done.fetch_add(pairs, Relaxed);
         if self.is_stopped() { Err(Error::Stopped) } else { Ok(()) }
     }

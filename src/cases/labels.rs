@@ -3,9 +3,13 @@
 use super::{Column, Values};
 use crate::Result;
 use crate::error::refuse;
+use crate::output::quoted;
 
 /// The labels' range stays below this many steps, so that a label plus a radius fits an `i32`.
 const MAX_STEPS: f64 = (1u32 << 30) as f64 - 2.0;
+
+/// Sums of squares of labels must stay finite, and differences must not vanish when squared.
+const MAX_SIZE: f64 = 1e100;
 
 /// Labels as whole steps above the smallest one.
 #[derive(Clone, Debug)]
@@ -24,17 +28,18 @@ impl Column {
         match &self.values {
             Values::Numbers(numbers) => Ok(numbers),
             Values::Symbols(_) => {
-                refuse!("the target '{}' is not numeric; name a numeric column with --target", self.name)
+                refuse!("the target {} is not numeric; name a numeric column with --target", quoted(&self.name))
             }
         }
     }
 }
 
 impl Labels {
-    /// Puts the labels of the column `name` on the coarsest grid that holds them, or else the finest that fits.
+    /// Checks that the labels of the column `name` can be compared, and puts them on their grid.
     pub fn new(name: &str, labels: &[f64]) -> Result<Labels> {
+        let name = quoted(name);
         if labels.len() < 2 {
-            refuse!("at least 2 cases are needed to compare labels, but there are {}; add cases", labels.len());
+            refuse!("at least 2 cases are needed to compare labels, and there is only {}; add cases", labels.len());
         }
         let mut distinct = labels.to_vec();
         distinct.sort_by(f64::total_cmp);
@@ -42,30 +47,39 @@ impl Labels {
         distinct.dedup();
         let (least, most) = (distinct[0], distinct[distinct.len() - 1]);
         if least == most {
-            refuse!("the target '{name}' is {least} in every case; name a column that varies with --target");
+            refuse!("the target {name} is the same in every case; name a column that varies with --target");
         }
-        let finest = libm::log10(MAX_STEPS / (most - least)).floor();
-        if !(-290.0..=290.0).contains(&finest) {
-            refuse!("the target '{name}' runs from {least:e} to {most:e}, which is too extreme; change its units");
+        if !(least.abs().max(most.abs()) < MAX_SIZE && most - least > 1.0 / MAX_SIZE) {
+            refuse!("the target {name} runs from {least:e} to {most:e}, which is too extreme; change its units");
         }
+        let grid = Labels::on_grid(labels);
+        let mut kept = grid.steps.clone();
+        kept.sort_unstable();
+        kept.dedup();
+        // Labels that differ only by the noise of floating point are meant to merge.
+        distinct.dedup_by(|a, b| *a - *b <= 1e-12 * a.abs());
+        if kept.len() * 2 < distinct.len() {
+            let outlier = if most - median > median - least { most } else { least };
+            refuse!(
+                "the label {outlier:?} in {name} is so far from the others that most of them could no longer be told \
+                 apart; correct or remove that case, or use --log-target"
+            );
+        }
+        Ok(grid)
+    }
+
+    /// The coarsest grid that holds the labels, or else the finest that fits. It is for labels derived from checked
+    /// ones, which may well be all the same.
+    pub(crate) fn on_grid(labels: &[f64]) -> Labels {
+        let (least, most) = labels.iter().fold((f64::MAX, f64::MIN), |(least, most), &n| (least.min(n), most.max(n)));
+        let finest = libm::log10(MAX_STEPS / (most - least)).floor().min(300.0);
         let digits: Vec<(i128, i32)> = labels.iter().map(|&label| decimal_digits(label)).collect();
         let needed = digits.iter().filter(|(digits, _)| *digits != 0).map(|(_, exponent)| -exponent).max();
         let decimals = needed.unwrap_or(0).min(finest as i32);
         let on_grid = |(digits, exponent): (i128, i32)| shifted(digits, exponent + decimals);
-
         let origin = on_grid(decimal_digits(least));
-        let steps: Vec<u32> = digits.into_iter().map(|label| (on_grid(label) - origin) as u32).collect();
-        let mut kept = steps.clone();
-        kept.sort_unstable();
-        kept.dedup();
-        if kept.len() * 2 < distinct.len() {
-            let outlier = if most - median > median - least { most } else { least };
-            refuse!(
-                "the label {outlier:e} in '{name}' is so far from the others that most of them could no longer be told \
-                 apart; correct or remove that case, or use --log-target"
-            );
-        }
-        Ok(Labels { steps, origin, decimals, power: libm::pow(10.0, f64::from(decimals.abs())) })
+        let steps = digits.into_iter().map(|label| (on_grid(label) - origin) as u32).collect();
+        Labels { steps, origin, decimals, power: libm::pow(10.0, f64::from(decimals.abs())) }
     }
 
     /// Each label's steps above the smallest.
@@ -122,6 +136,6 @@ mod tests {
     #[test]
     fn an_outlier_that_would_merge_the_rest_is_named() {
         let error = Labels::new("y", &[0.1, 0.2, 0.3, 0.4, 0.5, 7e12]).unwrap_err().to_string();
-        assert!(error.contains("7e12"), "{error}");
+        assert!(error.contains("7000000000000"), "{error}");
     }
 }

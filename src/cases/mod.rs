@@ -5,6 +5,7 @@ mod findings;
 mod joined;
 mod labels;
 mod matching;
+mod matrix;
 mod nested;
 mod nested_read;
 mod options;
@@ -19,6 +20,7 @@ mod totals;
 mod typing;
 
 pub use labels::Labels;
+pub use matrix::read_matrix;
 pub use nested::{NestedTable, PathValues};
 pub use nested_read::{
     NestedCases, NestedQueries, NestedQueryReader, is_nested_file, read_nested_cases, read_nested_cases_from,

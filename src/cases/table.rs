@@ -132,9 +132,14 @@ impl Column {
         }
     }
 
+    /// Whether its numbers are days.
+    pub fn holds_dates(&self) -> bool {
+        matches!(self.notation, Notation::Dates(_))
+    }
+
     /// A number on this column's scale as a person reads it: a date, if the column holds dates.
     pub fn number_text(&self, number: f64) -> String {
-        let date = matches!(self.notation, Notation::Dates(_)).then(|| date::text(number));
+        let date = self.holds_dates().then(|| date::text(number));
         date.flatten().unwrap_or_else(|| number.to_string())
     }
 

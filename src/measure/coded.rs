@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Axis, Measure, Shape, nearest};
+use super::{Measure, nearest};
 use crate::cases::{Table, Values};
 
 /// The values that an attribute's codes stand for.
@@ -51,10 +51,7 @@ impl Coded {
     /// codes, which is faster, but only measures with the same levels can be evaluated.
     pub fn new(cases: &Table, rows: &[usize], like: Option<&Measure>) -> Coded {
         let columns = cases.columns().iter().enumerate().map(|(attribute, column)| {
-            let snapped_to = like.and_then(|measure| match &measure.locals[attribute].shape {
-                Shape::Function { axis: Axis::Numbers { levels, .. }, .. } => levels.clone(),
-                _ => None,
-            });
+            let snapped_to = like.and_then(|measure| measure.locals[attribute].levels().cloned());
             let (levels, codes) = match &column.values {
                 Values::Numbers(numbers) => code_numbers(rows.iter().map(|&row| numbers[row]), snapped_to.as_deref()),
                 Values::Symbols(symbols) => {

@@ -18,6 +18,7 @@ const MAX_POINTS: usize = 10_000;
 #[serde(deny_unknown_fields)]
 pub struct MeasureFile {
     /// The attributes that count; any other has no weight.
+    #[serde(deserialize_with = "without_repeats")]
     pub attributes: IndexMap<String, LocalFile>,
     /// How the local similarities are combined; their weighted mean unless given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -54,6 +55,31 @@ pub struct LocalFile {
     /// The local similarity when either value is missing; 0.5 unless given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub missing: Option<f64>,
+}
+
+/// A map would silently keep only the last of two entries with one name.
+fn without_repeats<'de, D: serde::Deserializer<'de>>(json: D) -> Result<IndexMap<String, LocalFile>, D::Error> {
+    struct Entries;
+
+    impl<'de> serde::de::Visitor<'de> for Entries {
+        type Value = IndexMap<String, LocalFile>;
+
+        fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+            out.write_str("an object with an entry for each attribute")
+        }
+
+        fn visit_map<A: serde::de::MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
+            let mut attributes = IndexMap::new();
+            while let Some((name, local)) = entries.next_entry::<String, _>()? {
+                if attributes.insert(name.clone(), local).is_some() {
+                    return Err(serde::de::Error::custom(format!("attribute '{name}' is given twice")));
+                }
+            }
+            Ok(attributes)
+        }
+    }
+
+    json.deserialize_map(Entries)
 }
 
 impl MeasureFile {

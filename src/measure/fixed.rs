@@ -176,6 +176,14 @@ impl FixedMeasure {
         self.similarity_of_loss(losses.sum())
     }
 
+    /// The probes of some of the cases, attribute by attribute.
+    pub(crate) fn probes_of(&self, cases: &Coded, rows: std::ops::Range<usize>) -> Vec<Vec<Probe>> {
+        let locals = self.locals.iter().zip(&cases.columns);
+        locals
+            .map(|(local, column)| column.codes[rows.clone()].iter().map(|&code| local.probe(code)).collect())
+            .collect()
+    }
+
     /// The measure with query and case exchanged.
     pub fn transposed(&self) -> FixedMeasure {
         let mut transposed = self.clone();

@@ -8,6 +8,7 @@ mod curve;
 mod file;
 mod fixed;
 mod quantise;
+mod source;
 
 use std::sync::Arc;
 
@@ -16,6 +17,7 @@ pub use curve::Curve;
 pub use file::{LocalFile, MeasureFile};
 pub use fixed::{Difference, FixedLocal, FixedMeasure, Form, ONE, Precision, Probe, Ramp, SymbolTable};
 use serde::{Deserialize, Serialize};
+pub use source::MeasureSource;
 
 use crate::cases::{Column, Table, Values};
 
@@ -88,6 +90,14 @@ pub(crate) fn extent(numbers: &[f64]) -> (f64, f64) {
 }
 
 impl Local {
+    pub fn levels(&self) -> Option<&Arc<[f64]>> {
+        if let Shape::Function { axis: Axis::Numbers { levels, .. }, .. } = &self.shape {
+            levels.as_ref()
+        } else {
+            None
+        }
+    }
+
     /// Falls linearly to zero over a number's range; equality for a symbol.
     pub fn knowledge_poor(column: &Column) -> Local {
         let shape = match &column.values {
@@ -118,6 +128,11 @@ impl Measure {
     /// One minus the root mean square of the distances of [`Measure::uniform`].
     pub fn euclidean(cases: &Table) -> Measure {
         Measure { combine: Combine::Euclidean, ..Measure::uniform(cases) }
+    }
+
+    /// Whether it moves numbers to the same `levels` as another, so that both can be scored on cases coded for one.
+    pub fn has_levels_of(&self, other: &Measure) -> bool {
+        self.locals.iter().zip(&other.locals).all(|(own, other)| own.levels() == other.levels())
     }
 
     /// Each attribute's weight, as a share of their sum.

@@ -42,6 +42,11 @@ impl OutputFile {
         &self.path
     }
 
+    /// Whether it replaces a file, and is no stream.
+    pub fn is_file(&self) -> bool {
+        matches!(self.sink, Sink::Replacement { .. })
+    }
+
     /// Puts what was written in place.
     pub fn commit(self) -> Result<()> {
         self.sink.commit().map_err(Error::io(&self.path))

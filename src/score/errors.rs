@@ -129,7 +129,7 @@ impl ErrorValue {
 impl Summary {
     /// The value of an error that was wanted.
     pub fn error(&self, error: ErrorFunction, problem: &Problem) -> ErrorValue {
-        let span = f64::from(problem.ranks.span());
+        let span = f64::from(problem.ranks.span().max(1));
         let square = |share: f64| share * share;
         ErrorValue::Real(match error {
             ErrorFunction::Pii => return ErrorValue::Count(self.pii),
@@ -154,5 +154,14 @@ impl Summary {
     /// For each bin the greatest solution similarity of its pairs, or 0 if it is empty. It needs `b2p` to be wanted.
     pub fn boundary(&self, problem: &Problem) -> Vec<f64> {
         self.gaps.iter().map(|gap| gap.map_or(0.0, |gap| problem.solution_similarity(gap))).collect()
+    }
+}
+
+impl std::fmt::Display for ErrorValue {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            ErrorValue::Count(count) => count.fmt(formatter),
+            ErrorValue::Real(real) => real.fmt(formatter),
+        }
     }
 }

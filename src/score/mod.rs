@@ -6,6 +6,7 @@ pub mod cpu;
 mod errors;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod matrix;
 mod problem;
 mod ranks;
 mod reference;
@@ -16,6 +17,7 @@ pub use backend::{Adapter, AdapterKind, Backend, BackendChoice, Plan};
 pub use bins::{Bins, MAX_BINS};
 pub use cpu::CpuScorer;
 pub use errors::{ErrorFunction, ErrorValue, Summary, Wanted};
+pub use matrix::{SimilarityMatrix, supplied_matrix};
 pub use problem::Problem;
 pub use reference::ReferenceScorer;
 

@@ -61,10 +61,16 @@ impl Problem {
 
     /// The integer forms of measures that are bound to these cases.
     pub fn quantise(&self, measures: &[Measure]) -> Result<Vec<FixedMeasure>> {
-        measures.par_iter().map(|measure| measure.quantise(&self.cases)).collect::<Vec<_>>().into_iter().collect()
+        self.quantise_each(measures).into_iter().collect()
+    }
+
+    /// Like [`Problem::quantise`], with a result for each measure.
+    pub fn quantise_each(&self, measures: &[Measure]) -> Vec<Result<FixedMeasure>> {
+        measures.par_iter().map(|measure| measure.quantise(&self.cases)).collect()
     }
 
     pub(crate) fn solution_similarity(&self, distance: u32) -> f64 {
-        f64::from(self.ranks.span() - distance) / f64::from(self.ranks.span())
+        let span = self.ranks.span().max(1);
+        f64::from(span - distance) / f64::from(span)
     }
 }

@@ -14,8 +14,8 @@ pub struct Ranks {
     pub distinct: Vec<u32>,
     /// For each distinct label the number of cases below it, and then the number of all.
     pub cases_before: Vec<u32>,
-    /// For each bucket of `1 << shift` steps, the number of distinct labels below it.
-    buckets: Vec<u32>,
+    /// For each bucket of `1 << shift` steps, the number of distinct labels below it, and the next two labels.
+    buckets: Vec<[u32; 3]>,
     shift: u32,
     nearer_triples: OnceLock<u64>,
 }
@@ -29,49 +29,57 @@ impl Ranks {
         let distinct: Vec<u32> = cases_before.iter().map(|&case| labels[case as usize]).collect();
         cases_before.push(labels.len() as u32);
 
-        // With many more buckets than labels, most lookups meet an empty bucket and need no search.
+        // With many more buckets than labels, few lookups have to pass more than one label in their bucket.
         let span = labels[labels.len() - 1];
-        let shift =
-            (0..32).find(|shift| (span >> shift) as usize <= 32 * distinct.len()).expect("a shift of 31 leaves 0");
-        let mut buckets = vec![0; ((span + 1) >> shift) as usize + 2];
-        distinct.iter().for_each(|label| buckets[(label >> shift) as usize + 1] += 1);
-        (1..buckets.len()).for_each(|bucket| buckets[bucket] += buckets[bucket - 1]);
+        let shift = (0..32).find(|shift| (span >> shift) as usize <= 16 * distinct.len()).expect("31 leaves 0");
+        let label = |index: usize| distinct.get(index).copied().unwrap_or(u32::MAX);
+        let mut first = 0;
+        let bucket = |bucket: u32| {
+            while label(first) >> shift < bucket && first < distinct.len() {
+                first += 1;
+            }
+            [first as u32, label(first), label(first + 1)]
+        };
+        let buckets = (0..((span + 1) >> shift) + 2).map(bucket).collect();
         Ranks { labels, distinct, cases_before, buckets, shift, nearer_triples: OnceLock::new() }
     }
 
     /// The largest label; the smallest is 0.
-    #[inline]
+    #[inline(always)]
     pub fn span(&self) -> u32 {
         self.distinct[self.distinct.len() - 1]
     }
 
     /// The number of distinct labels below `bound`.
-    #[inline]
+    #[inline(always)]
     pub fn distinct_below(&self, bound: i64) -> usize {
         let bound = bound.clamp(0, i64::from(self.span()) + 1) as u32;
         let bucket = (bound >> self.shift) as usize;
-        let (first, end) = (self.buckets[bucket] as usize, self.buckets[bucket + 1] as usize);
-        if self.shift == 0 || first == end {
-            return first;
-        }
+        let [first, label, next] = self.buckets[bucket];
+        if next < bound { self.search(bucket, bound) } else { first as usize + usize::from(label < bound) }
+    }
+
+    #[cold]
+    fn search(&self, bucket: usize, bound: u32) -> usize {
+        let (first, end) = (self.buckets[bucket][0] as usize, self.buckets[bucket + 1][0] as usize);
         first + self.distinct[first..end].partition_point(|&label| label < bound)
     }
 
     /// The number of cases whose label is below `bound`.
-    #[inline]
+    #[inline(always)]
     pub fn below(&self, bound: i64) -> u32 {
         self.cases_before[self.distinct_below(bound)]
     }
 
     /// The number of cases whose label is less than `distance` from `label`.
-    #[inline]
+    #[inline(always)]
     pub fn nearer_than(&self, label: u32, distance: u32) -> u32 {
         let (label, distance) = (i64::from(label), i64::from(distance));
         self.below(label + distance).saturating_sub(self.below(label - distance + 1))
     }
 
     /// The cases that have a distinct label.
-    #[inline]
+    #[inline(always)]
     pub fn cases_of(&self, distinct: usize) -> Range<usize> {
         self.cases_before[distinct] as usize..self.cases_before[distinct + 1] as usize
     }

@@ -20,6 +20,6 @@ pub fn weight(shortfall: u32) -> u32 {
 
 /// Labels that start at 0, rounded to the coarse grid.
 pub fn coarse_labels(labels: &[u32], span: u32) -> Vec<u32> {
-    let span = u64::from(span);
+    let span = u64::from(span.max(1));
     labels.iter().map(|&label| ((u64::from(label) * u64::from(COARSE_SPAN) + span / 2) / span) as u32).collect()
 }

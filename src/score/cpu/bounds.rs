@@ -1,10 +1,12 @@
 //! The second pass: each query's credible set, and the squares of SS2P.
 
-use fearless_simd::{prelude::*, u32x16, u64x8};
+use std::ops::RangeInclusive;
+
+use fearless_simd::{mask32x16, prelude::*, u16x32, u32x16, u64x8};
 
 use super::Prepared;
-use super::simd::{Halves, LANES, RadiusPages, even_and_odd_products, load_halves, store_halves};
-use super::similarity::{Block, Chunk};
+use super::simd::{Halves, LANES, RadiusPages, bin_of, even_and_odd_products, load_halves, store_halves};
+use super::similarity::{Chunk, Comparer, GROUP};
 
 /// A radius that keeps a case out of a credible set: more than any label plus any true radius.
 const LEFT_OUT: u32 = 1 << 31;
@@ -20,7 +22,8 @@ pub struct Bounds {
     pub upper_ties: u32,
 }
 
-/// One end of the credible sets. Both ends are a least label plus radius: the lower on labels turned upside down.
+/// One end of a block's credible sets. Both ends are a least label plus radius: the lower on labels turned upside down.
+#[derive(Clone, Copy)]
 struct End<S: Simd> {
     least: Halves<S>,
     ties: Halves<S>,
@@ -32,42 +35,42 @@ impl<S: Simd> End<S> {
         End { least: [u32x16::splat(simd, u32::MAX); 2], ties: [u32x16::splat(simd, 0); 2] }
     }
 
-    /// Whether a case with this label and radius could still matter to any lane.
+    /// For each lane, a coarse radius from which no case with at least this label can matter.
+    #[inline(always)]
+    fn limits(&self, label: u32, coarseness: u32) -> u16x32<S> {
+        let mut limits = self.least;
+        for limit in &mut limits {
+            *limit = (limit.saturating_add(1 << coarseness).max(label) - label) >> coarseness;
+        }
+        limits[0].saturating_narrow(limits[1])
+    }
+
+    /// Whether a case that reaches no less far than this could matter to any lane.
     #[inline(always)]
     fn is_open_to(&self, reach: u32) -> bool {
         self.least[0].max(self.least[1]).simd_ge(reach).any_true()
     }
 
     #[inline(always)]
-    fn add<const UPPER: bool>(&mut self, simd: S, radii: &[Halves<S>], labels: &[u32; LANES], count_ties: bool) {
-        let mut least = [u32x16::splat(simd, u32::MAX); 2];
-        for (radii, &label) in radii.iter().zip(labels) {
-            least = [least[0].min(radii[0] + label), least[1].min(radii[1] + label)];
-        }
+    fn add<const UPPER: bool>(&mut self, simd: S, radii: Halves<S>, label: u32) {
         for half in 0..2 {
-            if count_ties && least[half].simd_le(self.least[half]).any_true() {
-                let least = least[half].min(self.least[half]);
-                let mut ties = least.simd_eq(self.least[half]).select(self.ties[half], u32x16::splat(simd, 0));
-                for (radii, &label) in radii.iter().zip(labels) {
-                    let attains = (radii[half] + label).simd_eq(least);
-                    ties = (if UPPER { attains & radii[half].simd_ne(0) } else { attains }).select(ties + 1, ties);
-                }
-                self.ties[half] = ties;
-            }
-            self.least[half] = self.least[half].min(least[half]);
+            let (reach, least) = (radii[half] + label, self.least[half]);
+            let ties = reach.simd_lt(least).select(u32x16::splat(simd, 0), self.ties[half]);
+            let attains = if UPPER { reach.simd_le(least) & radii[half].simd_ne(0) } else { reach.simd_le(least) };
+            (self.ties[half], self.least[half]) = (attains.select(ties + 1, ties), least.min(reach));
         }
     }
 }
 
-/// What to find for a block.
+/// What to find for a group of blocks.
 #[derive(Clone, Copy)]
 pub struct Task {
-    /// The block of cases that the queries are, if they are cases: each is then left out of its own set.
-    pub own_block: Option<usize>,
+    pub blocks: usize,
+    /// The first block of cases that the queries are, if they are cases: each is then left out of its own set.
+    pub own: Option<usize>,
     pub bounds: bool,
-    pub ties: bool,
-    /// Sum the squares for the chunks from this one on; chunks other than the block's own count so many times.
-    pub squares: Option<(usize, u32)>,
+    /// Whether to sum the squares, and whether the measure is symmetric, so that half the chunks do for all.
+    pub squares: Option<bool>,
 }
 
 /// The second pass for one measure.
@@ -75,115 +78,172 @@ pub struct Sweep<'a, S: Simd> {
     simd: S,
     prepared: &'a Prepared,
     pages: RadiusPages<S>,
+    /// Each bin's radius cut to 15 bits by `coarseness`, and the most that a word holds if it is empty.
+    coarse: Vec<u16>,
+    coarseness: u32,
+    /// The bin with the largest radius.
+    widest: usize,
     /// No pair has a smaller radius.
     least_radius: u32,
-    pub chunk: Chunk<S>,
-    radii: [Halves<S>; LANES],
+    pub chunks: [Chunk<S>; GROUP],
+    ends: [[End<S>; 2]; GROUP],
 }
 
 impl<'a, S: Simd> Sweep<'a, S> {
     #[inline(always)]
-    pub fn new(simd: S, prepared: &'a Prepared, radii: &[u32], least_radius: u32) -> Self {
-        let pages = RadiusPages::new(simd, radii);
+    pub fn new(simd: S, prepared: &'a Prepared, radii: &[Option<u32>]) -> Self {
+        let widest = (0..radii.len()).max_by_key(|&bin| radii[bin]).unwrap_or(0);
+        let coarseness = radii[widest].unwrap_or(0).max(1).ilog2().saturating_sub(14);
         Sweep {
             simd,
             prepared,
-            pages,
-            least_radius,
-            chunk: Chunk::new(simd),
-            radii: [[u32x16::splat(simd, 0); 2]; LANES],
+            pages: RadiusPages::new(simd, radii),
+            coarse: radii
+                .iter()
+                .map(|radius| radius.map_or(u16::MAX, |radius| (radius >> coarseness) as u16))
+                .collect(),
+            coarseness,
+            widest,
+            least_radius: radii.iter().flatten().copied().min().unwrap_or(0),
+            chunks: [Chunk::new(simd); GROUP],
+            ends: [[End::new(simd); 2]; GROUP],
         }
     }
 
-    /// The credible sets of a block's queries, and their sum of squares.
+    /// Finds the credible sets of the loaded queries, and returns their sum of squares.
     #[inline(never)]
-    pub fn run(&mut self, block: &Block<S>, task: Task) -> ([Bounds; LANES], u128) {
+    pub fn run(&mut self, queries: &Comparer<S>, task: Task) -> u128 {
         self.simd.vectorize(
             #[inline(always)]
-            || self.sweep(block, task),
+            || self.sweep(queries, task),
         )
+    }
+
+    /// The credible sets that the last run found for a block of its group.
+    #[inline(always)]
+    pub fn bounds(&self, block: usize) -> impl Iterator<Item = Bounds> + use<S> {
+        let span = i64::from(self.prepared.problem.ranks.span());
+        let [lower, upper] = self.ends[block];
+        let [flipped, lower_ties, upper, upper_ties] =
+            [lower.least, lower.ties, upper.least, upper.ties].map(store_halves);
+        (0..LANES).map(move |lane| Bounds {
+            lower: span - i64::from(flipped[lane]),
+            upper: upper[lane].into(),
+            lower_ties: lower_ties[lane],
+            upper_ties: upper_ties[lane],
+        })
     }
 
     /// Works inwards from the lowest and the highest labels. A case cannot lower an upper end that lies below its
     /// label plus the least radius, so the chunks in the middle are often never compared.
     #[inline(always)]
-    fn sweep(&mut self, block: &Block<S>, task: Task) -> ([Bounds; LANES], u128) {
-        let (simd, prepared) = (self.simd, self.prepared);
-        let (mut lower, mut upper, mut squares) = (End::new(simd), End::new(simd), 0);
-        let mut left = 0..prepared.labels.len();
+    fn sweep(&mut self, queries: &Comparer<S>, task: Task) -> u128 {
+        let prepared = self.prepared;
+        self.ends[..task.blocks].fill([End::new(self.simd); 2]);
+        let (mut left, mut squares) = (0..prepared.labels.len(), 0);
         while !left.is_empty() {
-            let upper_open = task.bounds && upper.is_open_to(prepared.labels[left.start][0] + self.least_radius);
-            let lower_open =
-                task.bounds && lower.is_open_to(prepared.flipped[left.end - 1][LANES - 1] + self.least_radius);
+            let (mut lower_open, mut upper_open) = (false, false);
+            for [lower, upper] in &self.ends[..if task.bounds { task.blocks } else { 0 }] {
+                lower_open |= lower.is_open_to(prepared.flipped[left.end - 1][LANES - 1] + self.least_radius);
+                upper_open |= upper.is_open_to(prepared.labels[left.start][0] + self.least_radius);
+            }
             let from_below = upper_open && (!lower_open || left.len() % 2 == 0);
             let chunk = if from_below { left.next() } else { left.next_back() }.expect("not empty");
-            let times = match task.squares {
-                Some((first, times)) if chunk >= first => {
-                    if Some(chunk) == task.own_block {
-                        1
-                    } else {
-                        times
-                    }
-                }
-                _ if upper_open || lower_open => 0,
-                _ => break,
-            };
-            let real = self.look_up(block, chunk);
-            if let Some(own) = task.own_block {
-                if times > 0 {
-                    squares += u128::from(times) * self.squares(own, chunk);
-                }
-                if own == chunk {
-                    (0..LANES).for_each(|case| self.radii[case][case / 16][case % 16] = LEFT_OUT);
-                }
+            let has_squares = task.squares.is_some_and(|symmetric| !symmetric || Some(chunk) >= task.own);
+            if !(lower_open || upper_open || has_squares) {
+                break;
             }
-            if upper_open && upper.is_open_to(prepared.labels[chunk][0] + self.least_radius) {
-                upper.add::<true>(simd, &self.radii[..real], &prepared.labels[chunk], task.ties);
-            }
-            if lower_open && lower.is_open_to(prepared.flipped[chunk][LANES - 1] + self.least_radius) {
-                lower.add::<false>(simd, &self.radii[..real], &prepared.flipped[chunk], task.ties);
+            queries.compare(chunk, &mut self.chunks);
+            for block in 0..task.blocks {
+                let own = task.own.map(|first| first + block);
+                let present = self.chunks[block].bins(&prepared.problem.bins);
+                if let Some((symmetric, own)) =
+                    task.squares.zip(own).filter(|&(symmetric, own)| !symmetric || chunk >= own)
+                {
+                    squares +=
+                        self.squares(&self.chunks[block], &present, own, chunk) << u32::from(symmetric && chunk != own);
+                }
+                if lower_open || upper_open {
+                    self.narrow(block, chunk, own == Some(chunk), &present);
+                }
             }
         }
-        let span = i64::from(prepared.problem.ranks.span());
-        let [flipped, lower_ties, upper, upper_ties] =
-            [lower.least, lower.ties, upper.least, upper.ties].map(store_halves);
-        let bounds = |lane: usize| Bounds {
-            lower: span - i64::from(flipped[lane]),
-            upper: upper[lane].into(),
-            lower_ties: lower_ties[lane],
-            upper_ties: upper_ties[lane],
-        };
-        (std::array::from_fn(bounds), squares)
+        squares
     }
 
-    /// Finds the radii of a chunk's pairs, and returns how many of its cases are not padding.
+    /// Takes a chunk's cases into a block's credible sets.
     #[inline(always)]
-    fn look_up(&mut self, block: &Block<S>, chunk: usize) -> usize {
-        let bins = &self.prepared.problem.bins;
-        block.compare(chunk, &mut self.chunk);
-        let present = self.pages.worth_narrowing().then(|| self.chunk.bins(bins));
-        self.pages.look_up(self.simd, &self.chunk.cases, bins, present, &mut self.radii);
-        self.prepared.real(chunk)
-    }
-
-    #[inline(always)]
-    fn squares(&self, block: usize, chunk: usize) -> u128 {
+    fn narrow(&mut self, block: usize, chunk: usize, own: bool, present: &RangeInclusive<usize>) {
         let (simd, prepared) = (self.simd, self.prepared);
+        let (labels, flipped, similarities) = (&prepared.labels[chunk], &prepared.flipped[chunk], &self.chunks[block]);
+        let [mut lower, mut upper] = self.ends[block];
+        let limit = lower.limits(flipped[LANES - 1], self.coarseness).max(upper.limits(labels[0], self.coarseness));
+        let mut cases = self.suspects(similarities, limit, present) & u32::MAX >> (LANES - prepared.real(chunk));
+        let pages = self.pages.of(present);
+        while cases != 0 {
+            let case = cases.trailing_zeros() as usize;
+            cases &= cases - 1;
+            let mut radii =
+                RadiusPages::look_up(simd, pages, bin_of(simd, similarities.cases[case], &prepared.problem.bins));
+            if own {
+                for (half, radii) in radii.iter_mut().enumerate() {
+                    *radii = mask32x16::from_bitmask(simd, 1 << case >> (16 * half))
+                        .select(u32x16::splat(simd, LEFT_OUT), *radii);
+                }
+            }
+            lower.add::<false>(simd, radii, flipped[case]);
+            upper.add::<true>(simd, radii, labels[case]);
+        }
+        self.ends[block] = [lower, upper];
+    }
+
+    /// A bit for each case whose coarse radius may be below some lane's limit. Around the widest bin each lane has a
+    /// range of similarities that cannot be, so the test needs neither bins nor radii. Few cases are left.
+    #[inline(always)]
+    fn suspects(&self, chunk: &Chunk<S>, limit: u16x32<S>, present: &RangeInclusive<usize>) -> u32 {
+        let (simd, floors) = (self.simd, self.prepared.problem.bins.floors());
+        let (mut start, mut end) = (u16x32::splat(simd, 0), u16x32::splat(simd, u16::MAX));
+        for bin in *present.start()..self.widest.min(present.end() + 1) {
+            start = limit.simd_gt(self.coarse[bin]).select(u16x32::splat(simd, floors[bin + 1] as u16), start);
+        }
+        for bin in (self.widest.max(*present.start())..present.end() + 1).rev() {
+            end = limit.simd_gt(self.coarse[bin]).select(u16x32::splat(simd, floors[bin] as u16), end);
+        }
+        if (chunk.least.simd_ge(start) & chunk.most.simd_lt(end)).all_true() {
+            return 0;
+        }
+        let mut bits = [u16x32::splat(simd, 0); 2];
+        for bit in 0..16 {
+            for (half, bits) in bits.iter_mut().enumerate() {
+                *bits = (chunk.cases[16 * half + bit] - start).simd_ge(end - start).select(*bits | 1 << bit, *bits);
+            }
+        }
+        let (first, second) = bits[0].interleave(bits[1]);
+        (first | second).bitcast::<u32x16<S>>().to_array().into_iter().fold(0, |any, bits| any | bits)
+    }
+
+    #[inline(always)]
+    fn squares(&self, similarities: &Chunk<S>, present: &RangeInclusive<usize>, block: usize, chunk: usize) -> u128 {
+        let (simd, prepared, pages) = (self.simd, self.prepared, self.pages.of(present));
         let queries = load_halves(simd, &prepared.labels[block]);
         let real =
             load_halves(simd, &std::array::from_fn(|lane| if lane < prepared.real(block) { u32::MAX } else { 0 }));
         let zero = u64x8::splat(simd, 0);
         let (mut low, mut high) = (zero, zero);
         // A square is below 2⁶⁰, so sixteen of them fit a word.
-        for (radii, labels) in self.radii[..prepared.real(chunk)].chunks(8).zip(prepared.labels[chunk].chunks(8)) {
-            for half in 0..2 {
-                let mut sum = zero;
-                for (radii, &label) in radii.iter().zip(labels) {
-                    let distance = (queries[half] - label).cast_signed().unsigned_abs();
-                    let slack = (radii[half] - distance) & real[half];
+        for (cases, labels) in
+            similarities.cases[..prepared.real(chunk)].chunks(8).zip(prepared.labels[chunk].chunks(8))
+        {
+            let mut sums = [zero; 2];
+            for (&similarities, &label) in cases.iter().zip(labels) {
+                let radii = RadiusPages::look_up(simd, pages, bin_of(simd, similarities, &prepared.problem.bins));
+                for half in 0..2 {
+                    let slack = (radii[half] - (queries[half] - label).cast_signed().unsigned_abs()) & real[half];
                     let [even, odd] = even_and_odd_products(slack, slack);
-                    sum += even + odd;
+                    sums[half] += even + odd;
                 }
+            }
+            for sum in sums {
                 (low, high) = (low + (sum & u64::from(u32::MAX)), high + (sum >> 32));
             }
         }

@@ -21,6 +21,8 @@ pub struct Layout {
     entries: usize,
     /// Byte offsets into the table: for each tile of cases, for each tabled attribute.
     offsets: Vec<[u32; TILE]>,
+    /// For each attribute, its codes block by block; empty unless every attribute has at most [`LANES`] codes.
+    lane_codes: Vec<Vec<[u16; LANES]>>,
 }
 
 impl Layout {
@@ -45,7 +47,25 @@ impl Layout {
                 })
             }));
         }
-        Layout { tabled, direct, entries, offsets }
+        let few_codes = direct.is_empty() && tabled.iter().all(|(_, entries)| entries.len() <= LANES);
+        let in_blocks = |attribute: usize| {
+            let block = |first: usize| std::array::from_fn(|lane| code(attribute, first + lane) as u16);
+            (0..padded).step_by(LANES).map(block).collect()
+        };
+        let lane_codes = if few_codes { (0..tabled.len()).map(in_blocks).collect() } else { Vec::new() };
+        Layout { tabled, direct, entries, offsets, lane_codes }
+    }
+
+    /// Whether one vector holds a loss for every code of any attribute.
+    pub fn fits_registers(&self) -> bool {
+        !self.lane_codes.is_empty()
+    }
+
+    /// The codes of a block, or past the end of the last block, if the layout fits registers.
+    #[inline(always)]
+    pub fn lane_codes(&self, block: usize, attribute: usize) -> &[u16; LANES] {
+        let blocks = &self.lane_codes[attribute];
+        &blocks[block.min(blocks.len() - 1)]
     }
 
     /// The entries of a table. Every offset lies below this many times [`ENTRY_BYTES`], and is a multiple of that.

@@ -6,9 +6,12 @@
 mod bounds;
 mod histogram;
 mod layout;
+mod losses;
 mod passes;
 mod pci;
+mod per_case;
 mod profile;
+mod queries;
 mod simd;
 mod similarity;
 mod weighted;
@@ -16,13 +19,15 @@ mod weighted;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use fearless_simd::dispatch;
 use layout::Layout;
 use passes::{Covers, SecondPass, Share, needs_second_pass};
 use pci::Covered;
+pub use per_case::{CaseShare, per_case};
+pub(crate) use queries::{Retriever, Rows};
 use rayon::prelude::*;
-use simd::LANES;
 pub use simd::SimdLevel;
+use simd::{LANES, dispatch};
+use similarity::GROUP;
 
 use super::ErrorFunction::{Pci, PciLoo, Pii, WeightedLoo};
 use super::weights::coarse_labels;
@@ -115,43 +120,39 @@ impl CpuScorer {
             };
             let first = each(
                 shares,
-                |first| dispatch!(level.level, simd => Share { measure: &measure, ..share(first) }.first_pass(simd)),
+                |first| dispatch!(level, simd => Share { measure: &measure, ..share(first) }.first_pass(simd)),
             )?;
             let (extremes, counts): (Vec<_>, Vec<_>) = first.into_iter().unzip();
             let extremes = extremes.into_iter().reduce(profile::Extremes::merged).expect("at least one share");
             (summary.radii, summary.gaps) = (extremes.radii(), extremes.gaps());
 
-            let radii: Vec<u32> = summary.radii.iter().map(|radius| radius.unwrap_or(0)).collect();
+            let radii = &summary.radii;
             if wanted.has(Pii) {
                 let within = each(shares, |first| {
-                    let blocks = share(first).blocks().zip(counts[first].chunks(radii.len()));
+                    let blocks =
+                        share(first).blocks(1).map(|blocks| blocks.start).zip(counts[first].chunks(radii.len()));
                     let labels = |block: usize| &prepared.labels[block][..prepared.real(block)];
                     Ok(blocks
-                        .map(|(block, counts)| histogram::within_radius(counts, labels(block), &radii, ranks))
+                        .map(|(block, counts)| histogram::within_radius(counts, labels(block), radii, ranks))
                         .sum::<u64>())
                 })?;
                 summary.pii = ranks.pii(within.iter().sum(), extremes.at_radius());
             }
             if needs_second_pass(wanted) {
-                let least = summary.radii.iter().flatten().copied().min().unwrap_or(0);
-                second = each(
-                    shares,
-                    |first| dispatch!(level.level, simd => share(first).second_pass(simd, &radii, least)),
-                )?;
+                second = each(shares, |first| dispatch!(level, simd => share(first).second_pass(simd, radii)))?;
             }
         }
         if wanted.has(WeightedLoo) {
             summary.weighted_loo =
-                each(shares, |first| dispatch!(level.level, simd => share(first).weighted_pass(simd)))?.iter().sum();
+                each(shares, |first| dispatch!(level, simd => share(first).weighted_pass(simd)))?.iter().sum();
         }
 
         summary.ss2p = second.iter().map(|share| share.ss2p).sum();
         summary.width = second.iter().map(|share| share.width).sum();
         let gather = |of: fn(&SecondPass) -> &Covers| {
-            let blocks: usize = second.iter().map(|share| of(share).covered.len()).sum();
-            let in_order: Vec<_> =
-                (0..blocks).map(|block| of(&second[block % shares]).covered[block / shares]).collect();
-            (second.iter().map(|share| of(share).excess).sum(), in_order.into_flattened())
+            let mut groups: Vec<_> = second.iter().map(|share| of(share).covered.chunks(GROUP * LANES)).collect();
+            let in_order = (0..groups.len()).cycle().map_while(|share| groups[share].next());
+            (second.iter().map(|share| of(share).excess).sum(), in_order.collect::<Vec<_>>().concat())
         };
         let (pci, pci_loo);
         (summary.pci, pci) = gather(|share| &share.pci);
@@ -191,7 +192,7 @@ impl Scorer for CpuScorer {
         for batch in measures.chunks(measures.len().div_ceil(batches).max(1)) {
             // Each share finds the radii anew, so a measure is only split if there are too few to go round.
             let shares = if size >= SHARED_FROM && threads > 1 { (8 * threads).div_ceil(batch.len()) } else { 1 };
-            let shares = shares.min(prepared.labels.len().div_ceil(8));
+            let shares = shares.min(prepared.labels.len().div_ceil(2 * GROUP));
             let whole = |measure| Share { prepared, measure, wanted, progress, first: 0, stride: 1 };
             let scored = batch.par_iter().with_max_len(1).map(|measure| self.score(level, whole(measure), shares));
             summaries.extend(self.finish(scored.collect::<Result<_>>()?, wanted));

@@ -13,8 +13,8 @@ use crate::score::ranks::Ranks;
 pub type Covered = [u32; 2];
 
 impl Bounds {
-    /// The set with its own case taken in, at the radius of that case's similarity to itself.
-    pub fn with_own(mut self, label: u32, radius: u32) -> Bounds {
+    /// The set with one more case taken in.
+    pub fn with(mut self, label: u32, radius: u32) -> Bounds {
         let (lower, upper) = (i64::from(label) - i64::from(radius), i64::from(label) + i64::from(radius));
         if lower >= self.lower {
             self.lower_ties = 1 + if lower == self.lower { self.lower_ties } else { 0 };

@@ -1,6 +1,8 @@
 //! The instruction sets, and the few vector operations that the kernels share.
 
-use fearless_simd::{Level, prelude::*, u8x64, u16x32, u32x16};
+use std::ops::RangeInclusive;
+
+use fearless_simd::{prelude::*, u16x32, u32x16};
 
 use crate::Result;
 use crate::error::refuse;
@@ -11,10 +13,49 @@ pub const LANES: usize = 32;
 
 /// An instruction set that this processor has. All give the same integers.
 #[derive(Clone, Copy, Debug)]
-pub struct SimdLevel {
-    name: &'static str,
-    pub(super) level: Level,
+pub struct SimdLevel(pub(super) Token);
+
+/// Proof that the processor has the instructions. Each variant compiles every kernel once more, so there are few.
+#[derive(Clone, Copy, Debug)]
+pub enum Token {
+    #[cfg(target_arch = "x86_64")]
+    Avx512(fearless_simd::Avx512),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(fearless_simd::Avx2),
+    #[cfg(target_arch = "aarch64")]
+    Neon(fearless_simd::Neon),
+    Scalar(fearless_simd::Fallback),
 }
+
+/// Runs an expression that is generic over `$simd` with the instructions of a [`SimdLevel`].
+macro_rules! dispatch {
+    ($level:expr, $simd:ident => $work:expr) => {{
+        use fearless_simd::Simd as _;
+        use $crate::score::cpu::simd::Token;
+        match $level.0 {
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx512($simd) => $simd.vectorize(
+                #[inline(always)]
+                || $work,
+            ),
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx2($simd) => $simd.vectorize(
+                #[inline(always)]
+                || $work,
+            ),
+            #[cfg(target_arch = "aarch64")]
+            Token::Neon($simd) => $simd.vectorize(
+                #[inline(always)]
+                || $work,
+            ),
+            Token::Scalar($simd) => $simd.vectorize(
+                #[inline(always)]
+                || $work,
+            ),
+        }
+    }};
+}
+pub(super) use dispatch;
 
 impl SimdLevel {
     /// The variable that names a level to use in place of the best.
@@ -22,22 +63,16 @@ impl SimdLevel {
 
     /// Every level of this processor, from the best to plain scalar code.
     pub fn available() -> Vec<SimdLevel> {
-        #[allow(unused_variables, reason = "other architectures have only the scalar level")]
-        let best = Level::new();
-        let levels = [
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            ("AVX-512", best.as_avx512().map(Level::Avx512)),
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            ("AVX2", best.as_avx2().map(Level::Avx2)),
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            ("SSE4.2", best.as_sse4_2().map(Level::Sse4_2)),
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            ("SSE2", best.as_sse2().map(Level::Sse2)),
+        let tokens = [
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::new().as_avx512().map(Token::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::new().as_avx2().map(Token::Avx2),
             #[cfg(target_arch = "aarch64")]
-            ("NEON", best.as_neon().map(Level::Neon)),
-            ("scalar", Some(Level::fallback())),
+            fearless_simd::Level::new().as_neon().map(Token::Neon),
+            Some(Token::Scalar(fearless_simd::Fallback::new())),
         ];
-        levels.into_iter().filter_map(|(name, level)| Some(SimdLevel { name, level: level? })).collect()
+        tokens.into_iter().flatten().map(SimdLevel).collect()
     }
 
     /// The level that [`SimdLevel::VARIABLE`] names, or else the best.
@@ -45,10 +80,10 @@ impl SimdLevel {
         let levels = SimdLevel::available();
         let Ok(asked) = std::env::var(Self::VARIABLE) else { return Ok(levels[0]) };
         let plain = |name: &str| name.to_lowercase().replace(['-', '.', '_'], "");
-        match levels.iter().find(|level| plain(level.name) == plain(&asked)) {
+        match levels.iter().find(|level| plain(level.name()) == plain(&asked)) {
             Some(&level) => Ok(level),
             None => {
-                let names: Vec<&str> = levels.iter().map(|level| level.name).collect();
+                let names: Vec<&str> = levels.iter().map(SimdLevel::name).collect();
                 refuse!("{} is '{asked}', but this processor has {}", Self::VARIABLE, names.join(", "))
             }
         }
@@ -56,7 +91,15 @@ impl SimdLevel {
 
     /// Its usual name.
     pub fn name(&self) -> &'static str {
-        self.name
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx512(_) => "AVX-512",
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx2(_) => "AVX2",
+            #[cfg(target_arch = "aarch64")]
+            Token::Neon(_) => "NEON",
+            Token::Scalar(_) => "scalar",
+        }
     }
 }
 
@@ -156,9 +199,27 @@ pub fn lanes_equal<S: Simd>(halves: Halves<S>, word: u32) -> u32 {
     (halves[0].simd_eq(word).to_bitmask() | halves[1].simd_eq(word).to_bitmask() << 16) as u32
 }
 
+/// `table[index % 32]` for each lane. Only for levels with full registers.
+#[inline(always)]
+pub fn shuffle_words<S: Simd>(simd: S, table: u16x32<S>, indices: u16x32<S>) -> u16x32<S> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(token) = simd.level().as_avx512() {
+        use std::arch::x86_64::{__m512i, _mm512_permutexvar_epi16};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn avx512(token: Avx512, table: __m512i, indices: __m512i) -> __m512i {
+                _mm512_permutexvar_epi16(indices, table)
+            }
+        );
+        let found = avx512(token, bytemuck::cast(table.to_array()), bytemuck::cast(indices.to_array()));
+        return u16x32::load_array(simd, bytemuck::cast(found));
+    }
+    u16x32::from_fn(simd, |lane| table[indices[lane] as usize % LANES])
+}
+
 /// The bin of each similarity.
 #[inline(always)]
-pub fn bins_of<S: Simd>(simd: S, similarities: u16x32<S>, bins: &Bins) -> u16x32<S> {
+pub fn bin_of<S: Simd>(simd: S, similarities: u16x32<S>, bins: &Bins) -> u16x32<S> {
     let count = bins.count() as u16;
     if bins.are_equal() {
         return similarities.mul_high(simd, u16x32::splat(simd, 2 * count)).min(count - 1);
@@ -170,68 +231,51 @@ pub fn bins_of<S: Simd>(simd: S, similarities: u16x32<S>, bins: &Bins) -> u16x32
     bin
 }
 
-/// The radius of each bin, laid out for byte shuffles: in pages of what one shuffle reaches, with the low and the
-/// high 16 bits apart.
-pub struct RadiusPages<S: Simd> {
-    pages: Vec<[[u8x64<S>; 2]; 2]>,
-}
+/// The radius of each bin, in pages of what one shuffle reaches, with the low and the high 16 bits apart.
+pub struct RadiusPages<S: Simd>(Vec<[u16x32<S>; 2]>);
 
 impl<S: Simd> RadiusPages<S> {
-    const PAGE: usize = if S::u16s::LEN == LANES { 64 } else { 8 };
+    const PAGE: usize = if S::u16s::LEN == LANES { LANES } else { 8 };
 
     #[inline(always)]
-    pub fn new(simd: S, radii: &[u32]) -> Self {
+    pub fn new(simd: S, radii: &[Option<u32>]) -> Self {
         let mut pages = Vec::new();
         for page in radii.chunks(Self::PAGE) {
-            let mut planes = [[[0u16; LANES]; 2]; 2];
-            for entry in 0..2 * LANES {
-                let radius = page.get(entry % Self::PAGE).copied().unwrap_or(0);
-                planes[0][entry / LANES][entry % LANES] = radius as u16;
-                planes[1][entry / LANES][entry % LANES] = (radius >> 16) as u16;
-            }
-            pages.push(planes.map(|plane| plane.map(|half| u16x32::load_array(simd, half).to_bytes())));
+            let whole: [u32; LANES] =
+                std::array::from_fn(|lane| page.get(lane % Self::PAGE).copied().flatten().unwrap_or(0));
+            let [first, second] = load_halves(simd, &whole);
+            pages.push([first.narrow(second), (first >> 16).narrow(second >> 16)]);
         }
-        RadiusPages { pages }
+        RadiusPages(pages)
     }
 
-    /// Whether knowing which bins a chunk has would save any shuffles.
+    /// The pages of some bins, and the first bin on them.
     #[inline(always)]
-    pub fn worth_narrowing(&self) -> bool {
-        self.pages.len() > 1
+    pub fn of(&self, present: &RangeInclusive<usize>) -> (&[[u16x32<S>; 2]], i16) {
+        let first = present.start() / Self::PAGE;
+        (&self.0[first..=present.end() / Self::PAGE], (first * Self::PAGE) as i16)
     }
 
-    /// The radii of some similarities, whose bins lie in `present` if that is given.
+    /// The radii of bins that lie on these pages.
     #[inline(always)]
-    pub fn look_up(
-        &self,
-        simd: S,
-        similarities: &[u16x32<S>; LANES],
-        bins: &Bins,
-        present: Option<std::ops::RangeInclusive<usize>>,
-        out: &mut [Halves<S>; LANES],
-    ) {
-        let (first, last) = present.map_or((0, 0), |bins| (bins.start() / Self::PAGE, bins.end() / Self::PAGE));
-        let (page, further) = (self.pages[first], &self.pages[first + 1..=last]);
-        for (out, &similarities) in out.iter_mut().zip(similarities) {
-            let bins = bins_of(simd, similarities, bins);
-            let bytes = ((bins & (Self::PAGE as u16 - 1)) * 0x0202 + 0x0100).to_bytes();
-            let (mut low, mut high) = (Self::shuffle(&page[0], bytes), Self::shuffle(&page[1], bytes));
-            for (index, page) in further.iter().enumerate() {
-                let reached = bins.cast_signed().simd_gt(((first + 1 + index) * Self::PAGE) as i16 - 1);
-                low = reached.select(Self::shuffle(&page[0], bytes), low);
-                high = reached.select(Self::shuffle(&page[1], bytes), high);
-            }
-            let (first, second) = low.interleave(high);
-            *out = [first.bitcast(), second.bitcast()];
+    pub fn look_up(simd: S, (pages, mut first_bin): (&[[u16x32<S>; 2]], i16), bins: u16x32<S>) -> Halves<S> {
+        let (mut low, mut high) = (Self::shuffle(simd, pages[0][0], bins), Self::shuffle(simd, pages[0][1], bins));
+        for page in &pages[1..] {
+            first_bin += Self::PAGE as i16;
+            let reached = bins.cast_signed().simd_gt(first_bin - 1);
+            low = reached.select(Self::shuffle(simd, page[0], bins), low);
+            high = reached.select(Self::shuffle(simd, page[1], bins), high);
         }
+        let (first, second) = low.interleave(high);
+        [first.bitcast(), second.bitcast()]
     }
 
     #[inline(always)]
-    fn shuffle(plane: &[u8x64<S>; 2], bytes: u8x64<S>) -> u16x32<S> {
+    fn shuffle(simd: S, page: u16x32<S>, bins: u16x32<S>) -> u16x32<S> {
         if has_full_registers::<S>() {
-            plane[0].concat_swizzle_dyn(plane[1], bytes).bitcast()
+            shuffle_words(simd, page, bins)
         } else {
-            plane[0].swizzle_dyn_within_blocks(bytes).bitcast()
+            page.swizzle_dyn_within_blocks(((bins & 7) * 0x0202 + 0x0100).to_bytes())
         }
     }
 }

@@ -1,13 +1,17 @@
-//! The similarity kernel: a block of 32 queries in the vector lanes, against one case after another.
+//! The similarity kernel: blocks of 32 queries in the vector lanes, against one case after another.
 
 use std::ops::RangeInclusive;
 
 use fearless_simd::{f32x16, prelude::*, u16x32, u32x16};
 
 use super::layout::{ENTRY_BYTES, Layout, TILE};
-use super::simd::{Halves, LANES, Words, has_full_registers, lanes_equal, load_halves};
-use crate::measure::{Coded, Difference, FixedLocal, FixedMeasure, Form, ONE, Precision, Probe, Ramp, SymbolTable};
+use super::losses::Queries;
+use super::simd::{LANES, Words, has_full_registers, shuffle_words};
+use crate::measure::{Coded, FixedMeasure, ONE, Precision, Probe};
 use crate::score::Bins;
+
+/// The most blocks that are compared at once.
+pub const GROUP: usize = 4;
 
 /// The similarities of a block's queries to 32 consecutive cases. Past the last case, the last repeats.
 #[derive(Clone, Copy)]
@@ -33,8 +37,8 @@ impl<S: Simd> Chunk<S> {
     }
 }
 
-/// One measure, ready for one block of queries at a time.
-pub struct Block<'a, S: Simd> {
+/// One measure, ready for one group of blocks of queries at a time.
+pub struct Comparer<'a, S: Simd> {
     simd: S,
     measure: &'a FixedMeasure,
     cases: &'a Coded,
@@ -45,22 +49,56 @@ pub struct Block<'a, S: Simd> {
 enum Lanes<S: Simd> {
     Narrow(Part<S, u16x32<S>>),
     Wide([Part<S, u32x16<S>>; 2]),
+    /// Where every attribute's codes fit one register, the table is built once, with the codes as its queries. One
+    /// load of a case's entry then serves a whole group, each block shuffling it by its own codes: shuffles are
+    /// twice as quick as scattered loads.
+    Shuffled {
+        by_code: Part<S, u16x32<S>>,
+        codes: Vec<[u16x32<S>; GROUP]>,
+    },
 }
 
-impl<'a, S: Simd> Block<'a, S> {
+impl<'a, S: Simd> Comparer<'a, S> {
+    /// For [`Comparer::load`], one block at a time.
     #[inline(always)]
-    pub fn new(simd: S, measure: &'a FixedMeasure, cases: &'a Coded, layout: &'a Layout) -> Self {
+    pub fn for_queries(simd: S, measure: &'a FixedMeasure, cases: &'a Coded, layout: &'a Layout) -> Self {
         let lanes = match measure.precision {
             Precision::Narrow => Lanes::Narrow(Part::new(simd, layout)),
             Precision::Wide => Lanes::Wide([Part::new(simd, layout), Part::new(simd, layout)]),
         };
-        Block { simd, measure, cases, layout, lanes }
+        Comparer { simd, measure, cases, layout, lanes }
     }
 
-    /// Takes the cases of a block as the queries.
+    /// For [`Comparer::load_cases`].
+    #[inline(always)]
+    pub fn for_cases(simd: S, measure: &'a FixedMeasure, cases: &'a Coded, layout: &'a Layout) -> Self {
+        let mut comparer = Self::for_queries(simd, measure, cases, layout);
+        if has_full_registers::<S>() && measure.precision == Precision::Narrow && layout.fits_registers() {
+            comparer.load(&|attribute| std::array::from_fn(|code| measure.locals[attribute].probe(code as u32)));
+            if let Lanes::Narrow(by_code) = comparer.lanes {
+                comparer.lanes = Lanes::Shuffled { by_code, codes: Vec::new() };
+            }
+        }
+        comparer
+    }
+
+    /// The blocks that are loaded and compared at once: 1 or [`GROUP`].
+    #[inline(always)]
+    pub fn group(&self) -> usize {
+        if matches!(self.lanes, Lanes::Shuffled { .. }) { GROUP } else { 1 }
+    }
+
+    /// Takes the cases of a group of blocks, from `block` on, as the queries.
     #[inline(never)]
     pub fn load_cases(&mut self, block: usize) {
-        let (measure, cases) = (self.measure, self.cases);
+        let Comparer { simd, measure, cases, layout, .. } = *self;
+        if let Lanes::Shuffled { codes, .. } = &mut self.lanes {
+            codes.clear();
+            codes.extend((0..cases.columns.len()).map(|attribute| {
+                std::array::from_fn(|next| u16x32::load_array_ref(simd, layout.lane_codes(block + next, attribute)))
+            }));
+            return;
+        }
         self.load(&|attribute| {
             let codes = &cases.columns[attribute].codes[block * LANES..];
             let local = &measure.locals[attribute];
@@ -71,11 +109,12 @@ impl<'a, S: Simd> Block<'a, S> {
     /// Takes the queries that have these probes for each attribute.
     #[inline(never)]
     pub fn load(&mut self, probes: &dyn Fn(usize) -> [Probe; LANES]) {
-        let Block { simd, measure, layout, lanes, .. } = self;
+        let Comparer { simd, measure, layout, lanes, .. } = self;
         simd.vectorize(
             #[inline(always)]
             || match lanes {
                 Lanes::Narrow(part) => part.load(*simd, measure, layout, probes, 0),
+                Lanes::Shuffled { .. } => unreachable!("its queries are cases"),
                 Lanes::Wide(parts) => {
                     for (half, part) in parts.iter_mut().enumerate() {
                         part.load(*simd, measure, layout, probes, 16 * half);
@@ -85,49 +124,80 @@ impl<'a, S: Simd> Block<'a, S> {
         );
     }
 
-    /// Fills `out` with the similarities to the cases of a chunk.
+    /// Fills one of `out` for each block of the group with its similarities to the cases of a chunk.
     #[inline(never)]
-    pub fn compare(&self, chunk: usize, out: &mut Chunk<S>) {
-        let simd = self.simd;
-        simd.vectorize(
+    pub fn compare(&self, chunk: usize, out: &mut [Chunk<S>]) {
+        self.simd.vectorize(
             #[inline(always)]
-            || {
-                if has_full_registers::<S>() {
-                    self.compare_by::<TILE>(chunk, out)
-                } else {
-                    self.compare_by::<4>(chunk, out)
+            || match &self.lanes {
+                Lanes::Shuffled { by_code, codes } if has_full_registers::<S>() => {
+                    self.compare_shuffled(by_code, codes, chunk, out.first_chunk_mut().expect("one for each block"));
                 }
+                _ if has_full_registers::<S>() => self.compare_by::<TILE>(chunk, &mut out[0]),
+                _ => self.compare_by::<{ TILE / 2 }>(chunk, &mut out[0]),
             },
         );
     }
 
     #[inline(always)]
-    fn compare_by<const N: usize>(&self, chunk: usize, out: &mut Chunk<S>) {
-        let simd = self.simd;
-        let one = u16x32::splat(simd, ONE as u16);
-        let (mut least, mut most) = (one, u16x32::splat(simd, 0));
-        match &self.lanes {
-            Lanes::Narrow(part) => {
-                for (tile, out) in out.cases.as_chunks_mut::<N>().0.iter_mut().enumerate() {
-                    let totals = part.totals::<N>(simd, self.measure, self.layout, chunk * LANES + tile * N);
-                    for case in 0..N {
-                        let similarity = one.saturating_sub(totals[case]);
-                        (least, most, out[case]) = (least.min(similarity), most.max(similarity), similarity);
+    fn compare_shuffled(
+        &self,
+        by_code: &Part<S, u16x32<S>>,
+        codes: &[[u16x32<S>; GROUP]],
+        chunk: usize,
+        out: &mut [Chunk<S>; GROUP],
+    ) {
+        const N: usize = TILE / 2;
+        let (simd, one, zero) = (self.simd, u16x32::splat(self.simd, ONE as u16), u16x32::splat(self.simd, 0));
+        let (mut least, mut most) = ([one; GROUP], [zero; GROUP]);
+        for first in (0..LANES).step_by(N) {
+            let mut totals = [[zero; GROUP]; N];
+            for (entries, codes) in by_code.entries::<N>(self.layout, chunk * LANES + first).zip(codes) {
+                for case in 0..N {
+                    for block in 0..GROUP {
+                        totals[case][block] += shuffle_words(simd, entries[case], codes[block]);
                     }
                 }
             }
-            Lanes::Wide(parts) => {
-                for (tile, out) in out.cases.as_chunks_mut::<N>().0.iter_mut().enumerate() {
+            for block in 0..GROUP {
+                for case in 0..N {
+                    let similarity = one.saturating_sub(totals[case][block]);
+                    (least[block], most[block]) = (least[block].min(similarity), most[block].max(similarity));
+                    out[block].cases[first + case] = similarity;
+                }
+            }
+        }
+        for block in 0..GROUP {
+            (out[block].least, out[block].most) = (least[block], most[block]);
+        }
+    }
+
+    /// Compares `N` cases at a time, as many as there are registers for.
+    #[inline(always)]
+    fn compare_by<const N: usize>(&self, chunk: usize, out: &mut Chunk<S>) {
+        let (simd, one, zero) = (self.simd, u16x32::splat(self.simd, ONE as u16), u16x32::splat(self.simd, 0));
+        let (mut least, mut most) = (one, zero);
+        for (tile, out) in out.cases.as_chunks_mut::<N>().0.iter_mut().enumerate() {
+            let first = chunk * LANES + tile * N;
+            let shortfalls = match &self.lanes {
+                Lanes::Narrow(part) => part.totals::<N>(simd, self.measure, self.layout, first),
+                Lanes::Wide(parts) => {
                     let mut totals = [[u32x16::splat(simd, 0); N]; 2];
                     for (totals, part) in totals.iter_mut().zip(parts) {
-                        *totals = part.totals(simd, self.measure, self.layout, chunk * LANES + tile * N);
+                        *totals = part.totals(simd, self.measure, self.layout, first);
                     }
+                    let mut shortfalls = [zero; N];
                     for case in 0..N {
-                        let (first, second) = (self.shortfall(totals[0][case]), self.shortfall(totals[1][case]));
-                        let similarity = one.saturating_sub(first.relaxed_narrow(second));
-                        (least, most, out[case]) = (least.min(similarity), most.max(similarity), similarity);
+                        shortfalls[case] =
+                            self.shortfall(totals[0][case]).relaxed_narrow(self.shortfall(totals[1][case]));
                     }
+                    shortfalls
                 }
+                Lanes::Shuffled { .. } => unreachable!("compared by shuffling"),
+            };
+            for case in 0..N {
+                let similarity = one.saturating_sub(shortfalls[case]);
+                (least, most, out[case]) = (least.min(similarity), most.max(similarity), similarity);
             }
         }
         (out.least, out.most) = (least, most);
@@ -150,13 +220,6 @@ impl<'a, S: Simd> Block<'a, S> {
 struct Part<S: Simd, W: Words<S>> {
     table: Vec<W>,
     direct: Vec<Queries<S, W>>,
-}
-
-/// One attribute of a part's queries.
-struct Queries<S: Simd, W: Words<S>> {
-    probes: [u32; LANES],
-    positions: W,
-    missing: Option<W::Mask>,
 }
 
 impl<S: Simd, W: Words<S>> Part<S, W> {
@@ -191,17 +254,31 @@ impl<S: Simd, W: Words<S>> Part<S, W> {
         }
     }
 
+    /// For each tabled attribute, the entries of `N` cases from `first`.
+    #[inline(always)]
+    fn entries<const N: usize>(&self, layout: &Layout, first: usize) -> impl Iterator<Item = [W; N]> {
+        assert!(self.table.len() >= layout.entries());
+        layout.offsets(first).iter().map(
+            #[inline(always)]
+            move |offsets| {
+                let offsets = offsets.as_chunks::<N>().0[first % TILE / N];
+                // SAFETY: a layout's offsets are those of whole entries below `entries()`, which the table has.
+                // A checked index would take as long as the load itself.
+                std::array::from_fn(
+                    #[inline(always)]
+                    |case| unsafe { *self.table.as_ptr().byte_add(offsets[case] as usize) },
+                )
+            },
+        )
+    }
+
     /// The sums of the losses for `N` cases from `first`.
     #[inline(always)]
     fn totals<const N: usize>(&self, simd: S, measure: &FixedMeasure, layout: &Layout, first: usize) -> [W; N] {
         let mut totals = [W::all(simd, 0); N];
-        assert!(self.table.len() >= layout.entries());
-        for offsets in layout.offsets(first) {
+        for entries in self.entries::<N>(layout, first) {
             for case in 0..N {
-                let offset = offsets[first % TILE / N * N + case] as usize;
-                // SAFETY: a layout's offsets are those of whole entries below `entries()`, which the table has.
-                // A checked index would take as long as the load itself.
-                totals[case] += unsafe { *self.table.as_ptr().byte_add(offset) };
+                totals[case] += entries[case];
             }
         }
         for ((attribute, codes), queries) in layout.direct.iter().zip(&self.direct) {
@@ -212,127 +289,5 @@ impl<S: Simd, W: Words<S>> Part<S, W> {
             }
         }
         totals
-    }
-}
-
-impl<S: Simd, W: Words<S>> Queries<S, W> {
-    #[inline(always)]
-    fn new(simd: S, given: &[Probe]) -> Self {
-        let (mut probes, mut positions, mut missing) = ([0; LANES], W::all(simd, 0), 0);
-        for (lane, probe) in given[..W::LEN].iter().enumerate() {
-            probes[lane] = probe.unwrap_or(0);
-            positions.as_mut_slice()[lane] = W::element(probes[lane]);
-            missing |= u64::from(probe.is_none()) << lane;
-        }
-        let missing = if missing == 0 { None } else { Some(W::Mask::from_bitmask(simd, missing)) };
-        Queries { probes, positions, missing }
-    }
-
-    /// The losses against `N` codes; one that is no level stands for a missing value.
-    #[inline(always)]
-    fn losses<const N: usize>(&self, simd: S, local: &FixedLocal, root: bool, codes: &[u32; N]) -> [W; N] {
-        let missing = W::all(simd, local.missing);
-        let (mut losses, levels) = match &local.form {
-            Form::Difference(difference) => {
-                (self.difference(simd, difference, root, codes), difference.positions.len())
-            }
-            Form::Table(table) => (self.table(simd, table, codes), table.classes.len()),
-        };
-        if let Some(lanes) = self.missing {
-            for loss in &mut losses {
-                *loss = lanes.select(missing, *loss);
-            }
-        }
-        if codes.iter().fold(0, |most, &code| most.max(code)) as usize >= levels {
-            for case in 0..N {
-                losses[case] = W::Mask::splat(simd, codes[case] as usize >= levels).select(missing, losses[case]);
-            }
-        }
-        losses
-    }
-
-    #[inline(always)]
-    fn difference<const N: usize>(&self, simd: S, difference: &Difference, root: bool, codes: &[u32; N]) -> [W; N] {
-        let mut losses = [W::all(simd, difference.base); N];
-        let mut cases = losses;
-        for case in 0..N {
-            cases[case] = W::all(simd, difference.positions.get(codes[case] as usize).copied().unwrap_or(0));
-        }
-        let mut past_start = losses;
-        if let Some(below) = &difference.below {
-            for ramp in &difference.above {
-                let start = self.positions.saturating_add(W::all(simd, ramp.start));
-                for case in 0..N {
-                    past_start[case] = cases[case].saturating_sub(start);
-                }
-                climb(simd, ramp, &past_start, &mut losses);
-            }
-            for ramp in below {
-                let start = self.positions.saturating_sub(W::all(simd, ramp.start));
-                for case in 0..N {
-                    past_start[case] = start.saturating_sub(cases[case]);
-                }
-                climb(simd, ramp, &past_start, &mut losses);
-            }
-        } else {
-            for case in &mut cases {
-                *case = case.max(self.positions) - case.min(self.positions);
-            }
-            for ramp in &difference.above {
-                for case in 0..N {
-                    past_start[case] = cases[case].saturating_sub(W::all(simd, ramp.start));
-                }
-                climb(simd, ramp, &past_start, &mut losses);
-            }
-        }
-        if root {
-            for loss in &mut losses {
-                *loss = loss.mul_high(simd, *loss);
-            }
-        }
-        losses
-    }
-
-    #[inline(always)]
-    fn table<const N: usize>(&self, simd: S, table: &SymbolTable, codes: &[u32; N]) -> [W; N] {
-        let mut losses = [W::all(simd, table.losses[0]); N];
-        let probes: Halves<S> = load_halves(simd, &self.probes);
-        let mut rows = [0; LANES];
-        if table.size > 1 {
-            (0..W::LEN).for_each(|lane| rows[lane] = table.class(self.probes[lane]) * table.size);
-        }
-        for (loss, &code) in losses.iter_mut().zip(codes) {
-            if code as usize >= table.classes.len() {
-                continue;
-            }
-            let class = table.class(code);
-            if table.size > 1 {
-                let column = &table.losses[class..];
-                loss.as_mut_slice().iter_mut().zip(rows).for_each(|(loss, row)| *loss = W::element(column[row]));
-            }
-            if class == 0 {
-                *loss = W::Mask::from_bitmask(simd, lanes_equal(probes, code).into()).select(W::all(simd, 0), *loss);
-            }
-        }
-        losses
-    }
-}
-
-/// Adds a ramp's height at the distances past its start.
-#[inline(always)]
-fn climb<S: Simd, W: Words<S>, const N: usize>(simd: S, ramp: &Ramp, past_start: &[W; N], losses: &mut [W; N]) {
-    let (width, slope) = (W::all(simd, ramp.width), W::all(simd, ramp.slope));
-    if ramp.shift == 0 && !ramp.lowers {
-        for case in 0..N {
-            losses[case] += past_start[case].min(width).mul_high(simd, slope);
-        }
-    } else if ramp.lowers {
-        for case in 0..N {
-            losses[case] -= (past_start[case].min(width) << ramp.shift).mul_high(simd, slope);
-        }
-    } else {
-        for case in 0..N {
-            losses[case] += (past_start[case].min(width) << ramp.shift).mul_high(simd, slope);
-        }
     }
 }

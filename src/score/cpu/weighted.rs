@@ -4,7 +4,7 @@ use fearless_simd::{i16x32, mask16x32, prelude::*, u16x32, u32x16};
 
 use super::Prepared;
 use super::simd::{LANES, store_halves};
-use super::similarity::{Block, Chunk};
+use super::similarity::Chunk;
 use crate::score::weights::{FULL_WEIGHT, HALVING_BITS, WEIGHTLESS};
 
 /// A block's similarities to all cases. Weights are relative to a query's best, which only the last chunk settles.
@@ -19,27 +19,24 @@ impl<S: Simd> Strip<S> {
         Strip { chunks: vec![Chunk::new(simd); prepared.labels.len()], best: u16x32::splat(simd, 0) }
     }
 
-    /// Compares a block with every case. Padding gets no weight, nor does a query that is one of the cases.
+    /// Takes the block's next chunk. Padding gets no weight, nor does a query that is one of the cases.
     #[inline(always)]
-    pub fn fill(&mut self, simd: S, prepared: &Prepared, block: &Block<S>, own_block: Option<usize>) {
+    pub fn set(&mut self, simd: S, index: usize, chunk: &Chunk<S>, real: usize, own: bool) {
         let zero = u16x32::splat(simd, 0);
         // Below zero, so that it falls short of any best by at least WEIGHTLESS.
         let left_out = zero - WEIGHTLESS as u16;
-        self.best = zero;
-        for (index, chunk) in self.chunks.iter_mut().enumerate() {
-            block.compare(index, chunk);
-            let real = prepared.real(index);
-            if own_block == Some(index) {
-                chunk.most = zero;
-                for (case, similarities) in chunk.cases[..real].iter_mut().enumerate() {
-                    let own = mask16x32::from_bitmask(simd, 1 << case);
-                    chunk.most = chunk.most.max(own.select(zero, *similarities));
-                    *similarities = own.select(left_out, *similarities);
-                }
+        let kept = &mut self.chunks[index];
+        *kept = *chunk;
+        if own {
+            kept.most = zero;
+            for (case, similarities) in kept.cases[..real].iter_mut().enumerate() {
+                let own = mask16x32::from_bitmask(simd, 1 << case);
+                kept.most = kept.most.max(own.select(zero, *similarities));
+                *similarities = own.select(left_out, *similarities);
             }
-            chunk.cases[real..].fill(left_out);
-            self.best = self.best.max(chunk.most);
         }
+        kept.cases[real..].fill(left_out);
+        self.best = if index == 0 { kept.most } else { self.best.max(kept.most) };
     }
 
     /// Whether no case of a chunk has any weight.

@@ -1,0 +1,124 @@
+//! The evolutionary search for a measure. It knows the backends only as a [`Scorer`].
+//!
+//! Each offspring draws from a random stream named by the seed, its generation and its place, so the result depends
+//! on neither threads nor backend, and a [`Population`] is all that a checkpoint needs.
+
+mod genome;
+mod space;
+
+use genome::Genome;
+use rand::RngExt;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+pub use space::Space;
+
+use crate::measure::Measure;
+use crate::random::{Random, stream};
+use crate::score::{ErrorFunction, ErrorValue, Problem, Scorer, Wanted};
+use crate::{Progress, Result, tune};
+
+/// How to search.
+#[derive(Clone, Copy, Debug)]
+pub struct Search {
+    pub error: ErrorFunction,
+    /// The offspring of each generation.
+    pub offspring: usize,
+    /// Multiplies every mutation's step.
+    pub mutation: f64,
+    pub weights_only: bool,
+    pub seed: u64,
+}
+
+/// The survivors, best first. It is empty before the first generation.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Population {
+    survivors: Vec<(Genome, ErrorValue)>,
+}
+
+impl Population {
+    /// The best measure so far; at first, the starting one.
+    pub fn best(&self, space: &Space) -> Measure {
+        space.measure(self.survivors.first().map_or(space.start(), |(genome, _)| genome))
+    }
+
+    /// The best measure's error, once there is one.
+    pub fn least_error(&self) -> Option<ErrorValue> {
+        self.survivors.first().map(|&(_, error)| error)
+    }
+
+    /// The fitter of two survivors.
+    fn parent(&self, random: &mut Random) -> &Genome {
+        let [a, b] = [(); 2].map(|()| random.random_range(0..self.survivors.len()));
+        &self.survivors[a.min(b)].0
+    }
+}
+
+/// A search on one set of cases.
+pub struct Generation<'a> {
+    pub search: &'a Search,
+    pub space: &'a Space,
+    pub problem: &'a Problem,
+    pub scorer: &'a mut dyn Scorer,
+    pub progress: &'a Progress,
+}
+
+impl Generation<'_> {
+    /// The survivors among `parents` and their offspring. With `rescore`, the cases have changed since the parents
+    /// were scored.
+    pub fn advance(&mut self, parents: &Population, number: usize, rescore: bool) -> Result<Population> {
+        let Generation { search, space, problem, .. } = *self;
+        let (kept, rescored) =
+            if rescore { (&[][..], &parents.survivors[..]) } else { (&parents.survivors[..], &[][..]) };
+        let individuals = (0..search.offspring + rescored.len()).into_par_iter().with_min_len(8).map(|place| {
+            let genome = match place.checked_sub(search.offspring) {
+                Some(parent) => rescored[parent].0.clone(),
+                None => {
+                    offspring(search, space, parents, place, &mut stream(search.seed, &[number as u64, place as u64]))
+                }
+            };
+            Ok((space.measure(&genome).quantise(&problem.cases)?, genome))
+        });
+        // A given measure near the limit of steepness can have offspring beyond it; they are not born.
+        let (measures, genomes): (Vec<_>, Vec<_>) = individuals.filter_map(Result::<_>::ok).unzip();
+        let summaries = self.scorer.summarise(&measures, Wanted::of(&[search.error]), self.progress)?;
+
+        // Offspring come first, so that they win ties and the search can drift across a plateau.
+        let scored = genomes.into_iter().zip(summaries.iter().map(|summary| summary.error(search.error, problem)));
+        let mut survivors: Vec<_> = scored.chain(kept.iter().cloned()).collect();
+        survivors.sort_by(|a, b| a.1.partial_cmp(&b.1).expect("errors are finite"));
+        survivors.dedup_by(|a, b| a.1 == b.1);
+        survivors.truncate(search.offspring.div_ceil(tune!("MU", 4.0) as usize));
+        Ok(Population { survivors })
+    }
+}
+
+fn offspring(search: &Search, space: &Space, parents: &Population, place: usize, random: &mut Random) -> Genome {
+    let first = parents.survivors.is_empty();
+    let mut child = if first { space.start().clone() } else { parents.parent(random).clone() };
+    if first && place == 0 {
+        return child;
+    }
+    if !first && random.random_bool(tune!("CROSS", 0.6)) {
+        child = child.crossed(parents.parent(random), random);
+    }
+    // The errors are rugged at every scale, so steps of all sizes are tried throughout.
+    let step = if first {
+        tune!("STEP0", 1.0)
+    } else {
+        tune!("STEP", 1.5) * libm::exp(-tune!("STEPSPAN", 3.0) * random.random::<f64>())
+    };
+    let chance = if first { 1.0 } else { libm::pow(random.random(), tune!("CHANCE", 3.0)) };
+    child.mutate(space, step * search.mutation, chance, search.weights_only, random);
+    if !search.weights_only && (first || random.random_bool(tune!("ZOOM", 0.1))) {
+        child.zoom(0.5 * step * search.mutation, random);
+    }
+    child
+}
+
+/// The measures that a search would start with.
+pub fn first_generation(space: &Space, count: usize, seed: u64) -> Vec<Measure> {
+    let search = Search { error: ErrorFunction::default(), offspring: count, mutation: 1.0, weights_only: false, seed };
+    let born =
+        |place: usize| offspring(&search, space, &Population::default(), place, &mut stream(seed, &[0, place as u64]));
+    (0..count).map(|place| space.measure(&born(place))).collect()
+}

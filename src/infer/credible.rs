@@ -1,0 +1,71 @@
+//! Credible case-based inference: a label lies within every case's radius of that case's label.
+
+use super::{CaseBase, Estimate};
+use crate::cases::Table;
+use crate::error::refuse;
+use crate::score::cpu::Retriever;
+use crate::score::{CpuScorer, ErrorFunction, Scorer, Wanted};
+use crate::{Progress, Result};
+
+/// A case base with its similarity profile.
+pub struct Credible {
+    pub base: CaseBase,
+    /// In label steps; 0 for an empty bin.
+    radii: Vec<u32>,
+    retriever: Retriever,
+}
+
+impl Credible {
+    /// Finds the profile of the cases.
+    pub fn fit(base: CaseBase) -> Result<Credible> {
+        let (measures, wanted) = (std::slice::from_ref(&base.fixed), Wanted::of(&[ErrorFunction::Str]));
+        let summaries = CpuScorer::new(base.problem.clone()).summarise(measures, wanted, &Progress::default())?;
+        let radii = summaries[0].radii.iter().map(|radius| radius.unwrap_or(0)).collect();
+        Ok(Credible { retriever: Retriever::new(base.problem.clone())?, radii, base })
+    }
+
+    /// Takes a profile that [`Credible::radii`] gave.
+    pub fn with_radii(base: CaseBase, radii: &[f64]) -> Result<Credible> {
+        let (problem, step) = (&base.problem, base.problem.grid.length(1.0));
+        let steps: Vec<f64> = radii.iter().map(|radius| (radius / step).round()).collect();
+        if steps.len() != problem.bins.count()
+            || steps.iter().any(|steps| !(0.0..=problem.ranks.span().into()).contains(steps))
+        {
+            refuse!("its radii do not fit its bins and labels");
+        }
+        Ok(Credible {
+            retriever: Retriever::new(problem.clone())?,
+            radii: steps.iter().map(|&steps| steps as u32).collect(),
+            base,
+        })
+    }
+
+    /// Each bin's radius, in the units of the working labels.
+    pub fn radii(&self) -> Vec<f64> {
+        self.radii.iter().map(|&radius| self.base.problem.grid.length(radius.into())).collect()
+    }
+
+    /// Each query's credible set; its ends cross if it is empty.
+    pub fn estimates(&self, queries: &Table) -> Vec<Estimate> {
+        let sets = self.retriever.credible_sets(&self.base.fixed, &self.radii, &self.base.probes(queries));
+        let estimate = |(set, offset): ([i64; 2], f64)| {
+            let [lower, upper] = set.map(|steps| self.base.problem.grid.value(steps) + offset);
+            Estimate { lower, upper, below: 1.0, above: 1.0 }
+        };
+        sets.into_iter().zip(self.base.offsets(queries)).map(estimate).collect()
+    }
+
+    /// The cases that set the lower and the upper end for a query with these similarities. Among equals, the most
+    /// similar explains best.
+    pub fn bounding_cases(&self, similarities: &[u16]) -> [usize; 2] {
+        let problem = &self.base.problem;
+        [-1, 1].map(|side: i64| {
+            let reach = |case: usize| {
+                side * i64::from(problem.ranks.labels[case])
+                    + i64::from(self.radii[problem.bins.of(similarities[case].into())])
+            };
+            let by_reach = |&case: &usize| (reach(case), std::cmp::Reverse(similarities[case]));
+            (0..similarities.len()).min_by_key(by_reach).expect("there are cases")
+        })
+    }
+}

@@ -1,0 +1,117 @@
+//! The choices that training for a numeric target offers.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::error::refuse;
+use crate::infer::cases_needed;
+use crate::limits::MAX_POPULATION;
+use crate::measure::MeasureSource;
+use crate::score::{Bins, ErrorFunction};
+
+/// How an interval is inferred from similar cases.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RegressionMethod {
+    /// Credible case-based inference: two cases bound the label.
+    #[default]
+    Ccbi,
+    /// The weighted mean of similar cases, with a spread from their own errors.
+    Weighted,
+}
+
+impl std::fmt::Display for RegressionMethod {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(["ccbi", "weighted"][*self as usize])
+    }
+}
+
+/// Everything besides the cases that decides a [`Regressor`](super::Regressor).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct RegressionSettings {
+    /// How intervals are inferred.
+    pub method: RegressionMethod,
+    /// What evolution lowers for CCBI; `pci-loo` unless given.
+    pub error: Option<ErrorFunction>,
+    /// The bins of CCBI's profile. Unless given they are 15 without calibration, and chosen from the data with it.
+    pub bins: Option<Bins>,
+    /// The share of true labels that the intervals must hold.
+    pub confidence: f64,
+    /// Use the paper's inference on all cases, with no promise about confidence.
+    pub uncalibrated: bool,
+    /// Correct each case's label for how it differs from the query. Without this `weighted` decides by validation.
+    pub adapt: bool,
+    /// Infer the logarithm of the target; answers are still in its units.
+    pub log_target: bool,
+    /// The offspring of each generation.
+    pub population: usize,
+    /// Unless given, it falls as the cases grow. With 0 the starting measure is used as it is.
+    pub generations: Option<usize>,
+    /// Multiplies the step of every mutation.
+    pub mutation: f64,
+    /// The measure to start from, in place of the knowledge-poor one.
+    pub init: Option<MeasureSource>,
+    /// Evolve the weights, and leave functions and tables as they start.
+    pub weights_only: bool,
+    /// Evolve on changing subsets of so many cases.
+    pub sample: Option<usize>,
+    /// Decides the splits and the evolution.
+    pub seed: u64,
+}
+
+impl Default for RegressionSettings {
+    fn default() -> RegressionSettings {
+        RegressionSettings {
+            method: RegressionMethod::Ccbi,
+            error: None,
+            bins: None,
+            confidence: 0.9,
+            uncalibrated: false,
+            adapt: false,
+            log_target: false,
+            population: 64,
+            generations: None,
+            mutation: 1.0,
+            init: None,
+            weights_only: false,
+            sample: None,
+            seed: 1,
+        }
+    }
+}
+
+impl RegressionSettings {
+    /// Refuses settings that make no sense, whatever the cases.
+    pub fn check(&self) -> Result<()> {
+        cases_needed(self.confidence)?;
+        if !(1..=MAX_POPULATION).contains(&self.population) {
+            refuse!("the population must be from 1 to {MAX_POPULATION}, not {}", self.population);
+        }
+        if !(self.mutation > 0.0 && self.mutation <= 10.0) {
+            refuse!("the mutation must be above 0 and at most 10, not {}", self.mutation);
+        }
+        if self.sample.is_some_and(|sample| sample < 2) {
+            refuse!("a sample needs at least 2 cases");
+        }
+        if self.method == RegressionMethod::Weighted {
+            let given = [
+                ("--uncalibrated", self.uncalibrated),
+                ("--error", self.error.is_some()),
+                ("--bins", self.bins.is_some()),
+            ];
+            if let Some((option, _)) = given.iter().find(|(_, given)| *given) {
+                refuse!("{option} belongs to --method ccbi, not to weighted; leave it out");
+            }
+        }
+        Ok(())
+    }
+
+    /// The error that evolution lowers.
+    pub fn error_function(&self) -> ErrorFunction {
+        match self.method {
+            RegressionMethod::Ccbi => self.error.unwrap_or_default(),
+            RegressionMethod::Weighted => ErrorFunction::WeightedLoo,
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Headings, sentences and tables, built once and shown as text or as HTML. Every string stays text in both.
+
+use html_escape::encode_text;
+
+use super::table;
+use crate::output::terminal_text;
+
+/// A titled part of a report.
+#[derive(Clone, Debug)]
+pub struct Document {
+    title: String,
+    blocks: Vec<Block>,
+}
+
+#[derive(Clone, Debug)]
+enum Block {
+    Lead(String),
+    Heading(String),
+    Paragraph(String),
+    /// The first row is the header; with `total`, the last is a sum.
+    Table {
+        alignment: &'static str,
+        rows: Vec<Vec<String>>,
+        total: bool,
+    },
+}
+
+impl Document {
+    /// An empty one.
+    pub fn new(title: impl Into<String>) -> Document {
+        Document { title: title.into(), blocks: Vec::new() }
+    }
+
+    /// Adds the sentence that matters most.
+    pub fn lead(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Lead(text.into()));
+    }
+
+    /// Adds a heading.
+    pub fn heading(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Heading(text.into()));
+    }
+
+    /// Adds a sentence or two.
+    pub fn paragraph(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Paragraph(text.into()));
+    }
+
+    /// Adds a table whose first row is its header, with an `alignment` as for [`table`].
+    pub fn table(&mut self, alignment: &'static str, rows: Vec<Vec<String>>) {
+        self.blocks.push(Block::Table { alignment, rows, total: false });
+    }
+
+    /// Adds a table whose last row sums up the others.
+    pub fn table_with_total(&mut self, alignment: &'static str, rows: Vec<Vec<String>>) {
+        self.blocks.push(Block::Table { alignment, rows, total: true });
+    }
+
+    /// For a terminal.
+    pub fn text(&self) -> String {
+        let blocks = self.blocks.iter().map(|block| match block {
+            Block::Lead(text) | Block::Paragraph(text) => format!("  {}\n", terminal_text(text)),
+            Block::Heading(text) => format!("\n  {}\n", terminal_text(text)),
+            Block::Table { alignment, rows, .. } => table("    ", alignment, rows),
+        });
+        format!("{}\n{}", terminal_text(&self.title), blocks.collect::<String>())
+    }
+
+    /// A section of a page that lies between [`Document::html_start`] and [`Document::html_end`].
+    pub fn html(&self) -> String {
+        let blocks = self.blocks.iter().map(|block| match block {
+            Block::Lead(text) => format!("<p class=\"lead\">{}</p>\n", encode_text(text)),
+            Block::Heading(text) => format!("<h3>{}</h3>\n", encode_text(text)),
+            Block::Paragraph(text) => format!("<p>{}</p>\n", encode_text(text)),
+            Block::Table { alignment, rows, total } => html_table(alignment, rows, *total),
+        });
+        format!("<section>\n<h2>{}</h2>\n{}</section>\n", encode_text(&self.title), blocks.collect::<String>())
+    }
+
+    /// The start of a self-contained page, which may load and run nothing.
+    pub fn html_start(title: &str) -> String {
+        format!(
+            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+             <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n\
+             <title>{title}</title>\n<style>\n{}</style>\n<main>\n<h1>{title}</h1>\n",
+            include_str!("page.css"),
+            title = encode_text(title)
+        )
+    }
+
+    /// The end of a page.
+    pub fn html_end() -> String {
+        format!("<footer>casebound {}</footer>\n</main>\n</html>\n", env!("CARGO_PKG_VERSION"))
+    }
+}
+
+fn html_table(alignment: &str, rows: &[Vec<String>], total: bool) -> String {
+    let row = |(index, row): (usize, &Vec<String>)| {
+        let tag = if index == 0 { "th" } else { "td" };
+        let cells = row.iter().enumerate().map(|(column, cell)| {
+            let class = if super::text::is_right_aligned(alignment, column) { " class=\"number\"" } else { "" };
+            format!("<{tag}{class}>{}</{tag}>", encode_text(cell))
+        });
+        format!(
+            "<tr{}>{}</tr>\n",
+            if total && index + 1 == rows.len() { " class=\"total\"" } else { "" },
+            cells.collect::<String>()
+        )
+    };
+    format!("<div class=\"table\"><table>\n{}</table></div>\n", rows.iter().enumerate().map(row).collect::<String>())
+}

@@ -1,0 +1,11 @@
+//! Results for people: terminal tables, pages and exports.
+
+mod document;
+mod interval;
+mod regression;
+mod text;
+
+pub use document::Document;
+pub use interval::explain_interval;
+pub use regression::{RegressionSummary, summarise_regressor};
+pub use text::{count, number, percent, table};

@@ -1,0 +1,172 @@
+//! The short summary of a model for a numeric target.
+
+use std::fmt;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::{count, number, percent, table};
+use crate::model::{RegressionMethod, Regressor};
+use crate::score::{ErrorFunction, ErrorValue};
+
+/// The attributes that the text names; the JSON has all.
+const SHOWN_WEIGHTS: usize = 15;
+
+/// What `train` prints, as text or JSON.
+#[derive(Debug, Serialize)]
+pub struct RegressionSummary {
+    method: RegressionMethod,
+    target: String,
+    cases: usize,
+    log_target: bool,
+    measures: usize,
+    adapted_measures: usize,
+    bins: Option<usize>,
+    population: usize,
+    generations: usize,
+    error: ErrorFunction,
+    /// The first measure's error on the cases that it evolved on.
+    error_value: Option<ErrorValue>,
+    uniform_error_value: Option<ErrorValue>,
+    calibration: Option<Expectation>,
+    /// The mean over the measures.
+    weights: IndexMap<String, f64>,
+}
+
+#[derive(Debug, Serialize)]
+struct Expectation {
+    confidence: f64,
+    cases: usize,
+    exact: bool,
+    observed_confidence: Option<f64>,
+    mean_width: Option<f64>,
+    mean_absolute_error: Option<f64>,
+}
+
+/// Sums up a model.
+pub fn summarise_regressor(model: &Regressor) -> RegressionSummary {
+    let (settings, history) = (model.settings(), model.history());
+    let mut weights = IndexMap::<String, f64>::new();
+    for measure in model.measures() {
+        let total = measure.attributes.values().map(|local| local.weight).sum::<f64>() * model.measures().len() as f64;
+        measure
+            .attributes
+            .iter()
+            .for_each(|(name, local)| *weights.entry(name.clone()).or_default() += local.weight / total);
+    }
+    let calibration = model.calibration().map(|(cases, exact)| {
+        let answers = model.held_out_predictions(settings.confidence);
+        let mean = |of: fn(&crate::model::Prediction, f64) -> f64| {
+            (!answers.is_empty())
+                .then(|| answers.iter().map(|(answer, label)| of(answer, *label)).sum::<f64>() / answers.len() as f64)
+        };
+        Expectation {
+            confidence: settings.confidence,
+            cases,
+            exact,
+            observed_confidence: mean(|answer, label| answer.holds(label).into()),
+            mean_width: mean(|answer, _| answer.interval.map_or(0.0, |[lower, upper]| upper - lower)),
+            mean_absolute_error: mean(|answer, label| (answer.point - label).abs()),
+        }
+    });
+    let evolved = history.curve.last().map(|&(_, error)| error);
+    RegressionSummary {
+        method: settings.method,
+        target: model.cases().target.name.clone(),
+        cases: model.cases().rows(),
+        log_target: settings.log_target,
+        measures: model.measures().len(),
+        adapted_measures: model.adapted_measures(),
+        bins: model.profile().map(|(bins, _)| bins.count()),
+        population: settings.population,
+        generations: settings.generations.unwrap_or(0),
+        error: settings.error_function(),
+        error_value: history.uniform_error.filter(|&uniform| Some(uniform) < evolved).or(evolved),
+        uniform_error_value: history.uniform_error,
+        calibration,
+        weights,
+    }
+}
+
+fn error_text(error: ErrorValue) -> String {
+    match error {
+        ErrorValue::Count(pairs) => count(pairs),
+        ErrorValue::Real(real) => number(real),
+    }
+}
+
+impl RegressionSummary {
+    /// Its facts, each as a name and a text.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        let mut method = vec![format!("{} for {} on {} cases", self.method, self.target, count(self.cases))];
+        method.extend(self.bins.map(|bins| format!("{bins} bins")));
+        method.extend((self.measures > 1).then(|| format!("the mean of {} measures", self.measures)));
+        method.extend(self.log_target.then(|| "on a log scale".into()));
+        method.extend(match self.adapted_measures {
+            0 => None,
+            all if all == self.measures => Some("with adapted labels".into()),
+            some => Some(format!("{some} with adapted labels")),
+        });
+        let mut facts = vec![
+            ("Model", method.join(", ")),
+            ("Search", format!("{} generations of {}", count(self.generations), self.population)),
+        ];
+        if let Some(error) = self.error_value {
+            let rival = self.uniform_error_value.filter(|uniform| uniform.as_f64() > 0.0).map(|uniform| {
+                format!(
+                    ", {} below uniform's {}",
+                    percent(1.0 - error.as_f64() / uniform.as_f64()),
+                    error_text(uniform)
+                )
+            });
+            facts.push(("Error", format!("{} {}{}", self.error, error_text(error), rival.unwrap_or_default())));
+        }
+        let Some(expected) = &self.calibration else {
+            facts.push(("Confidence", "none is promised: the intervals are uncalibrated".into()));
+            return facts;
+        };
+        let (level, cases) = ((expected.confidence * 1e8).round() / 1e6, count(expected.cases));
+        facts.push((
+            "Confidence",
+            match expected.exact {
+                true => format!("at least {level}%, calibrated on {cases} held-out cases"),
+                false => format!("about {level}%, calibrated by cross-fitting on {cases} cases"),
+            },
+        ));
+        if let (Some(held), Some(width), Some(error)) =
+            (expected.observed_confidence, expected.mean_width, expected.mean_absolute_error)
+        {
+            facts.push((
+                "Expect",
+                format!(
+                    "mean width {}, {} of labels inside, point error {}",
+                    number(width),
+                    percent(held),
+                    number(error)
+                ),
+            ));
+        }
+        facts
+    }
+
+    /// Each attribute's share of the weight, as a mean over the measures.
+    pub fn weights(&self) -> &IndexMap<String, f64> {
+        &self.weights
+    }
+}
+
+impl fmt::Display for RegressionSummary {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let facts: Vec<Vec<String>> = self.facts().into_iter().map(|(name, text)| vec![name.into(), text]).collect();
+        let mut weights: Vec<(&String, &f64)> = self.weights.iter().collect();
+        weights.sort_by(|a, b| b.1.total_cmp(a.1));
+        let bar = |weight: f64| "█".repeat((24.0 * weight / weights[0].1).round() as usize);
+        let rows =
+            weights.iter().take(SHOWN_WEIGHTS).map(|&(name, &weight)| vec![name.clone(), percent(weight), bar(weight)]);
+        write!(out, "{}\nWeights\n{}", table("", "<", &facts), table("  ", "<><", &rows.collect::<Vec<_>>()))?;
+        match weights.len().saturating_sub(SHOWN_WEIGHTS) {
+            0 => Ok(()),
+            more => writeln!(out, "  and {more} more"),
+        }
+    }
+}

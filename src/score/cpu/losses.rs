@@ -1,0 +1,135 @@
+//! One attribute's losses between a vector of queries and a few cases.
+
+use fearless_simd::prelude::*;
+
+use super::simd::{Halves, LANES, Words, lanes_equal, load_halves};
+use crate::measure::{Difference, FixedLocal, Form, Probe, Ramp, SymbolTable};
+
+/// One attribute of as many queries as a vector of words holds.
+pub struct Queries<S: Simd, W: Words<S>> {
+    probes: [u32; LANES],
+    positions: W,
+    missing: Option<W::Mask>,
+}
+
+impl<S: Simd, W: Words<S>> Queries<S, W> {
+    #[inline(always)]
+    pub fn new(simd: S, given: &[Probe]) -> Self {
+        let (mut probes, mut positions, mut missing) = ([0; LANES], W::all(simd, 0), 0);
+        for (lane, probe) in given[..W::LEN].iter().enumerate() {
+            probes[lane] = probe.unwrap_or(0);
+            positions.as_mut_slice()[lane] = W::element(probes[lane]);
+            missing |= u64::from(probe.is_none()) << lane;
+        }
+        let missing = if missing == 0 { None } else { Some(W::Mask::from_bitmask(simd, missing)) };
+        Queries { probes, positions, missing }
+    }
+
+    /// The losses against `N` codes; one that is no level stands for a missing value.
+    #[inline(always)]
+    pub fn losses<const N: usize>(&self, simd: S, local: &FixedLocal, root: bool, codes: &[u32; N]) -> [W; N] {
+        let missing = W::all(simd, local.missing);
+        let (mut losses, levels) = match &local.form {
+            Form::Difference(difference) => {
+                (self.difference(simd, difference, root, codes), difference.positions.len())
+            }
+            Form::Table(table) => (self.table(simd, table, codes), table.classes.len()),
+        };
+        if let Some(lanes) = self.missing {
+            for loss in &mut losses {
+                *loss = lanes.select(missing, *loss);
+            }
+        }
+        if codes.iter().fold(0, |most, &code| most.max(code)) as usize >= levels {
+            for case in 0..N {
+                losses[case] = W::Mask::splat(simd, codes[case] as usize >= levels).select(missing, losses[case]);
+            }
+        }
+        losses
+    }
+
+    #[inline(always)]
+    fn difference<const N: usize>(&self, simd: S, difference: &Difference, root: bool, codes: &[u32; N]) -> [W; N] {
+        let mut losses = [W::all(simd, difference.base); N];
+        let mut cases = losses;
+        for case in 0..N {
+            cases[case] = W::all(simd, difference.positions.get(codes[case] as usize).copied().unwrap_or(0));
+        }
+        let mut past_start = losses;
+        if let Some(below) = &difference.below {
+            for ramp in &difference.above {
+                let start = self.positions.saturating_add(W::all(simd, ramp.start));
+                for case in 0..N {
+                    past_start[case] = cases[case].saturating_sub(start);
+                }
+                climb(simd, ramp, &past_start, &mut losses);
+            }
+            for ramp in below {
+                let start = self.positions.saturating_sub(W::all(simd, ramp.start));
+                for case in 0..N {
+                    past_start[case] = start.saturating_sub(cases[case]);
+                }
+                climb(simd, ramp, &past_start, &mut losses);
+            }
+        } else {
+            for case in &mut cases {
+                *case = case.max(self.positions) - case.min(self.positions);
+            }
+            for ramp in &difference.above {
+                for case in 0..N {
+                    past_start[case] = cases[case].saturating_sub(W::all(simd, ramp.start));
+                }
+                climb(simd, ramp, &past_start, &mut losses);
+            }
+        }
+        if root {
+            for loss in &mut losses {
+                *loss = loss.mul_high(simd, *loss);
+            }
+        }
+        losses
+    }
+
+    #[inline(always)]
+    fn table<const N: usize>(&self, simd: S, table: &SymbolTable, codes: &[u32; N]) -> [W; N] {
+        let mut losses = [W::all(simd, table.losses[0]); N];
+        let probes: Halves<S> = load_halves(simd, &self.probes);
+        let mut rows = [0; LANES];
+        if table.size > 1 {
+            (0..W::LEN).for_each(|lane| rows[lane] = table.class(self.probes[lane]) * table.size);
+        }
+        for (loss, &code) in losses.iter_mut().zip(codes) {
+            if code as usize >= table.classes.len() {
+                continue;
+            }
+            let class = table.class(code);
+            if table.size > 1 {
+                let column = &table.losses[class..];
+                loss.as_mut_slice().iter_mut().zip(rows).for_each(|(loss, row)| *loss = W::element(column[row]));
+            }
+            if class == 0 {
+                *loss = W::Mask::from_bitmask(simd, lanes_equal(probes, code).into()).select(W::all(simd, 0), *loss);
+            }
+        }
+        losses
+    }
+}
+
+/// Adds a ramp's height at the distances past its start.
+#[inline(always)]
+fn climb<S: Simd, W: Words<S>, const N: usize>(simd: S, ramp: &Ramp, past_start: &[W; N], losses: &mut [W; N]) {
+    let (width, slope) = (W::all(simd, ramp.width), W::all(simd, ramp.slope));
+    if ramp.shift == 0 && !ramp.lowers {
+        for case in 0..N {
+            losses[case] += past_start[case].min(width).mul_high(simd, slope);
+        }
+    } else if ramp.lowers {
+        for case in 0..N {
+            losses[case] -= (past_start[case].min(width) << ramp.shift).mul_high(simd, slope);
+        }
+    } else {
+        for case in 0..N {
+            losses[case] += (past_start[case].min(width) << ramp.shift).mul_high(simd, slope);
+        }
+    }
+}

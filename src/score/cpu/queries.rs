@@ -1,0 +1,135 @@
+//! The kernels, for queries that need not be cases.
+
+use std::sync::Arc;
+
+use fearless_simd::prelude::*;
+use rayon::prelude::*;
+
+use super::Prepared;
+use super::bounds::{Sweep, Task};
+use super::layout::Layout;
+use super::simd::{LANES, SimdLevel, dispatch};
+use super::similarity::{Chunk, Comparer};
+use crate::Result;
+use crate::measure::{Coded, FixedMeasure, Probe};
+use crate::score::Problem;
+
+/// The queries that a thread takes at a time.
+const BATCH: usize = 4 * LANES;
+
+/// The probes of the block of queries from `first`; past the last query, the last repeats.
+fn block_of(probes: &[Vec<Probe>], first: usize) -> impl Fn(usize) -> [Probe; LANES] {
+    move |attribute| std::array::from_fn(|lane| probes[attribute][(first + lane).min(probes[attribute].len() - 1)])
+}
+
+/// Gives the similarities of a query to all cases.
+pub struct Rows {
+    layout: Layout,
+    level: SimdLevel,
+}
+
+impl Rows {
+    pub fn new(cases: &Coded) -> Result<Rows> {
+        Ok(Rows { layout: Layout::new(cases), level: SimdLevel::chosen()? })
+    }
+
+    /// Calls `each` with a query's number, its similarities to the `cases` that this was made for, and its equal part
+    /// of `out`.
+    pub fn for_each<T: Send>(
+        &self,
+        cases: &Coded,
+        measure: &FixedMeasure,
+        probes: &[Vec<Probe>],
+        out: &mut [T],
+        each: impl Fn(usize, &[u16], &mut [T]) + Sync,
+    ) {
+        let Some(part) = out.len().checked_div(probes[0].len()) else { return };
+        let padded = cases.rows().next_multiple_of(LANES);
+        let buffer = || vec![0; LANES * padded];
+        out.par_chunks_mut(LANES * part).enumerate().for_each_init(buffer, |rows, (block, out)| {
+            self.fill(cases, measure, &block_of(probes, block * LANES), rows);
+            for (lane, (row, out)) in rows.chunks(padded).zip(out.chunks_mut(part)).enumerate() {
+                each(block * LANES + lane, &row[..cases.rows()], out);
+            }
+        });
+    }
+
+    /// The result of `each` for every query.
+    pub fn map<T: Send>(
+        &self,
+        cases: &Coded,
+        measure: &FixedMeasure,
+        probes: &[Vec<Probe>],
+        each: impl Fn(usize, &[u16]) -> T + Sync,
+    ) -> Vec<T> {
+        let mut out: Vec<Option<T>> = probes[0].iter().map(|_| None).collect();
+        self.for_each(cases, measure, probes, &mut out, |query, row, out| out[0] = Some(each(query, row)));
+        out.into_iter().flatten().collect()
+    }
+
+    fn fill(&self, cases: &Coded, measure: &FixedMeasure, probes: &dyn Fn(usize) -> [Probe; LANES], rows: &mut [u16]) {
+        dispatch!(self.level, simd => fill_rows(simd, Comparer::for_queries(simd, measure, cases, &self.layout), probes, rows));
+    }
+}
+
+#[inline(always)]
+fn fill_rows<S: Simd>(simd: S, mut queries: Comparer<S>, probes: &dyn Fn(usize) -> [Probe; LANES], rows: &mut [u16]) {
+    let (padded, mut chunk) = (rows.len() / LANES, [Chunk::new(simd)]);
+    queries.load(probes);
+    for index in 0..padded / LANES {
+        queries.compare(index, &mut chunk);
+        // Five perfect shuffles transpose 32 by 32.
+        let mut square = chunk[0].cases;
+        for _ in 0..LANES.ilog2() {
+            let before = square;
+            for pair in 0..LANES / 2 {
+                (square[2 * pair], square[2 * pair + 1]) = before[pair].interleave(before[pair + LANES / 2]);
+            }
+        }
+        for (lane, similarities) in square.iter().enumerate() {
+            similarities.store_slice(&mut rows[lane * padded + index * LANES..][..LANES]);
+        }
+    }
+}
+
+/// Gives the credible sets of queries.
+pub struct Retriever {
+    prepared: Prepared,
+    level: SimdLevel,
+}
+
+impl Retriever {
+    pub fn new(problem: Arc<Problem>) -> Result<Retriever> {
+        Ok(Retriever { prepared: Prepared::new(problem), level: SimdLevel::chosen()? })
+    }
+
+    /// The lower and upper end of each query's set, in label steps. They cross if it is empty.
+    pub fn credible_sets(&self, measure: &FixedMeasure, radii: &[u32], probes: &[Vec<Probe>]) -> Vec<[i64; 2]> {
+        // A query can fall in a bin that no pair of cases is in, and that bin has radius 0.
+        let radii: Vec<Option<u32>> = radii.iter().copied().map(Some).collect();
+        let mut sets = vec![[0; 2]; probes[0].len()];
+        sets.par_chunks_mut(BATCH).enumerate().for_each(|(batch, sets)| {
+            dispatch!(self.level, simd => self.sweep(simd, measure, &radii, probes, batch * BATCH, sets));
+        });
+        sets
+    }
+
+    #[inline(always)]
+    fn sweep<S: Simd>(
+        &self,
+        simd: S,
+        measure: &FixedMeasure,
+        radii: &[Option<u32>],
+        probes: &[Vec<Probe>],
+        first: usize,
+        sets: &mut [[i64; 2]],
+    ) {
+        let mut queries = Comparer::for_queries(simd, measure, &self.prepared.problem.cases, &self.prepared.layout);
+        let mut sweep = Sweep::new(simd, &self.prepared, radii);
+        for (block, sets) in sets.chunks_mut(LANES).enumerate() {
+            queries.load(&block_of(probes, first + block * LANES));
+            sweep.run(&queries, Task { blocks: 1, own: None, bounds: true, squares: None });
+            sets.iter_mut().zip(sweep.bounds(0)).for_each(|(set, bounds)| *set = [bounds.lower, bounds.upper]);
+        }
+    }
+}
