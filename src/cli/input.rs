@@ -148,6 +148,11 @@ impl DataArgs {
 }
 
 impl QueryArgs {
+    /// Whether a column names the queries.
+    pub fn has_id(&self) -> bool {
+        self.file.id.is_some()
+    }
+
     /// Opens the queries for a model with these attributes.
     pub fn open(&self, attributes: &Table) -> Result<QueryReader> {
         QueryReader::open(&self.queries, attributes, &QueryOptions { keep: self.keep.clone(), ..self.file.options() })
@@ -164,5 +169,5 @@ pub fn batches(mut reader: QueryReader) -> impl Iterator<Item = Result<Queries>>
 }
 
 fn say(notes: Vec<String>) {
-    notes.iter().for_each(|note| eprintln!("note: {note}"));
+    notes.into_iter().for_each(super::console::note);
 }

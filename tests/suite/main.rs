@@ -7,3 +7,5 @@ mod nested;
 mod output;
 mod queries;
 mod reading;
+mod scoring;
+mod support;

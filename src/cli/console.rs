@@ -1,0 +1,67 @@
+//! Results on standard output; notes and progress on standard error.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
+
+use casebound::output::terminal_text;
+use casebound::score::Backend;
+use casebound::{Error, Progress, Result};
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+const TICK: Duration = Duration::from_millis(200);
+const BAR_STEPS: f64 = 1000.0;
+
+/// Writes a result.
+pub fn print(text: impl Display) -> Result<()> {
+    std::io::stdout().write_all(text.to_string().as_bytes()).map_err(Error::io("standard output"))
+}
+
+/// Writes a result as one line of JSON.
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    print(format_args!("{}\n", serde_json::to_string(value).expect("results have string keys")))
+}
+
+/// Writes a line for the user. If nobody reads standard error any more, the work still goes on.
+pub fn tell(text: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{text}");
+}
+
+/// Tells something that was decided or went wrong on the way.
+pub fn note(text: impl Display) {
+    tell(format_args!("note: {}", terminal_text(&text.to_string())));
+}
+
+pub fn tell_backend_notes(backend: &Backend) {
+    backend.take_notes().into_iter().for_each(note);
+}
+
+/// Runs a job under a bar that follows `progress`, if standard error is a terminal. The job may set its message.
+pub fn with_bar<T>(title: &'static str, progress: &Progress, job: impl FnOnce(&ProgressBar) -> T) -> T {
+    let style = ProgressStyle::with_template("{bar:24} {percent:>3}% {prefix}  {wide_msg}").expect("a valid template");
+    let bar = ProgressBar::new(BAR_STEPS as u64).with_style(style).with_message(title);
+    let ((running, ended), start) = (channel::<()>(), Instant::now());
+    let result = std::thread::scope(|scope| {
+        let (shown, _running) = (&bar, running);
+        scope.spawn(move || {
+            while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                let fraction = progress.fraction();
+                if let Ok(left) =
+                    Duration::try_from_secs_f64(start.elapsed().as_secs_f64() * (1.0 - fraction) / fraction)
+                {
+                    shown.set_prefix(if fraction < 1.0 {
+                        format!("{} left", HumanDuration(left))
+                    } else {
+                        "finishing".into()
+                    });
+                }
+                shown.set_position((fraction * BAR_STEPS) as u64);
+            }
+        });
+        job(&bar)
+    });
+    bar.finish_and_clear();
+    result
+}

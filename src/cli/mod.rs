@@ -1,0 +1,79 @@
+//! The command line: one file for each command, and the options and plumbing that they share.
+
+mod backend;
+mod console;
+mod crosscheck;
+mod devices;
+mod explain;
+mod input;
+mod matrix_file;
+mod predict;
+mod regression;
+mod score;
+mod similarity;
+mod speed;
+mod train;
+
+pub use backend::quiet_drivers;
+use casebound::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+pub use console::tell;
+
+const EXAMPLES: &str = "Examples:
+  casebound train data/abalone.csv
+  casebound predict abalone.model.json queries.csv
+  casebound explain abalone.model.json queries.csv --row 1
+
+`casebound COMMAND --help` has the options and examples of each command.";
+
+/// Case-based inference with evolved similarity measures
+#[derive(Parser)]
+#[command(name = "casebound", version, after_help = EXAMPLES, max_term_width = 110)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Train(Box<train::TrainArgs>),
+    Predict(predict::PredictArgs),
+    Explain(explain::ExplainArgs),
+    Score(score::ScoreArgs),
+    Similarity(similarity::SimilarityArgs),
+    Crosscheck(crosscheck::CrosscheckArgs),
+    Speed(speed::SpeedArgs),
+    Devices(devices::DevicesArgs),
+    /// Print a script that completes commands and options in a shell
+    #[command(
+        after_help = "Example:\n  casebound completions bash > ~/.local/share/bash-completion/completions/casebound"
+    )]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Cli {
+    pub fn run(self) -> Result<()> {
+        match self.command {
+            Command::Train(args) => args.run(),
+            Command::Predict(args) => args.run(),
+            Command::Explain(args) => args.run(),
+            Command::Score(args) => args.run(),
+            Command::Similarity(args) => args.run(),
+            Command::Crosscheck(args) => args.run(),
+            Command::Speed(args) => args.run(),
+            Command::Devices(args) => args.run(),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "casebound", &mut script);
+                console::print(String::from_utf8_lossy(&script))
+            }
+        }
+    }
+}
+
+/// Ends the program as clap does for a wrong call, with status 2.
+fn wrong_call(problem: impl std::fmt::Display) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{problem}\n")).exit()
+}
