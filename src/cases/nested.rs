@@ -14,7 +14,7 @@ use crate::{Error, Result};
 pub struct PathValues {
     /// The path, with dots between its keys, and the values.
     pub column: Column,
-    /// For each value, the case that has it.
+    /// For each value, the case that has it; these never fall.
     pub cases: Vec<u32>,
 }
 
@@ -42,7 +42,7 @@ impl TryFrom<Unchecked> for NestedTable {
 
     fn try_from(Unchecked { rows, paths, missing }: Unchecked) -> Result<NestedTable> {
         for PathValues { column, cases } in &paths {
-            if cases.len() != column.rows() || cases.iter().any(|&case| case as usize >= rows) {
+            if cases.len() != column.rows() || !cases.is_sorted() || cases.iter().any(|&case| case as usize >= rows) {
                 refuse!("the values at {} do not match the cases that are said to have them", quoted(&column.name));
             }
         }

@@ -19,7 +19,7 @@ use crate::output::{listed, quoted, terminal_text};
 
 /// The key that gives an object's sort, which becomes the value of the path that leads to the object.
 const SORT: &str = "_sort";
-const BATCH_ROWS: usize = 4096;
+
 const BATCH_BYTES: usize = 16 << 20;
 
 /// Nested cases, and what was decided in reading them.
@@ -33,6 +33,14 @@ pub struct NestedCases {
     pub ids: Column,
     /// What the user should be told.
     pub notes: Vec<String>,
+}
+
+impl NestedCases {
+    /// A few lines on the class and the paths, safe on a terminal.
+    pub fn describe(&self) -> String {
+        let columns = self.attributes.paths().iter().map(|path| &path.column);
+        super::summary::describe(&self.target, columns)
+    }
 }
 
 /// Some nested queries, in the file's order.
@@ -166,7 +174,7 @@ impl NestedQueryReader {
         let mut flattener = Flattener::new(&self.missing, self.symbolic.clone());
         let (mut lines, mut texts) = (Vec::new(), vec![Symbols::default(); keep.len() + 1]);
         self.objects.bytes = 0;
-        while lines.len() < BATCH_ROWS && self.objects.bytes < BATCH_BYTES {
+        while self.objects.bytes < BATCH_BYTES {
             let Some(mut object) = self.objects.next()? else { break };
             let mut read = || {
                 for (texts, key) in texts.iter_mut().zip(keep.iter().chain(id)) {

@@ -42,6 +42,7 @@ pub struct QueryReader {
     missing: Missing,
     decimals: Decimals,
     findings: Findings,
+    batch_rows: usize,
     batches: usize,
     finished: bool,
 }
@@ -60,6 +61,11 @@ impl QueryReader {
         options: &QueryOptions,
     ) -> Result<QueryReader> {
         QueryReader::start(Source { name: name.to_owned(), bytes: Box::new(bytes) }, attributes, None, options)
+    }
+
+    /// Lets a batch have up to so many rows, as far as they fit in some megabytes.
+    pub fn with_batch_rows(self, rows: usize) -> QueryReader {
+        QueryReader { batch_rows: rows.max(1), ..self }
     }
 
     /// The name that [`Queries::ids`] will have.
@@ -126,6 +132,7 @@ impl QueryReader {
             decimals,
             findings,
             keep_totals: options.keep_totals,
+            batch_rows: BATCH_ROWS,
             batches: 0,
             finished: false,
         })
@@ -172,7 +179,7 @@ impl QueryReader {
     }
 
     fn read_batch(&mut self) -> Result<Option<Queries>> {
-        let mut rows = self.sheet.read_rows(BATCH_ROWS, BATCH_BYTES, &mut self.findings)?;
+        let mut rows = self.sheet.read_rows(self.batch_rows, BATCH_BYTES, &mut self.findings)?;
         if !self.keep_totals && self.sheet.ended {
             totals::check(&self.sheet, &mut rows, &mut self.findings);
         }

@@ -6,21 +6,24 @@ use crate::output::{counted, listed, quoted, terminal_text};
 impl Cases {
     /// A few lines, safe on a terminal, that name the target and the attributes of each type.
     pub fn describe(&self) -> String {
-        let mut lines =
-            vec![format!("{:<9} {} ({})", "target", terminal_text(&self.target.name), contents(&self.target))];
-        for wanted in ["numeric", "dates", "symbolic"] {
-            let columns = self.attributes.columns().iter().filter(|column| kind(column) == wanted);
-            let mut names: Vec<_> = columns.map(|column| terminal_text(&column.name)).collect();
-            if names.len() > 40 {
-                let more = names.drain(30..).count();
-                names.push(format!("and {more} more").into());
-            }
-            if !names.is_empty() {
-                lines.push(format!("{wanted:<9} {}", names.join(", ")));
-            }
-        }
-        lines.join("\n")
+        describe(&self.target, self.attributes.columns().iter())
     }
+}
+
+pub(super) fn describe<'a>(target: &Column, attributes: impl Iterator<Item = &'a Column> + Clone) -> String {
+    let mut lines = vec![format!("{:<9} {} ({})", "target", terminal_text(&target.name), contents(target))];
+    for wanted in ["numeric", "dates", "symbolic"] {
+        let columns = attributes.clone().filter(|column| kind(column) == wanted);
+        let mut names: Vec<_> = columns.map(|column| terminal_text(&column.name)).collect();
+        if names.len() > 40 {
+            let more = names.drain(30..).count();
+            names.push(format!("and {more} more").into());
+        }
+        if !names.is_empty() {
+            lines.push(format!("{wanted:<9} {}", names.join(", ")));
+        }
+    }
+    lines.join("\n")
 }
 
 /// One column of a dry run; `column` is `None` if it was left out.

@@ -1,19 +1,21 @@
 //! `casebound explain`: the cases and attributes behind each answer.
 
 use std::io::Write;
+use std::ops::Range;
 use std::path::PathBuf;
 
-use casebound::cases::{Queries, Table};
+use casebound::cases::Column;
+use casebound::lid::Classifier;
 use casebound::model::{Model, Regressor};
 use casebound::output::OutputFile;
-use casebound::report::{Document, explain_interval};
+use casebound::report::{Document, explain_class, explain_interval};
 use casebound::{Error, Result};
 use clap::{Args, value_parser};
 use serde::Serialize;
 
 use super::backend::BackendArgs;
 use super::input::{QueryArgs, batches};
-use super::regression::confidence;
+use super::regression::{confidence, refuse_confidence};
 
 const EXAMPLES: &str = "Examples:
   casebound explain abalone.model.json queries.csv --row 3
@@ -75,6 +77,7 @@ impl ExplainArgs {
         page(Document::html_start("Explanations"), &mut output)?;
         match &model {
             Model::Regression(regressor) => self.intervals(regressor, &mut output)?,
+            Model::Classification(classifier) => self.classes(classifier, &mut output)?,
         }
         page(Document::html_end(), &mut output)?;
         output.commit()
@@ -98,33 +101,53 @@ impl ExplainArgs {
 
     fn intervals(&self, model: &Regressor, output: &mut OutputFile) -> Result<()> {
         model.margin(self.confidence).map_err(|error| error.at(self.model.display()))?;
-        self.for_wanted(&model.cases().attributes, |queries, first| {
-            for (row, explanation) in model.explain(&queries.attributes, self.confidence)?.iter().enumerate() {
-                let (number, id) = (first + row as u64, queries.ids.text(row).unwrap_or_default());
-                let title = format!("Query {number} ({} {id})", queries.ids.name);
-                let explained = Explained { row: number, id: &id, explanation };
-                self.write(output, &explained, || explain_interval(title, model, explanation))?;
-            }
-            Ok(())
-        })
+        let batches = batches(self.queries.open(&model.cases().attributes)?);
+        self.for_wanted(
+            batches,
+            |batch| &batch.ids,
+            |queries, rows, first| {
+                let wanted = queries.attributes.select(&rows.clone().collect::<Vec<_>>());
+                for (row, why) in rows.zip(model.explain(&wanted, self.confidence)?) {
+                    self.write(output, &queries.ids, first, row, &why, |title| explain_interval(title, model, &why))?;
+                }
+                Ok(())
+            },
+        )
     }
 
-    /// Gives `each` the wanted queries in batches, with the number of the first.
-    fn for_wanted(&self, attributes: &Table, mut each: impl FnMut(&Queries, u64) -> Result<()>) -> Result<()> {
-        let mut first = 1;
-        for queries in batches(self.queries.open(attributes)?) {
-            let queries = queries?;
-            let count = queries.attributes.rows() as u64;
-            match self.row {
-                None => each(&queries, first)?,
-                Some(row) if row < first + count => {
-                    let only = [(row - first) as usize];
-                    let (attributes, ids) = (queries.attributes.select(&only), queries.ids.select(&only));
-                    return each(&Queries { attributes, ids, kept: Vec::new() }, row);
+    fn classes(&self, model: &Classifier, output: &mut OutputFile) -> Result<()> {
+        refuse_confidence(self.confidence);
+        self.for_wanted(
+            self.queries.open_for(model)?.batches,
+            |batch| &batch.ids,
+            |batch, rows, first| {
+                let answers = model.classify_rows(&batch.problems, rows.clone());
+                for (row, answer) in rows.zip(answers.map_err(|error| error.at(self.queries.queries.display()))?) {
+                    let why = model.explain(&answer, &batch.problems, row);
+                    self.write(output, &batch.ids, first, row, &why, |title| explain_class(title, model, &why))?;
                 }
+                Ok(())
+            },
+        )
+    }
+
+    /// Gives `each` the batches that have wanted queries, with those rows and the number of the batch's first query.
+    fn for_wanted<B>(
+        &self,
+        batches: impl Iterator<Item = Result<B>>,
+        ids: fn(&B) -> &Column,
+        mut each: impl FnMut(&B, Range<usize>, u64) -> Result<()>,
+    ) -> Result<()> {
+        let mut first = 1;
+        for batch in batches {
+            let batch = batch?;
+            let count = ids(&batch).rows();
+            match self.row.map(|row| (row - first) as usize) {
+                None => each(&batch, 0..count, first)?,
+                Some(row) if row < count => return each(&batch, row..row + 1, first),
                 Some(_) => {}
             }
-            first += count;
+            first += count as u64;
         }
         match self.row {
             Some(row) => Err(Error::Input(format!("there is no query {row}, only {}; give another --row", first - 1))
@@ -133,11 +156,23 @@ impl ExplainArgs {
         }
     }
 
-    fn write(&self, output: &mut OutputFile, json: &impl Serialize, document: impl FnOnce() -> Document) -> Result<()> {
+    fn write(
+        &self,
+        output: &mut OutputFile,
+        ids: &Column,
+        first: u64,
+        row: usize,
+        explanation: &impl Serialize,
+        document: impl FnOnce(String) -> Document,
+    ) -> Result<()> {
+        let (row, id) = (first + row as u64, &ids.text(row).unwrap_or_default());
+        let title = format!("Query {row} ({} {id})", ids.name);
         let text = match self.form() {
-            Form::Json => serde_json::to_string(json).expect("explanations have string keys"),
-            Form::Text => document().text(),
-            Form::Html => document().html(),
+            Form::Json => {
+                serde_json::to_string(&Explained { row, id, explanation }).expect("explanations have string keys")
+            }
+            Form::Text => document(title).text(),
+            Form::Html => document(title).html(),
         };
         writeln!(output, "{text}").map_err(Error::io(&self.output))
     }

@@ -13,7 +13,7 @@ use clap::builder::BoolishValueParser;
 /// A file of cases.
 #[derive(Args, Clone, Debug)]
 pub struct DataArgs {
-    /// The cases: CSV or a dialect of it, or ARFF; - is standard input
+    /// The cases: CSV or a dialect of it, ARFF, or nested cases in a .jsonl file; - is standard input
     #[arg(value_name = "DATA")]
     pub data: PathBuf,
     #[command(flatten)]
@@ -140,6 +140,9 @@ impl DataArgs {
 
     /// Shows how the file is read, and fails with every problem in it.
     pub fn dry_run(&self, labels: LabelKind, out: &mut impl std::io::Write) -> Result<()> {
+        if cases::is_nested_file(&self.data) {
+            return writeln!(out, "{}", self.read_nested(&self.data, None)?.0).map_err(Error::io("standard output"));
+        }
         let run = cases::dry_run(&self.data, &self.options(labels))?;
         writeln!(out, "{}", run.description).map_err(Error::io("standard output"))?;
         say(run.notes);
@@ -155,7 +158,12 @@ impl QueryArgs {
 
     /// Opens the queries for a model with these attributes.
     pub fn open(&self, attributes: &Table) -> Result<QueryReader> {
-        QueryReader::open(&self.queries, attributes, &QueryOptions { keep: self.keep.clone(), ..self.file.options() })
+        QueryReader::open(&self.queries, attributes, &self.options())
+    }
+
+    /// The options as the library takes them.
+    pub fn options(&self) -> QueryOptions {
+        QueryOptions { keep: self.keep.clone(), ..self.file.options() }
     }
 }
 

@@ -1,12 +1,14 @@
 //! The command line: one file for each command, and the options and plumbing that they share.
 
 mod backend;
+mod classification;
 mod console;
 mod crosscheck;
 mod devices;
 mod explain;
 mod input;
 mod matrix_file;
+mod method;
 mod predict;
 mod regression;
 mod score;

@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use casebound::cases::{Column, Queries};
+use casebound::cases::Column;
+use casebound::lid::Classifier;
 use casebound::model::{Model, Regressor};
 use casebound::output::{OutputFile, spreadsheet_text};
 use casebound::{Error, Result};
@@ -12,7 +13,7 @@ use serde_json::{Map, Value};
 
 use super::backend::BackendArgs;
 use super::input::{QueryArgs, batches};
-use super::regression::confidence;
+use super::regression::{confidence, refuse_confidence};
 
 const EXAMPLES: &str = "Examples:
   casebound predict abalone.model.json queries.csv
@@ -46,6 +47,7 @@ impl PredictArgs {
         let mut output = OutputFile::create(&self.output, &[&self.model, &self.queries.queries])?;
         match Model::read(&self.model)? {
             Model::Regression(regressor) => self.intervals(&regressor, &mut output)?,
+            Model::Classification(classifier) => self.classes(&classifier, &mut output)?,
         }
         output.commit()
     }
@@ -67,7 +69,37 @@ impl PredictArgs {
                     answer.outside.iter().map(|&place| attributes.columns()[place].name.as_str()).collect();
                 let cells =
                     [lower, value(answer.point), upper, answer.status.to_string().into(), outside.join("; ").into()];
-                rows.write(rows.passed_through(&queries, row).chain(cells))?;
+                rows.write(rows.passed_through(&queries.ids, &queries.kept, row).chain(cells))?;
+            }
+        }
+        rows.finish()
+    }
+
+    fn classes(&self, model: &Classifier, output: &mut OutputFile) -> Result<()> {
+        refuse_confidence(self.confidence);
+        let queries = self.queries.open_for(model)?;
+        let names = ["class", "probability", "status", "support", "against", "class_counts", "explanation"];
+        let mut rows =
+            Rows::new(output, self.json, self.queries.has_id().then_some(queries.id_name), queries.kept_names, &names)?;
+        for batch in queries.batches {
+            let batch = batch?;
+            let answers = model.classify(&batch.problems).map_err(|error| error.at(self.queries.queries.display()))?;
+            for (row, answer) in answers.iter().enumerate() {
+                let (reason, counts) = (answer.reason(), answer.class_counts());
+                let counts = counts
+                    .iter()
+                    .filter(|_| reason.counterexamples > 0)
+                    .map(|(class, cases)| format!("{class}: {cases}"));
+                let cells: [Value; 7] = [
+                    reason.class.into(),
+                    answer.probabilities()[0].1.into(),
+                    if answer.is_ambiguous() { "ambiguous" } else { "ok" }.into(),
+                    reason.endorsing.into(),
+                    reason.counterexamples.into(),
+                    counts.collect::<Vec<_>>().join("; ").into(),
+                    reason.term.to_string().into(),
+                ];
+                rows.write(rows.passed_through(&batch.ids, &batch.kept, row).chain(cells))?;
             }
         }
         rows.finish()
@@ -113,12 +145,13 @@ impl<'a> Rows<'a> {
         Ok(rows)
     }
 
-    fn passed_through<'q>(&self, queries: &'q Queries, row: usize) -> impl Iterator<Item = Value> + use<'q> {
-        self.has_id
-            .then_some(&queries.ids)
-            .into_iter()
-            .chain(&queries.kept)
-            .map(move |column: &Column| column.text(row).into())
+    fn passed_through<'q>(
+        &self,
+        ids: &'q Column,
+        kept: &'q [Column],
+        row: usize,
+    ) -> impl Iterator<Item = Value> + use<'q> {
+        self.has_id.then_some(ids).into_iter().chain(kept).map(move |column: &Column| column.text(row).into())
     }
 
     fn write(&mut self, cells: impl Iterator<Item = Value>) -> Result<()> {

@@ -12,7 +12,7 @@ use super::wrong_call;
 const INTERVALS: &str = "Intervals (numeric target)";
 const EVOLUTION: &str = "Evolution (numeric target)";
 
-#[derive(Args, Clone, Debug)]
+#[derive(Args, Clone, Debug, Default, PartialEq)]
 pub struct BinArgs {
     /// Equal intervals of the similarity profile, 1 to 256 [default: 15; with calibration, chosen from the data]
     #[arg(long, value_name = "N", help_heading = INTERVALS)]
@@ -29,7 +29,7 @@ impl BinArgs {
     }
 }
 
-#[derive(Args, Clone, Debug)]
+#[derive(Args, Clone, Debug, Default, PartialEq)]
 pub struct RegressionArgs {
     /// The share of true values that the intervals must hold [default: 0.9]
     #[arg(long, value_name = "P", value_parser = confidence, help_heading = INTERVALS)]
@@ -75,6 +75,13 @@ pub fn confidence(text: &str) -> std::result::Result<f64, &'static str> {
         .ok()
         .filter(|&share| share > 0.0 && share < 1.0)
         .ok_or("give a share between 0 and 1, such as 0.9 for 90%")
+}
+
+/// For a command that was given a classifier.
+pub fn refuse_confidence(confidence: Option<f64>) {
+    if confidence.is_some() {
+        wrong_call("--confidence is for intervals, and this model gives classes; drop it");
+    }
 }
 
 impl RegressionArgs {

@@ -49,13 +49,14 @@ pub(super) struct Ballot {
 }
 
 /// A term that had a say in an answer.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Reason<'a> {
     /// Where it comes from.
     pub source: Source,
     /// The class that it speaks for.
     pub class: &'a str,
     /// The term, which subsumes the query.
+    #[serde(flatten)]
     pub term: Term,
     /// The cases that it subsumes and that have its class; in a committee, those of all agents.
     pub endorsing: u32,

@@ -66,6 +66,10 @@ impl CaseSet {
         self.0.first().map(|chunk| chunk.class) == self.0.last().map(|chunk| chunk.class)
     }
 
+    pub fn count_of(&self, class: u32) -> u32 {
+        self.by_class().find(|chunks| chunks[0].class == class).map_or(0, count)
+    }
+
     pub fn class_counts(&self) -> ClassCounts {
         self.by_class().map(|chunks| (chunks[0].class, count(chunks))).collect()
     }

@@ -1,5 +1,6 @@
 //! Training and asking a classifier.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,7 @@ use super::committee::{Committee, deal};
 use super::descriptions::Descriptions;
 use super::patterns::Patterns;
 use super::problems::{ClassifiedCases, Describe};
-use super::search::solve;
+use super::search::{search, solve};
 use super::settings::{ClassifierMethod, ClassifierSettings};
 use crate::Result;
 
@@ -130,8 +131,13 @@ impl Classifier {
     /// Features and symbols are matched by name, and a feature that the queries lack is unknown.
     /// Queries in one call share their work, so a batch is much faster than a loop.
     pub fn classify(&self, queries: &impl Describe) -> Result<Vec<Answer>> {
+        self.classify_rows(queries, 0..queries.rows())
+    }
+
+    /// Like [`classify`](Self::classify), for those of the given rows that there are.
+    pub fn classify_rows(&self, queries: &impl Describe, rows: Range<usize>) -> Result<Vec<Answer>> {
         let queries = Descriptions::of_queries(&self.base.index.cases.features, queries)?;
-        let rows: Vec<u32> = (0..queries.rows() as u32).collect();
+        let rows: Vec<u32> = (rows.start..rows.end.min(queries.rows())).map(|row| row as u32).collect();
         Ok(self.solver.answer(&self.base, &self.settings, &queries, &rows))
     }
 
@@ -143,16 +149,19 @@ impl Classifier {
         Some(self.base.index.rows_of(&set).into_iter().map(|row| row as usize).collect())
     }
 
-    /// The terms that explain the training cases themselves, best supported first: C-LID's patterns, or else what
-    /// LID finds for them on all the cases.
-    pub fn terms(&self) -> Vec<Reason<'_>> {
+    /// Best supported first: all of C-LID's patterns, or the terms that LID finds for its own cases, of which it asks
+    /// at most `queries`, evenly spread. The other methods have no terms apart from a query.
+    pub fn terms(&self, queries: usize) -> Vec<Reason<'_>> {
         let index = &*self.base.index;
         let (source, mut findings) = match &self.solver {
             Solver::CachingLid(patterns) => (Source::Pattern, patterns.0.clone()),
-            _ => {
-                let reached = super::search::search(&self.base, self.settings.conditions, &index.cases, &index.rows);
+            Solver::Lid => {
+                let rows: Vec<_> =
+                    index.rows.iter().copied().step_by(index.rows.len().div_ceil(queries.max(1))).collect();
+                let reached = search(&self.base, self.settings.conditions, &index.cases, &rows);
                 (Source::Lid, reached.into_iter().map(|(finding, _)| Arc::new(finding)).collect())
             }
+            Solver::Antiunify | Solver::Committee(_) => return Vec::new(),
         };
         findings.sort_by_key(|finding| std::cmp::Reverse(finding.endorsing));
         let reason =

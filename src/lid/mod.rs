@@ -12,6 +12,7 @@ mod classifier;
 mod committee;
 mod descriptions;
 mod entropy;
+mod explain;
 mod held_out;
 mod neighbours;
 mod patterns;
@@ -23,6 +24,7 @@ mod term;
 
 pub use answer::{Answer, Reason, Source};
 pub use classifier::{AgentCases, Classifier};
+pub use explain::{ClassExplanation, Member, Narrowing};
 pub use held_out::{Fold, HeldOut};
 pub use problems::{ClassifiedCases, Describe, FeatureValues, Problems};
 pub use search::MAX_STEPS;

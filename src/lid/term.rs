@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::descriptions::{Descriptions, Feature, RowValues};
 use crate::cases::{Column, Table};
@@ -84,8 +85,7 @@ impl fmt::Display for Condition {
 }
 
 /// What a query shares with some cases. It displays as a sentence, such as `petal_width > 1.75 and colour = red`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[serde(transparent)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Term {
     /// All must hold; the empty term subsumes every case.
     pub conditions: Vec<Condition>,
@@ -95,6 +95,16 @@ impl Term {
     /// Names the steps, less those that others imply.
     pub(super) fn new(steps: &[Step], features: &[Feature]) -> Term {
         Term { conditions: essential(steps, features).map(|step| step.named(features)).collect() }
+    }
+}
+
+impl Serialize for Term {
+    /// Both the sentence, as `explanation`, and its `conditions`.
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut term = serializer.serialize_struct("Term", 2)?;
+        term.serialize_field("explanation", &self.to_string())?;
+        term.serialize_field("conditions", &self.conditions)?;
+        term.end()
     }
 }
 

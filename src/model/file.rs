@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::Model;
 use super::regression::{Regressor, Stored};
 use crate::error::refuse;
+use crate::lid::Classifier;
 use crate::limits::{MAX_JSON_BYTES, MAX_POPULATION};
 use crate::measure::{MeasureFile, MeasureSource};
 use crate::{Error, Result};
@@ -36,8 +37,9 @@ struct Version {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Content<R> {
+enum Content<R, C> {
     Regression(R),
+    Classification(C),
 }
 
 /// A digest of a value's JSON.
@@ -93,7 +95,8 @@ impl Model {
     /// Writes the model as JSON. The same training gives the same bytes.
     pub fn write(&self, out: impl Write) -> std::io::Result<()> {
         match self {
-            Model::Regression(regressor) => seal(&Content::Regression(regressor.stored()), out),
+            Model::Regression(regressor) => seal(&Content::<_, ()>::Regression(regressor.stored()), out),
+            Model::Classification(classifier) => seal(&Content::<(), _>::Classification(classifier), out),
         }
     }
 
@@ -104,8 +107,9 @@ impl Model {
 
     /// Opens what [`Model::write`] wrote.
     pub fn from_json(json: &str) -> Result<Model> {
-        match unseal::<Content<Stored>>(json, "model")? {
+        match unseal::<Content<Stored, Classifier>>(json, "model")? {
             Content::Regression(stored) => Ok(Model::Regression(Regressor::from_stored(stored)?)),
+            Content::Classification(classifier) => Ok(Model::Classification(classifier)),
         }
     }
 }
@@ -121,7 +125,9 @@ pub fn read_measures(name: &Path) -> Result<Vec<(String, MeasureSource)>> {
     }
     let json = read_json(name)?;
     if serde_json::from_str::<Version>(&json).is_ok_and(|version| version.format.is_some()) {
-        let Model::Regression(regressor) = Model::from_json(&json).map_err(|error| error.at(&place))?;
+        let Model::Regression(regressor) = Model::from_json(&json).map_err(|error| error.at(&place))? else {
+            refuse!("{place}: a classifier has no similarity measure; give a model of a numeric target");
+        };
         return Ok(regressor
             .measures()
             .map(|measure| (place.clone(), MeasureSource::Given(measure.clone())))

@@ -6,19 +6,13 @@ mod regression;
 pub use file::{FORMAT, read_measures};
 pub use regression::*;
 
-use crate::cases::Table;
+use crate::lid::Classifier;
 
 /// A trained model of any kind.
+#[allow(clippy::large_enum_variant, reason = "a program holds one or two")]
 pub enum Model {
     /// Intervals for a numeric target.
     Regression(Regressor),
-}
-
-impl Model {
-    /// The attributes of its cases, which queries must have too.
-    pub fn attributes(&self) -> &Table {
-        match self {
-            Model::Regression(regressor) => &regressor.cases().attributes,
-        }
-    }
+    /// Explained classes.
+    Classification(Classifier),
 }

@@ -56,6 +56,8 @@ pub fn explain_interval(title: String, model: &Regressor, why: &Explanation) -> 
         }
         document.table("<>", rows);
     }
+    document.heading("What the query shares with those cases");
+    document.paragraph(why.shared_term.to_string());
     document.heading("The nearest precedents");
     document.table_with_total("<>", beside_query(model, why, &why.nearest, false));
     document

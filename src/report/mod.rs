@@ -1,10 +1,14 @@
 //! Results for people: terminal tables, pages and exports.
 
+mod classification;
 mod document;
 mod interval;
 mod regression;
 mod text;
 
+pub use classification::{
+    ClassifierSummary, describe_settings, explain_class, inspect_classifier, summarise_classifier,
+};
 pub use document::Document;
 pub use interval::explain_interval;
 pub use regression::{RegressionSummary, summarise_regressor};

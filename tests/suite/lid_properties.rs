@@ -161,9 +161,16 @@ fn worlds_and_settings(seeds: u64) -> impl Iterator<Item = (World, ClassifierSet
 
 /// All that an answer says, but for the wording.
 fn content(answer: &Answer) -> Value {
-    let reasons =
-        answer.reasons().map(|one| json!([one.class, one.term, one.endorsing, one.counterexamples, one.weight]));
-    json!([answer.class(), answer.term(), answer.is_ambiguous(), answer.probabilities(), reasons.collect::<Vec<_>>()])
+    let reasons = answer
+        .reasons()
+        .map(|one| json!([one.class, one.term.conditions, one.endorsing, one.counterexamples, one.weight]));
+    json!([
+        answer.class(),
+        answer.term().conditions,
+        answer.is_ambiguous(),
+        answer.probabilities(),
+        reasons.collect::<Vec<_>>()
+    ])
 }
 
 fn contents(answers: &[Answer]) -> Vec<Value> {
@@ -373,7 +380,7 @@ fn each_reuse_policy_asks_whom_it_should() {
     for (world, settings) in worlds_and_settings(12).filter(|(_, settings)| settings.method == ClassifierMethod::CLid) {
         let (classifier, answers) = world.ask(&settings);
         let (_, plain) = world.ask(&ClassifierSettings::default());
-        let patterns = classifier.terms();
+        let patterns = classifier.terms(usize::MAX);
         let is_clear = |good, bad| if settings.caching == Caching::Pure { bad == 0 } else { good >= 2 * bad };
         assert!(patterns.iter().all(|pattern| is_clear(pattern.endorsing, pattern.counterexamples)));
         for ((query, answer), lid) in world.queries.iter().zip(&answers).zip(&plain) {

@@ -1,39 +1,36 @@
 //! `casebound train`: learn a model and sum it up.
 
+mod classes;
 mod long_run;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use casebound::cases::{Cases, LabelKind};
-use casebound::model::{Model, RegressionMethod, RegressionSettings};
+use casebound::cases::Cases;
+use casebound::model::{Model, RegressionSettings};
 use casebound::output::OutputFile;
 use casebound::report::summarise_regressor;
 use casebound::score::Backend;
 use casebound::{Error, Result};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use long_run::LongRun;
 use serde::Serialize;
 
 use super::backend::BackendArgs;
+use super::classification::{ClassificationArgs, Task};
 use super::console::{print, print_json, tell};
 use super::input::DataArgs;
+use super::method::Method;
 use super::regression::RegressionArgs;
 
 const EXAMPLES: &str = "Examples:
   casebound train data/abalone.csv
   casebound train data/auto-mpg.csv --method weighted --confidence 0.95 -o mpg.json
   casebound train data/servo.csv --uncalibrated --error pii --bins 20
-  casebound train prices.csv --target price --id sku --log-target --adapt --sample 4000";
-
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-enum Method {
-    /// Credible case-based inference: two cases bound the label
-    Ccbi,
-    /// The weighted mean of similar cases, with a spread from their own errors
-    Weighted,
-}
+  casebound train prices.csv --target price --id sku --log-target --adapt --sample 4000
+  casebound train data/soybean.csv --method c-lid
+  casebound train north.csv south.csv east.csv --method committee -o clinics.json";
 
 /// Learn a model from cases
 #[derive(Args, Debug)]
@@ -42,7 +39,7 @@ pub struct TrainArgs {
     /// Where to save the model [default: <DATA's stem>.model.json]
     #[arg(short, long, value_name = "MODEL")]
     output: Option<PathBuf>,
-    /// How to infer [default: ccbi]
+    /// How to infer [default: ccbi for a numeric target, lid for a symbolic one]
     #[arg(long, ignore_case = true)]
     method: Option<Method>,
     /// The same seed, data and options give the same model
@@ -62,8 +59,13 @@ pub struct TrainArgs {
     json: bool,
     #[command(flatten)]
     data: DataArgs,
+    /// For a committee: the cases of each further agent
+    #[arg(value_name = "AGENT_DATA")]
+    agent_files: Vec<PathBuf>,
     #[command(flatten)]
     regression: RegressionArgs,
+    #[command(flatten)]
+    classification: ClassificationArgs,
     #[command(flatten)]
     backend: BackendArgs,
 }
@@ -77,20 +79,23 @@ fn duration(text: &str) -> std::result::Result<Duration, &'static str> {
 impl TrainArgs {
     pub fn run(&self) -> Result<()> {
         let backend = self.backend.open()?;
-        let method =
-            if self.method == Some(Method::Weighted) { RegressionMethod::Weighted } else { RegressionMethod::Ccbi };
-        let settings = self.regression.settings(method, self.seed)?;
+        let labels = Method::labels(self.method, &self.data, &self.regression, &self.classification);
+        let for_numbers = self.regression.settings(Method::for_numbers(self.method), self.seed)?;
+        let for_classes = self.classification.settings(Method::for_classes(self.method), self.seed);
+        self.classification.check_agent_files(for_classes.method, &self.agent_files);
         if self.dry_run {
-            return self.data.dry_run(LabelKind::Numbers, &mut std::io::stdout());
+            return self.data.dry_run(labels, &mut std::io::stdout());
         }
         let output = OutputFile::create(self.model_path(), &self.inputs())?;
-        let cases = self.data.read(LabelKind::Numbers)?;
-        tell(cases.describe());
-        self.train_regressor(&cases, &settings, &backend, output)
+        match self.data.read_task(labels)? {
+            Task::Regression(cases) => self.train_regressor(&cases, &for_numbers, &backend, output),
+            Task::Classification(cases) => self.train_classifier(cases, &for_classes, output),
+        }
     }
 
     fn inputs(&self) -> Vec<&Path> {
-        [Some(self.data.data.as_path()), self.regression.init_path()].into_iter().flatten().collect()
+        let files = [&self.data.data].into_iter().chain(&self.agent_files);
+        files.map(PathBuf::as_path).chain(self.regression.init_path()).collect()
     }
 
     fn model_path(&self) -> PathBuf {

@@ -47,7 +47,7 @@ impl Agent {
     pub fn examine(&self, records: &[Justification]) -> Vec<Examination> {
         let mut examinations = vec![Examination::default(); records.len()];
         self.cases.for_each_subsumed(records.iter().map(|record| record.term.as_slice()), |at, set| {
-            let endorsing = set.by_class().find(|chunks| chunks[0].class == records[at].class).map_or(0, count);
+            let endorsing = set.count_of(records[at].class);
             examinations[at] = Examination { endorsing, counterexamples: count(set.chunks()) - endorsing };
         });
         examinations

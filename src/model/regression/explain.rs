@@ -6,6 +6,7 @@ use super::{Inference, Prediction, RegressionMethod, Regressor};
 use crate::Result;
 use crate::cases::Table;
 use crate::infer::{CaseBase, Estimate, Weighted};
+use crate::lid::{Term, shared_term};
 use crate::measure::{ONE, Probe};
 
 /// The cases that are listed by weight; the rest are summed.
@@ -36,6 +37,8 @@ pub struct Explanation {
     pub carriers: Vec<Carrier>,
     /// The other cases that have any weight.
     pub other_carriers: usize,
+    /// All that the query shares with the `bounding` cases or the `carriers`: their anti-unifier.
+    pub shared_term: Term,
     /// The most similar cases.
     pub nearest: Vec<Precedent>,
 }
@@ -149,14 +152,20 @@ impl Regressor {
         let explainer = Explainer { model: self, rows: self.stored.base_rows(), labels, places: places.collect() };
         let confidence = margin.map(|_| confidence.unwrap_or(self.settings().confidence));
         let estimates = Inference::mean_estimates(&self.inferences, &queries).into_iter().enumerate();
-        Ok(estimates
+        estimates
             .map(|(row, estimate)| explainer.explain(&queries.select(&[row]), estimate, margin, confidence))
-            .collect())
+            .collect()
     }
 }
 
 impl Explainer<'_> {
-    fn explain(&self, query: &Table, estimate: Estimate, margin: Option<f64>, confidence: Option<f64>) -> Explanation {
+    fn explain(
+        &self,
+        query: &Table,
+        estimate: Estimate,
+        margin: Option<f64>,
+        confidence: Option<f64>,
+    ) -> Result<Explanation> {
         let (model, answers) = (self.model, &self.model.answers);
         let views = model.inferences.iter().zip(&self.places).map(|(inference, places)| {
             let (base, probes) = (inference.base(), inference.base().probes(query));
@@ -210,7 +219,9 @@ impl Explainer<'_> {
         });
         let similarities: Vec<f64> =
             (0..self.rows.len()).map(|row| views.iter().map(|view| view.similarity(row)).sum()).collect();
-        Explanation {
+        let behind: Vec<_> =
+            bounding.iter().chain(carriers.iter().map(|carrier| &carrier.case)).map(|case| case.row).collect();
+        Ok(Explanation {
             method: model.settings().method,
             prediction: answers.prediction(&estimate, margin, model.outside(query, 0)),
             confidence,
@@ -221,8 +232,9 @@ impl Explainer<'_> {
             bounding,
             carriers,
             other_carriers,
+            shared_term: shared_term(query, 0, &model.cases().attributes, &behind)?,
             nearest: greatest(&similarities, PRECEDENTS).into_iter().map(|row| self.precedent(&views, row)).collect(),
-        }
+        })
     }
 
     fn precedent(&self, views: &[View], base_row: usize) -> Precedent {

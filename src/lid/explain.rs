@@ -1,0 +1,95 @@
+//! An answer with all that stands behind it, in names and plain numbers.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::answer::{Answer, Reason};
+use super::case_set::count;
+use super::classifier::Classifier;
+use super::problems::Describe;
+use super::settings::ClassifierMethod;
+use super::term::essential;
+use crate::cases::Column;
+
+/// Why a query got its class.
+#[derive(Clone, Debug, Serialize)]
+pub struct ClassExplanation<'a> {
+    /// How it was classified.
+    pub method: ClassifierMethod,
+    /// The class, and the term that explains it.
+    #[serde(flatten)]
+    pub reason: Reason<'a>,
+    /// See [`Answer::is_ambiguous`].
+    pub ambiguous: bool,
+    /// See [`Answer::probabilities`].
+    pub probabilities: IndexMap<&'a str, f64>,
+    /// See [`Answer::class_counts`].
+    pub class_counts: IndexMap<&'a str, u32>,
+    /// What each condition of the term leaves of the cases. Empty for a committee.
+    pub narrowing: Vec<Narrowing>,
+    /// The cases that the term subsumes. `None` for a committee, whose cases are private.
+    pub discriminatory_set: Option<Vec<Member<'a>>>,
+    /// Every term that had a say.
+    pub votes: Vec<Reason<'a>>,
+}
+
+/// The cases that satisfy a condition and all before it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Narrowing {
+    /// The condition.
+    pub condition: String,
+    /// What the query has for its feature.
+    pub query: Vec<String>,
+    /// The cases that are left.
+    pub cases: u32,
+    /// Those of them that have the answer's class.
+    pub endorsing: u32,
+}
+
+/// A case of a discriminatory set.
+#[derive(Clone, Debug, Serialize)]
+pub struct Member<'a> {
+    /// Its identifier, or its line in the file.
+    pub id: String,
+    /// Its class.
+    pub class: &'a str,
+}
+
+impl Classifier {
+    /// Spells out the `answer` that [`classify`](Self::classify) gave to one row of `queries`.
+    pub fn explain<'a>(&'a self, answer: &'a Answer, queries: &impl Describe, row: usize) -> ClassExplanation<'a> {
+        let (index, finding, rows) = (&*self.base.index, answer.finding(), self.discriminatory_set(answer));
+        let (mut narrowing, mut set, values) = (Vec::new(), self.base.members.clone(), queries.features());
+        for step in essential(&finding.steps, &answer.features).filter(|_| rows.is_some()) {
+            set = index.narrow(&set, step);
+            let condition = step.named(&answer.features);
+            let own = values.iter().filter(|(column, _)| column.name == condition.feature);
+            narrowing.push(Narrowing {
+                condition: condition.to_string(),
+                query: own.flat_map(|&(column, owners)| texts(column, owners, row)).collect(),
+                cases: count(set.chunks()),
+                endorsing: set.count_of(finding.class),
+            });
+        }
+        let member = |row: usize| Member {
+            id: self.cases.ids.text(row).unwrap_or_default(),
+            class: &index.classes[index.labels[row] as usize],
+        };
+        ClassExplanation {
+            method: self.settings.method,
+            reason: answer.reason(),
+            ambiguous: answer.is_ambiguous(),
+            probabilities: answer.probabilities().into_iter().collect(),
+            class_counts: answer.class_counts().into_iter().collect(),
+            narrowing,
+            discriminatory_set: rows.map(|rows| rows.into_iter().map(member).collect()),
+            votes: answer.reasons().collect(),
+        }
+    }
+}
+
+/// One row's values of a feature.
+fn texts(column: &Column, owners: Option<&[u32]>, row: usize) -> impl Iterator<Item = String> {
+    let first_cell = |row: usize| owners.map_or(row, |owners| owners.partition_point(|&owner| (owner as usize) < row));
+    (first_cell(row)..first_cell(row + 1)).filter_map(|cell| column.text(cell))
+}

@@ -1,0 +1,221 @@
+//! A classifier and its answers, for people.
+
+use std::fmt;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::{Document, count, percent, table};
+use crate::lid::{ClassExplanation, Classifier, ClassifierMethod, ClassifierSettings, Reason, Source, Vote};
+use crate::output::{counted, listed};
+
+/// The classes, terms and agents that `train` names, and the votes that an explanation lists; the JSON has all.
+const SHOWN: usize = 20;
+/// The terms in a summary.
+const SUMMARY_TERMS: usize = 5;
+/// The cases whose terms are searched for a summary. A term with much support is reached from any such sample.
+const SUMMARY_QUERIES: usize = 200;
+/// The rows of a table that `inspect` shows.
+const INSPECTED: usize = 1000;
+
+/// What a classifier holds, as text or JSON.
+#[derive(Debug, Serialize)]
+pub struct ClassifierSummary<'a> {
+    #[serde(flatten)]
+    settings: &'a ClassifierSettings,
+    target: &'a str,
+    cases: usize,
+    /// The cases of each class, most first.
+    classes: IndexMap<&'a str, usize>,
+    /// The number of C-LID's patterns.
+    patterns: Option<usize>,
+    committee: Vec<AgentSummary<'a>>,
+    terms: Vec<Reason<'a>>,
+}
+
+#[derive(Debug, Serialize)]
+struct AgentSummary<'a> {
+    name: &'a str,
+    cases: usize,
+    classes: IndexMap<&'a str, usize>,
+}
+
+fn class_sizes(model: &Classifier, rows: impl Iterator<Item = usize>) -> IndexMap<&str, usize> {
+    let mut sizes: IndexMap<&str, usize> = IndexMap::new();
+    rows.for_each(|row| *sizes.entry(&model.classes()[model.labels()[row] as usize]).or_default() += 1);
+    sizes.sort_by(|one, ones, other, others| (others, one).cmp(&(ones, other)));
+    sizes
+}
+
+/// Sums up a model, with a few of its best supported terms.
+pub fn summarise_classifier(model: &Classifier) -> ClassifierSummary<'_> {
+    let mut summary = ClassifierSummary::new(model, SUMMARY_QUERIES);
+    summary.terms.truncate(SUMMARY_TERMS);
+    summary
+}
+
+/// Sums up a model, with all its terms.
+pub fn inspect_classifier(model: &Classifier) -> ClassifierSummary<'_> {
+    ClassifierSummary::new(model, usize::MAX)
+}
+
+/// A method with the options that concern it, such as `c-lid (conditions equal, caching pure, reuse majority)`.
+pub fn describe_settings(settings: &ClassifierSettings) -> String {
+    let ClassifierSettings { method, conditions, caching, reuse, shortlist, agents, vote, .. } = settings;
+    match method {
+        ClassifierMethod::Lid => format!("{method} (conditions {conditions})"),
+        ClassifierMethod::CLid => format!("{method} (conditions {conditions}, caching {caching}, reuse {reuse})"),
+        ClassifierMethod::Antiunify => format!("{method} (shortlist {shortlist})"),
+        ClassifierMethod::Committee => format!("{method} ({agents} agents, conditions {conditions}, vote {vote})"),
+    }
+}
+
+fn header(names: &[&str]) -> Vec<String> {
+    names.iter().map(|&name| name.to_owned()).collect()
+}
+
+/// A header and at most `most` rows; a last row says how many are left out.
+fn capped(names: &[&str], rows: impl ExactSizeIterator<Item = Vec<String>>, most: usize) -> Vec<Vec<String>> {
+    let more = rows.len().checked_sub(most).filter(|&more| more > 0);
+    let more = more.map(|more| vec![format!("and {} more", count(more))]);
+    [header(names)].into_iter().chain(rows.take(most)).chain(more).collect()
+}
+
+impl<'a> ClassifierSummary<'a> {
+    fn new(model: &'a Classifier, queries: usize) -> Self {
+        let (settings, terms) = (model.settings(), model.terms(queries));
+        let agents = model.agents().iter().map(|agent| AgentSummary {
+            name: &agent.name,
+            cases: agent.rows.len(),
+            classes: class_sizes(model, agent.rows.iter().map(|&row| row as usize)),
+        });
+        ClassifierSummary {
+            settings,
+            target: &model.cases().target.name,
+            cases: model.cases().rows(),
+            classes: class_sizes(model, 0..model.cases().rows()),
+            patterns: (settings.method == ClassifierMethod::CLid).then_some(terms.len()),
+            committee: agents.collect(),
+            terms,
+        }
+    }
+
+    fn sentence(&self) -> String {
+        let patterns = self.patterns.map(|patterns| format!(", with {}", counted(patterns, "pattern")));
+        let (method, cases) = (describe_settings(self.settings), count(self.cases));
+        format!("{method} for {} on {cases} cases{}", self.target, patterns.unwrap_or_default())
+    }
+
+    /// Each table that has rows, with its heading and alignment.
+    fn tables(&self, most: usize) -> Vec<(&'static str, &'static str, Vec<Vec<String>>)> {
+        let share = |size: usize| percent(size as f64 / self.cases as f64);
+        let classes = self.classes.iter().map(|(&class, &size)| vec![class.into(), count(size), share(size)]);
+        let agents = self.committee.iter().map(|agent| {
+            let classes = agent.classes.iter().map(|(class, &size)| format!("{class} {}", count(size)));
+            vec![agent.name.into(), count(agent.cases), listed(classes)]
+        });
+        let terms = self.terms.iter().map(|reason| {
+            vec![reason.class.into(), count(reason.endorsing), count(reason.counterexamples), reason.term.to_string()]
+        });
+        let mut tables = vec![
+            ("Classes", "<>", capped(&["class", "cases", "share"], classes, most)),
+            ("Agents", "<><", capped(&["agent", "cases", "classes"], agents, most)),
+            (
+                if self.patterns.is_some() {
+                    "Patterns, by support"
+                } else {
+                    "Terms of the training cases, by support"
+                },
+                "<>><",
+                capped(&["class", "support", "against", "term"], terms, most),
+            ),
+        ];
+        tables.retain(|(_, _, rows)| rows.len() > 1);
+        tables
+    }
+
+    /// The long form, for a terminal or a page.
+    pub fn document(&self) -> Document {
+        let mut document = Document::new(format!("A classifier for {}", self.target));
+        document.lead(self.sentence());
+        for (heading, alignment, rows) in self.tables(INSPECTED) {
+            document.heading(heading);
+            document.table(alignment, rows);
+        }
+        document
+    }
+}
+
+impl fmt::Display for ClassifierSummary<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}", table("", "<", &[vec!["Model".into(), self.sentence()]]))?;
+        let mut tables = self.tables(SHOWN).into_iter();
+        tables.try_for_each(|(heading, alignment, rows)| write!(out, "\n{heading}\n{}", table("  ", alignment, &rows)))
+    }
+}
+
+/// Says why a query got its class.
+pub fn explain_class(title: String, model: &Classifier, why: &ClassExplanation) -> Document {
+    let (cases, Reason { class, term, endorsing, counterexamples, .. }) = (model.cases(), &why.reason);
+    let mut document = Document::new(title);
+    document.lead(match term.conditions.is_empty() {
+        true => format!("{} is {class}, as most often: no condition tells the cases apart.", cases.target.name),
+        false => format!("{} is {class}, because {term}.", cases.target.name),
+    });
+    let whose = if model.agents().is_empty() { "" } else { " of all agents" };
+    document.paragraph(match (endorsing, counterexamples) {
+        (1, 0) => format!("Just 1 case{whose} shares this with the query, and it is {class}."),
+        (_, 0) => format!("{} cases{whose} share this with the query, and all are {class}.", count(*endorsing)),
+        _ => {
+            let (all, own) = (count(endorsing + counterexamples), count(*endorsing));
+            format!("{all} cases{whose} share this with the query; {class} is the class of {own}.")
+        }
+    });
+    let shares = listed(why.probabilities.iter().map(|(class, &share)| format!("{class} {}", percent(share))));
+    if why.ambiguous {
+        document.paragraph(format!("Take care: the answer is ambiguous ({shares})."));
+    }
+
+    if !why.narrowing.is_empty() {
+        document.heading("How the term narrows the cases");
+        let row = |condition: &str, query, cases: usize, endorsing: usize| {
+            vec![condition.to_owned(), query, count(cases), percent(endorsing as f64 / cases as f64)]
+        };
+        let overall = model.labels().iter().filter(|&&label| model.classes()[label as usize] == *class).count();
+        let mut rows = vec![header(&["condition", "the query has", "cases left", class])];
+        rows.push(row("(all cases)", String::new(), cases.rows(), overall));
+        for step in &why.narrowing {
+            rows.push(row(&step.condition, listed(&step.query), step.cases as usize, step.endorsing as usize));
+        }
+        document.table("<<>", rows);
+    }
+    if let Some(members) = &why.discriminatory_set {
+        document.heading("The discriminatory set");
+        let rows = why.class_counts.iter().map(|(&class, &size)| {
+            let ids = members.iter().filter(|member| member.class == class).map(|member| &member.id);
+            vec![class.into(), count(size), listed(ids)]
+        });
+        document.table("<><", capped(&["class", "cases", &cases.ids.name], rows, SHOWN));
+    }
+    if why.votes.len() > 1 || !model.agents().is_empty() {
+        document.heading(format!("The vote: {shares}"));
+        document.paragraph(match (why.method, model.settings().vote) {
+            (ClassifierMethod::Committee, Vote::Endorsed) => {
+                "All agents examine each justification; its weight is the share of endorsing cases that they find."
+            }
+            _ => "Each has one vote.",
+        });
+        let rows = why.votes.iter().map(|vote| {
+            let voter = match vote.source {
+                Source::Agent(agent) => model.agents()[agent].name.as_str(),
+                Source::Pattern => "pattern",
+                Source::Lid | Source::AntiUnifier => "LID",
+            };
+            let (weight, term) = (format!("{:.3}", vote.weight), vote.term.to_string());
+            vec![voter.into(), vote.class.into(), weight, count(vote.endorsing), count(vote.counterexamples), term]
+        });
+        let names = ["voter", "class", "weight", "endorsing", "against", "justification"];
+        document.table("<<>>><", capped(&names, rows, SHOWN.max(model.agents().len())));
+    }
+    document
+}
