@@ -1,6 +1,7 @@
 //! The tests that use the library and the binary from outside. They share one executable, since linking is slow.
 
 mod backends;
+mod classification;
 mod dialects;
 mod lid_properties;
 mod nested;

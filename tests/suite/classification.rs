@@ -1,0 +1,168 @@
+//! Classification through the binary.
+
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, data};
+
+const METHODS: [&str; 4] = ["lid", "c-lid", "antiunify", "committee"];
+
+const FRUIT: &str = "name,colour,weight,fruit
+a,red,150,apple
+b,green,170,apple
+c,red,8,cherry
+d,red,10,cherry
+e,yellow,120,lemon
+f,yellow,120,quince
+g,yellow,120,lemon
+";
+
+fn fruit(options: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("fruit.csv", FRUIT);
+    scratch.write("ask.csv", "weight,Colour\n9,RED\n120,yellow\n?,?\n");
+    scratch.ok(&format!("train fruit.csv --id name -o model.json {options}"));
+    scratch
+}
+
+#[test]
+fn an_answer_has_its_class_its_sentence_and_the_counts_where_it_is_not_unanimous() {
+    assert_eq!(
+        fruit("").ok("predict model.json ask.csv"),
+        "class,probability,status,support,against,class_counts,explanation\n\
+         cherry,1,ok,2,0,,colour ≠ yellow and weight ≤ 80\n\
+         lemon,0.6666666666666666,ambiguous,2,1,lemon: 2; quince: 1,colour = yellow\n\
+         apple,0.2857142857142857,ambiguous,2,5,apple: 2; cherry: 2; lemon: 2; quince: 1,(no condition)\n"
+    );
+    assert!(!fruit("--conditions equal").ok("predict model.json ask.csv").contains('≠'));
+}
+
+#[test]
+fn an_explanation_names_the_discriminatory_set_in_every_form() {
+    let scratch = fruit("");
+    let why = &scratch.json("explain model.json ask.csv --row 2 --json")[0];
+    assert_eq!((&why["row"], &why["conditions"]), (&json!(2), &json!([{"feature": "colour", "is": "yellow"}])));
+    assert_eq!(why["discriminatory_set"][1], json!({"id": "f", "class": "quince"}));
+    assert_eq!(
+        why["narrowing"],
+        json!([{"condition": "colour = yellow", "query": ["yellow"], "cases": 3, "endorsing": 2}])
+    );
+    for form in ["", "--html"] {
+        let text = scratch.ok(&format!("explain model.json ask.csv {form}"));
+        assert!(
+            ["fruit is lemon, because colour = yellow.", "e, g", "ambiguous"].iter().all(|part| text.contains(part))
+        );
+    }
+    scratch.fails("explain model.json ask.csv --row 4", 1, &["no query 4"]);
+}
+
+fn classes(answers: &[Value]) -> Vec<&Value> {
+    answers.iter().map(|answer| &answer["class"]).collect()
+}
+
+#[test]
+fn every_method_learns_tables_and_nested_cases_alike_on_any_number_of_threads() {
+    let scratch = Scratch::new();
+    for (method, (file, target)) in
+        METHODS.iter().flat_map(|method| [("zoo.csv", "type"), ("parcels.jsonl", "handling")].map(|set| (method, set)))
+    {
+        scratch.ok(&format!("train @{file} --method {method} --threads 1 -o one.json"));
+        scratch.ok(&format!("train @{file} --method {method} --threads 3 -o three.json"));
+        assert_eq!(scratch.read("one.json"), scratch.read("three.json"));
+        let answers = scratch.json(&format!("predict one.json @{file} --keep {target} --json"));
+        let right = answers.iter().filter(|answer| answer["class"] == answer[target]).count();
+        assert!(right * 10 >= answers.len() * 9, "{method} on {file}: {right} of {}", answers.len());
+        assert_eq!(classes(&scratch.json(&format!("explain one.json @{file} --json"))), classes(&answers));
+    }
+}
+
+#[test]
+fn nested_queries_are_read_like_the_cases() {
+    let scratch = Scratch::new();
+    scratch.ok("train @parcels.jsonl");
+    scratch.write("ask.jsonl", r#"{"tag": "p1", "rout": 1, "items": ["book", {"_sort": "food", "keep_below_c": 3}]}"#);
+    let output = scratch.run("predict parcels.model.json ask.jsonl --id tag");
+    let (answer, notes) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    assert!(answer.contains("p1,chilled,") && answer.contains("items.keep_below_c ≤ 13"), "{answer}");
+    assert!(notes.contains("'rout'") && !notes.contains("'tag'"), "{notes}");
+    scratch.write("text.jsonl", r#"{"box": {"weight_kg": "3"}}"#);
+    scratch.fails("predict parcels.model.json text.jsonl", 1, &["text.jsonl", "'box.weight_kg' is a number"]);
+    scratch.fails("predict parcels.model.json @iris.csv", 1, &["line 1", "JSON Lines"]);
+}
+
+#[test]
+fn a_committee_takes_one_file_for_each_agent_and_keeps_their_cases_private() {
+    let scratch = fruit("");
+    scratch.write("north.csv", "colour,weight,fruit\nred,150,apple\nyellow,120,lemon\n");
+    scratch.write("south.csv", "fruit,weight,colour\ncherry,8,Red\ncherry,10,red\ncherry,7,red\napple,170,red\n");
+    scratch.write("west.csv", "colour,weight,fruit\nred,160,apple\n");
+    for (vote, class) in [("endorsed", "cherry"), ("plain", "apple")] {
+        scratch.ok(&format!("train north.csv south.csv west.csv --method committee --vote {vote} -o team.json"));
+        let why = &scratch.json("explain team.json ask.csv --row 1 --json")[0];
+        assert_eq!((&why["class"], &why["discriminatory_set"]), (&json!(class), &Value::Null));
+        assert_eq!(why["votes"].as_array().unwrap().len(), 3);
+    }
+    assert!(scratch.ok("explain team.json ask.csv --row 1").contains("agent 3"));
+    scratch.write("other.csv", "colour,fruit\nred,apple\n");
+    scratch.fails("train north.csv other.csv --method committee", 1, &["other.csv", "'weight'"]);
+    scratch.fails("train north.csv south.csv --method committee -o south.csv", 1, &["overwrite"]);
+}
+
+#[test]
+fn numbers_can_be_classes_and_dates_stay_dates() {
+    let scratch = Scratch::new();
+    scratch.write("days.csv", "day,grade\n2024-01-01,1\n2024-01-03,1\n2024-01-05,2\n2024-01-09,2\n");
+    scratch.ok("train days.csv --method lid");
+    let answer = &scratch.json("predict days.model.json days.csv --json")[0];
+    assert_eq!((&answer["class"], &answer["explanation"]), (&json!("1"), &json!("day ≤ 2024-01-04")));
+}
+
+#[test]
+fn options_that_would_do_nothing_are_refused() {
+    let scratch = fruit("");
+    scratch.fails("train fruit.csv --agents 3", 2, &["--method committee"]);
+    scratch.fails("train fruit.csv --method lid --adapt", 2, &["numeric target"]);
+    scratch.fails("train fruit.csv --method committee --agents 0", 2, &["2 to 100"]);
+    scratch.fails("train fruit.csv new.json", 2, &["-o"]);
+    scratch.fails("train fruit.csv --method ccbi", 1, &["holds symbols"]);
+    scratch.fails("train @parcels.jsonl --method weighted", 2, &["nested"]);
+    scratch.fails("predict model.json ask.csv --confidence 0.5", 2, &["classes"]);
+    scratch.fails("score @servo.csv --measures model.json", 1, &["classifier"]);
+}
+
+#[test]
+fn a_users_text_stays_text() {
+    let scratch = Scratch::new();
+    scratch.write("odd.csv", "=a,k\n<b>,=1+1\n<b>,=1+1\nx\u{1b}[2J,<script>\nx\u{1b}[2J,<script>\n");
+    assert!(!scratch.ok("train odd.csv").contains('\u{1b}'));
+    assert!(scratch.ok("predict odd.model.json odd.csv").contains("'=1+1,1,ok,2,0,,'=a = <b>"));
+    assert!(!scratch.ok("explain odd.model.json odd.csv").contains('\u{1b}'));
+    let page = scratch.ok("explain odd.model.json odd.csv --html");
+    assert!(page.contains("&lt;script&gt;") && !page.contains("<script>") && !page.contains("<b>"));
+}
+
+#[test]
+fn an_interval_comes_with_the_term_that_its_cases_share_with_the_query() {
+    let scratch = Scratch::new();
+    let text = std::fs::read_to_string(data("servo.csv")).unwrap();
+    let names: Vec<_> = text.lines().next().unwrap().split(',').collect();
+    for (method, behind) in [("ccbi", "bounding"), ("weighted", "carriers")] {
+        scratch.ok(&format!("train @servo.csv --method {method} --generations 2 --backend cpu"));
+        for why in scratch.json("explain servo.model.json @servo.csv --json") {
+            let all = || why[behind].as_array().unwrap().iter().chain([&why]);
+            let condition = |(place, name): (usize, &&str)| {
+                let values: Vec<_> = all().map(|one| one["values"][place].as_str().unwrap()).collect();
+                let numbers: Vec<f64> = values.iter().filter_map(|value| value.parse().ok()).collect();
+                match [f64::min, f64::max].map(|end| numbers.iter().copied().reduce(end)) {
+                    [Some(low), Some(high)] => Some(json!({"feature": name, "between": [low, high]})),
+                    _ => values
+                        .iter()
+                        .all(|value| *value == values[0])
+                        .then(|| json!({"feature": name, "is": values[0]})),
+                }
+            };
+            let expected: Value = names[..4].iter().enumerate().filter_map(condition).collect();
+            assert_eq!(why["shared_term"]["conditions"], expected);
+        }
+    }
+    assert!(scratch.ok("explain servo.model.json @servo.csv --row 1").contains("pgain"));
+}
