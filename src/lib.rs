@@ -17,6 +17,7 @@ mod progress;
 mod random;
 pub mod report;
 pub mod score;
+pub mod study;
 mod tune;
 
 pub use error::{Error, Result};

@@ -34,3 +34,9 @@ pub const MAX_SUPPLIED_MATRIX: usize = 20_000;
 
 /// Bytes of a model, a checkpoint or a file of measures.
 pub const MAX_JSON_BYTES: u64 = 4 << 30;
+
+/// Trainings of one method in an evaluation, and of all methods in a study.
+pub const MAX_TRAININGS: usize = 1_000_000;
+
+/// Answers of one method in an evaluation, over all its repeats.
+pub const MAX_ANSWERS: usize = 20_000_000;

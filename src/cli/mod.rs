@@ -5,6 +5,7 @@ mod classification;
 mod console;
 mod crosscheck;
 mod devices;
+mod evaluate;
 mod explain;
 mod input;
 mod matrix_file;
@@ -41,6 +42,7 @@ enum Command {
     Train(Box<train::TrainArgs>),
     Predict(predict::PredictArgs),
     Explain(explain::ExplainArgs),
+    Evaluate(Box<evaluate::EvaluateArgs>),
     Score(score::ScoreArgs),
     Similarity(similarity::SimilarityArgs),
     Crosscheck(crosscheck::CrosscheckArgs),
@@ -61,6 +63,7 @@ impl Cli {
             Command::Train(args) => args.run(),
             Command::Predict(args) => args.run(),
             Command::Explain(args) => args.run(),
+            Command::Evaluate(args) => args.run(),
             Command::Score(args) => args.run(),
             Command::Similarity(args) => args.run(),
             Command::Crosscheck(args) => args.run(),

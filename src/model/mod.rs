@@ -3,6 +3,7 @@
 mod file;
 mod regression;
 
+pub(crate) use file::checksum;
 pub use file::{FORMAT, read_measures};
 pub use regression::*;
 

@@ -2,6 +2,7 @@
 
 mod classification;
 mod document;
+mod evaluation;
 mod interval;
 mod regression;
 mod text;
@@ -10,6 +11,7 @@ pub use classification::{
     ClassifierSummary, describe_settings, explain_class, inspect_classifier, summarise_classifier,
 };
 pub use document::Document;
+pub use evaluation::describe_evaluation;
 pub use interval::explain_interval;
 pub use regression::{RegressionSummary, summarise_regressor};
 pub use text::{count, number, percent, table};

@@ -3,6 +3,7 @@
 mod backends;
 mod classification;
 mod dialects;
+mod evaluate;
 mod lid_properties;
 mod nested;
 mod output;

@@ -1,0 +1,133 @@
+//! `casebound evaluate`: held-out quality beside the baselines.
+
+use std::path::{Path, PathBuf};
+
+use casebound::cases::LabelKind;
+use casebound::output::OutputFile;
+use casebound::report::describe_evaluation;
+use casebound::score::Backend;
+use casebound::study::{Evaluation, Named, Part, Protocol, Regression, RegressionContender, Splits, Task, evaluate};
+use casebound::{Error, Progress, Result};
+use clap::{Args, value_parser};
+
+use super::backend::BackendArgs;
+use super::console::{note, print, print_json, tell, tell_backend_notes, with_bar};
+use super::input::DataArgs;
+use super::method::Method;
+use super::regression::RegressionArgs;
+
+const EXAMPLES: &str = "Examples:
+  casebound evaluate data/servo.csv
+  casebound evaluate data/abalone.csv --split 200/1000 --repeats 10 --uncalibrated --error pii
+  casebound evaluate old.csv --test new.csv --method weighted -o answers.csv";
+
+const SPLITS: &str = "Splits";
+
+/// Measure quality on held-out cases, beside the baselines
+#[derive(Args, Debug)]
+#[command(after_help = EXAMPLES)]
+pub struct EvaluateArgs {
+    /// How to infer [default: ccbi]
+    #[arg(long, ignore_case = true)]
+    method: Option<Method>,
+    /// The seed of the first repeat's split and training; each further repeat takes the next
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Leave out the baselines
+    #[arg(long)]
+    no_baselines: bool,
+    /// Save the answer to each test case, as CSV
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+
+    /// Train on DATA and test on this file
+    #[arg(long, value_name = "FILE", group = "protocol", help_heading = SPLITS)]
+    test: Option<PathBuf>,
+    /// Train and test on random cases: counts such as 200/1000, or shares such as 0.8/0.2
+    #[arg(long, value_name = "TRAIN/TEST", group = "protocol", help_heading = SPLITS)]
+    split: Option<Protocol>,
+    /// Test on each of K random parts in turn [default: 10]
+    #[arg(long, value_name = "K", value_parser = value_parser!(u32).range(2..), group = "protocol", help_heading = SPLITS)]
+    folds: Option<u32>,
+    /// Test on each case in turn
+    #[arg(long, group = "protocol", help_heading = SPLITS)]
+    loo: bool,
+    /// Do it all N times, with other seeds
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..), help_heading = SPLITS)]
+    repeats: u16,
+
+    #[command(flatten)]
+    data: DataArgs,
+    #[command(flatten)]
+    regression: RegressionArgs,
+    #[command(flatten)]
+    backend: BackendArgs,
+}
+
+impl EvaluateArgs {
+    pub fn run(&self) -> Result<()> {
+        let backend = self.backend.open()?;
+        let inputs = [Some(self.data.data.as_path()), self.test.as_deref(), self.regression.init_path()];
+        let inputs: Vec<&Path> = inputs.into_iter().flatten().collect();
+        let output = self.output.as_ref().map(|path| OutputFile::create(path, &inputs)).transpose()?;
+        self.regression(&backend, output)
+    }
+
+    fn regression(&self, backend: &Backend, output: Option<OutputFile>) -> Result<()> {
+        let method = Method::for_numbers(self.method);
+        if !matches!(self.method, None | Some(Method::Ccbi | Method::Weighted)) {
+            super::wrong_call("evaluate takes --method ccbi or weighted");
+        }
+        let settings = self.regression.settings(method, self.seed)?;
+        let cases = self.data.read(LabelKind::Numbers)?;
+        tell(cases.describe());
+        let (task, protocol) = match &self.test {
+            Some(path) => Regression::with_test(&cases, &self.data.read_test(path, &cases)?)?,
+            None => (Regression::new(cases)?, self.protocol()),
+        };
+        let method = Named { name: method.to_string(), method: RegressionContender::Intervals(settings) };
+        let evaluation = self.evaluate(&task, method, protocol, backend, output)?;
+        if self.json { print_json(&evaluation) } else { print(describe_evaluation(&evaluation).text()) }
+    }
+
+    fn protocol(&self) -> Protocol {
+        let folds = self.folds.map(|folds| Protocol::Folds(folds as usize));
+        self.split.or(folds).or(self.loo.then_some(Protocol::LeaveOneOut)).unwrap_or_default()
+    }
+
+    /// Runs a method and its baselines, and saves its answers.
+    fn evaluate<T: Task>(
+        &self,
+        task: &T,
+        method: Named<T::Method>,
+        protocol: Protocol,
+        backend: &Backend,
+        output: Option<OutputFile>,
+    ) -> Result<Evaluation<T>> {
+        let in_data = |error: Error| error.at(self.data.data.display());
+        let splits = Splits::new(protocol, task.ids().rows()).map_err(in_data)?;
+        if let Protocol::HoldOut(Part::Count(train), Part::Count(test)) = protocol
+            && train + test == 100
+            && task.ids().rows() > 100
+        {
+            note(format_args!("{train}/{test} counts cases; for shares of all cases write --split {train}%/{test}%"));
+        }
+        let baselines = if self.no_baselines { Vec::new() } else { T::baselines(&method.method) };
+        let methods = [vec![method], baselines].concat();
+        let seeds: Vec<u64> = (0..self.repeats).map(|repeat| self.seed.wrapping_add(repeat.into())).collect();
+        let progress = Progress::default();
+        let evaluation = with_bar("training and testing", &progress, |_| {
+            evaluate(task, &methods, splits, &seeds, backend, &progress)
+        });
+        tell_backend_notes(backend);
+        let evaluation = evaluation.map_err(in_data)?;
+        if let Some(mut output) = output {
+            evaluation.write_answers(task, &mut output).map_err(Error::io(output.path()))?;
+            output.commit()?;
+        }
+        Ok(evaluation)
+    }
+}

@@ -1,0 +1,48 @@
+//! The table that `evaluate` prints.
+
+use super::{Document, number};
+use crate::study::{Evaluation, MethodQuality, Metric, Task};
+
+/// A metric's value and spread, to the decimals that suit values as large as `scale`.
+pub(super) fn with_spread(metric: &Metric, value: f64, spread: f64, scale: f64) -> String {
+    let (factor, unit, decimals) = match metric.is_share {
+        true => (100.0, "%", 1),
+        false => (1.0, "", (2.0 - scale.log10().floor()).clamp(0.0, 12.0) as usize),
+    };
+    let text = |value: f64| match decimals {
+        12 => number(value),
+        _ => format!("{:.decimals$}", value * factor),
+    };
+    match (value.is_nan(), spread.is_nan()) {
+        (true, _) => String::new(),
+        (false, true) => format!("{}{unit}", text(value)),
+        (false, false) => format!("{}{unit} ± {}", text(value), text(spread)),
+    }
+}
+
+/// Each method's metrics, with their spread.
+pub fn describe_evaluation<T: Task>(evaluation: &Evaluation<T>) -> Document {
+    let Evaluation { splits, seeds, methods, .. } = evaluation;
+    let repeats = if seeds.len() > 1 { format!(", {} times", seeds.len()) } else { String::new() };
+    let mut document = Document::new(format!("Held-out quality: {splits}{repeats}"));
+    let count = splits.folds() * seeds.len();
+    let between_splits = count > 1 && splits.folds() < splits.test_cases();
+
+    let cell = |method: &MethodQuality, metric: &Metric| {
+        let scale = methods.iter().filter_map(|method| method.metrics.get(metric.name)).map(|spread| spread.mean);
+        let Some(spread) = method.metrics.get(metric.name) else { return String::new() };
+        let shown = if between_splits { spread.sd } else { spread.standard_error };
+        with_spread(metric, spread.mean, shown, scale.filter(|&mean| mean > 0.0).fold(f64::INFINITY, f64::min))
+    };
+    let header = ["Method"].into_iter().chain(T::METRICS.iter().map(|metric| metric.title)).chain(["Seconds"]);
+    let rows = methods.iter().map(|method| {
+        let cells = T::METRICS.iter().map(|metric| cell(method, metric));
+        [method.name.clone()].into_iter().chain(cells).chain([format!("{:.2}", method.seconds)]).collect()
+    });
+    document.table("<>", std::iter::once(header.map(String::from).collect()).chain(rows).collect());
+    document.paragraph(match between_splits {
+        true => format!("± is the standard deviation between the {count} splits. Seconds are for one split."),
+        false => "± is the standard error over the test cases. Seconds are for one split.".into(),
+    });
+    document
+}

@@ -1,0 +1,16 @@
+//! Held-out quality: of one method beside its baselines, and of a whole grid of methods, data sets and seeds.
+//!
+//! Splits, scheduling, statistics and files know only the [`Task`] trait. [`Regression`] implements it for intervals.
+
+mod evaluation;
+mod neighbours;
+mod regression;
+mod schedule;
+mod splits;
+mod statistics;
+mod task;
+
+pub use evaluation::{Evaluation, MethodQuality, Spread, evaluate};
+pub use regression::{Regression, RegressionAnswer, RegressionContender};
+pub use splits::{Part, Protocol, Split, Splits};
+pub use task::{Answered, Metric, Named, Outcome, Task, Trial};
