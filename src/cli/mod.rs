@@ -7,6 +7,7 @@ mod crosscheck;
 mod devices;
 mod evaluate;
 mod explain;
+mod export;
 mod input;
 mod matrix_file;
 mod method;
@@ -47,6 +48,7 @@ enum Command {
     Similarity(similarity::SimilarityArgs),
     Crosscheck(crosscheck::CrosscheckArgs),
     Speed(speed::SpeedArgs),
+    Export(export::ExportArgs),
     Devices(devices::DevicesArgs),
     /// Print a script that completes commands and options in a shell
     #[command(
@@ -68,6 +70,7 @@ impl Cli {
             Command::Similarity(args) => args.run(),
             Command::Crosscheck(args) => args.run(),
             Command::Speed(args) => args.run(),
+            Command::Export(args) => args.run(),
             Command::Devices(args) => args.run(),
             Command::Completions { shell } => {
                 let mut script = Vec::new();

@@ -24,9 +24,6 @@ const EXAMPLES: &str = "Examples:
   casebound score data/abalone.csv --measures population.jsonl --json
   casebound score cases.csv --matrix mine.csv --bins 10 --per-case --json";
 
-/// The cells of the integer forms that are held at once; a form has about one for each distinct value.
-const CELLS_AT_ONCE: usize = 1 << 25;
-
 /// Compute every error of some measures, or of a ready similarity matrix
 #[derive(Args, Debug)]
 #[command(after_help = EXAMPLES)]
@@ -82,9 +79,9 @@ impl ScoreArgs {
             self.score(&backend, &cases, problem, 1, [Ok(vec![measure])].into_iter(), &mut lines)?;
         } else {
             let (measures, places) = bound_measures(&self.measures, &cases)?;
-            let like = measures.first().filter(|first| measures.iter().all(|other| other.has_levels_of(first)));
+            let like = Measure::with_common_levels(&measures);
             let problem = Arc::new(Problem::new(&cases.attributes, labels, bins, like));
-            let at_once = (CELLS_AT_ONCE / (cases.rows() * cases.attributes.columns().len())).max(1);
+            let at_once = problem.measures_at_once();
             let batches = measures.chunks(at_once).zip(places.chunks(at_once)).map(|(measures, places)| {
                 let fixed = problem.quantise_each(measures).into_iter().zip(places);
                 fixed.map(|(fixed, place)| fixed.map_err(|error| error.at(place))).collect()

@@ -135,6 +135,11 @@ impl Measure {
         self.locals.iter().zip(&other.locals).all(|(own, other)| own.levels() == other.levels())
     }
 
+    /// The first of some measures, if all have its levels.
+    pub fn with_common_levels(measures: &[Measure]) -> Option<&Measure> {
+        measures.first().filter(|first| measures.iter().all(|other| other.has_levels_of(first)))
+    }
+
     /// Each attribute's weight, as a share of their sum.
     pub fn weights(&self) -> Vec<f64> {
         let total: f64 = self.locals.iter().map(|local| local.weight).sum();

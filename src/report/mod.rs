@@ -3,6 +3,7 @@
 mod classification;
 mod document;
 mod evaluation;
+mod export;
 mod interval;
 mod regression;
 mod text;
@@ -12,6 +13,7 @@ pub use classification::{
 };
 pub use document::Document;
 pub use evaluation::describe_evaluation;
+pub use export::{Export, ExportFormat, export_measure};
 pub use interval::explain_interval;
 pub use regression::{RegressionSummary, summarise_regressor};
 pub use text::{count, number, percent, table};

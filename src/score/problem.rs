@@ -8,6 +8,9 @@ use crate::Result;
 use crate::cases::{Labels, Table};
 use crate::measure::{Coded, FixedMeasure, Measure};
 
+/// The cells of the integer forms that are held at once; a form has about one for each distinct value.
+const CELLS_AT_ONCE: usize = 1 << 25;
+
 /// Cases prepared for scoring. They are sorted by label, which every fast form of the errors relies on.
 #[derive(Debug)]
 pub struct Problem {
@@ -57,6 +60,11 @@ impl Problem {
     /// The bins of the profile.
     pub fn bins(&self) -> &Bins {
         &self.bins
+    }
+
+    /// How many measures to quantise and score in one batch, so that memory stays bounded.
+    pub fn measures_at_once(&self) -> usize {
+        (CELLS_AT_ONCE / (self.size() * self.cases.columns.len())).max(1)
     }
 
     /// The integer forms of measures that are bound to these cases.

@@ -4,6 +4,7 @@ mod backends;
 mod classification;
 mod dialects;
 mod evaluate;
+mod export;
 mod lid_properties;
 mod nested;
 mod output;

@@ -1,0 +1,48 @@
+//! `casebound export`: a learned measure, for other tools.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use casebound::model::Model;
+use casebound::output::OutputFile;
+use casebound::report::{ExportFormat, export_measure};
+use casebound::{Error, Result};
+use clap::Args;
+
+use super::console::note;
+use super::wrong_call;
+
+const EXAMPLES: &str = "Examples:
+  casebound export servo.model.json --to json -o measure.json
+  casebound export servo.model.json --to mycbr -o servo.prj
+  casebound export servo.model.json --to cbrkit -o servo_measure.py";
+
+/// Write a model's learned measure as JSON, for myCBR or for cbrkit
+#[derive(Args, Debug)]
+#[command(after_help = EXAMPLES)]
+pub struct ExportArgs {
+    /// A model that `train` wrote for a numeric target
+    model: PathBuf,
+    /// The format
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    to: ExportFormat,
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl ExportArgs {
+    pub fn run(self) -> Result<()> {
+        if self.to == ExportFormat::Mycbr && self.output.is_none() {
+            wrong_call("a myCBR project is a ZIP file; name it with -o FILE.prj");
+        }
+        let path = self.output.unwrap_or_else(|| "-".into());
+        let mut output = OutputFile::create(&path, &[&self.model])?;
+        let export = export_measure(&Model::read(&self.model)?, self.to, &path)
+            .map_err(|error| error.at(self.model.display()))?;
+        output.write_all(&export.bytes).map_err(Error::io(&path))?;
+        output.commit()?;
+        export.notes.iter().for_each(note);
+        Ok(())
+    }
+}

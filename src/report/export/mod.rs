@@ -1,0 +1,61 @@
+//! A learned measure in the formats of other tools, with a report of what each format changes.
+
+mod cbrkit;
+mod deviation;
+mod json;
+mod mycbr;
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use crate::Result;
+use crate::error::refuse;
+use crate::model::Model;
+
+/// The tool that an export is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum ExportFormat {
+    /// The measure as `--measures` and `--init` read it
+    Json,
+    /// A myCBR project (.prj) with the model's cases
+    Mycbr,
+    /// A Python module for cbrkit
+    Cbrkit,
+}
+
+/// An exported measure.
+#[derive(Clone, Debug)]
+pub struct Export {
+    /// The content of the file.
+    pub bytes: Vec<u8>,
+    /// What the format cannot express, and how much that changes the similarities among the model's cases.
+    pub notes: Vec<String>,
+}
+
+/// Exports the first measure of a model. A myCBR project takes its name from `path`, where it is meant to be written.
+pub fn export_measure(model: &Model, format: ExportFormat, path: &Path) -> Result<Export> {
+    let Model::Regression(regressor) = model else {
+        refuse!(
+            "a classifier has no similarity measure; `casebound inspect` shows its terms, and a model for a numeric target can be exported"
+        );
+    };
+    let (measure, cases) = (regressor.measures().next().expect("a model has a measure"), regressor.cases());
+    let mut export = match format {
+        ExportFormat::Json => Export { bytes: json::text(measure).into(), notes: Vec::new() },
+        ExportFormat::Mycbr => mycbr::project(measure, cases, &path.file_stem().unwrap_or_default().to_string_lossy())?,
+        ExportFormat::Cbrkit => cbrkit::module(measure, &cases.attributes)?,
+    };
+    if regressor.measures().len() > 1 {
+        export.notes.push(format!("the model averages {} measures; this is the first", regressor.measures().len()));
+    }
+    if regressor.adapted_measures() > 0 {
+        export.notes.push("the model also adapts labels to the query, which is no part of a measure".into());
+    }
+    if cases.attributes.columns().iter().any(|column| column.holds_dates()) {
+        export.notes.push("a date is a number of days since 1970-01-01".into());
+    }
+    Ok(export)
+}
