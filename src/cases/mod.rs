@@ -23,7 +23,8 @@ pub use labels::Labels;
 pub use matrix::read_matrix;
 pub use nested::{NestedTable, PathValues};
 pub use nested_read::{
-    NestedCases, NestedQueries, NestedQueryReader, is_nested_file, read_nested_cases, read_nested_cases_from,
+    NestedCases, NestedQueries, NestedQueryReader, is_nested_file, read_more_nested_cases, read_nested_cases,
+    read_nested_cases_from,
 };
 pub use options::{DateOrder, Decimal, Dialect, LabelKind, QueryOptions, ReadOptions, Separator};
 pub use queries::{Queries, QueryReader, read_test_cases};

@@ -62,18 +62,23 @@ pub fn is_nested_file(path: &Path) -> bool {
 
 /// Reads nested cases. The class is the last key of the first case, unless the options name a target.
 pub fn read_nested_cases(path: &Path, options: &ReadOptions) -> Result<NestedCases> {
-    read_cases(Source::open(path)?, options)
+    read_cases(Source::open(path)?, options, true)
+}
+
+/// Reads further cases with the given class key. Paths that the options name need not occur in them.
+pub fn read_more_nested_cases(path: &Path, target: &str, options: &ReadOptions) -> Result<NestedCases> {
+    read_cases(Source::open(path)?, &ReadOptions { target: Some(target.to_owned()), ..options.clone() }, false)
 }
 
 /// Like [`read_nested_cases`], from any bytes. Messages call them `name`.
 pub fn read_nested_cases_from(bytes: impl Read + Send, name: &str, options: &ReadOptions) -> Result<NestedCases> {
-    read_cases(Source { name: name.to_owned(), bytes: Box::new(bytes) }, options)
+    read_cases(Source { name: name.to_owned(), bytes: Box::new(bytes) }, options, true)
 }
 
-fn read_cases(source: Source, options: &ReadOptions) -> Result<NestedCases> {
+fn read_cases(source: Source, options: &ReadOptions, checks_paths: bool) -> Result<NestedCases> {
     let mut findings = Findings::about(&source.name);
-    let cases =
-        Objects::open(source, &options.dialect).and_then(|objects| read_labelled(objects, options, &mut findings));
+    let cases = Objects::open(source, &options.dialect)
+        .and_then(|objects| read_labelled(objects, options, checks_paths, &mut findings));
     let (attributes, target, ids) = findings.conclude(cases)?;
     Ok(NestedCases { attributes, target, ids, notes: findings.notes })
 }
@@ -81,6 +86,7 @@ fn read_cases(source: Source, options: &ReadOptions) -> Result<NestedCases> {
 fn read_labelled(
     mut objects: Objects,
     options: &ReadOptions,
+    checks_paths: bool,
     findings: &mut Findings,
 ) -> Result<(NestedTable, Column, Column)> {
     let mut flattener = Flattener::new(&options.missing, options.symbolic.iter().cloned().collect());
@@ -117,8 +123,11 @@ fn read_labelled(
             refuse!("{option}: no case has a value for the top-level key {}; {hint}", quoted(key));
         }
     }
-    if let Some(path) =
-        options.ignore.iter().chain(&options.symbolic).find(|&path| *path != target && !flattener.met.contains(path))
+    if let Some(path) = options
+        .ignore
+        .iter()
+        .chain(&options.symbolic)
+        .find(|&path| checks_paths && *path != target && !flattener.met.contains(path))
     {
         refuse!("no case has the path {}; write its keys from the top, with dots between them", quoted(path));
     }

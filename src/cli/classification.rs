@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use casebound::Result;
-use casebound::cases::{Cases, Column, LabelKind, NestedQueryReader, Values, is_nested_file, read_nested_cases};
+use casebound::cases::{
+    Cases, Column, LabelKind, NestedCases, NestedQueryReader, Values, is_nested_file, read_more_nested_cases,
+    read_nested_cases,
+};
 use casebound::lid::{
     Caching, ClassifiedCases, Classifier, ClassifierMethod, ClassifierSettings, Conditions, Dealing, Problems, Reuse,
     Vote,
@@ -93,44 +96,46 @@ impl ClassificationArgs {
 }
 
 /// Cases, by what their target turned out to be.
-pub enum Task {
+pub enum AnyCases {
     Regression(Cases),
     Classification(ClassifiedCases),
 }
 
 impl DataArgs {
     /// Reads a table or nested cases, and says aloud what they hold.
-    pub fn read_task(&self, labels: LabelKind) -> Result<Task> {
+    pub fn read_any(&self, labels: LabelKind) -> Result<AnyCases> {
         if is_nested_file(&self.data) {
-            let (description, cases) = self.read_nested(&self.data, None)?;
-            tell(description);
-            return Ok(Task::Classification(cases));
+            let cases = self.read_nested()?;
+            tell(cases.describe());
+            return Ok(AnyCases::Classification(cases.into()));
         }
         let cases = self.read(labels)?;
         tell(cases.describe());
         Ok(match cases.target.values {
-            Values::Numbers(_) => Task::Regression(cases),
-            Values::Symbols(_) => Task::Classification(cases.into()),
+            Values::Numbers(_) => AnyCases::Regression(cases),
+            Values::Symbols(_) => AnyCases::Classification(cases.into()),
         })
     }
 
     /// Reads another agent's cases, or test cases, with the target and types of `like`.
     pub fn read_classified_like(&self, path: &Path, like: &ClassifiedCases) -> Result<ClassifiedCases> {
         let Problems::Table(table) = &like.problems else {
-            return Ok(self.read_nested(path, Some(&like.target.name))?.1);
+            let mut options = self.options(LabelKind::Classes);
+            options.dialect.skip.clear();
+            return Ok(read_more_nested_cases(path, &like.target.name, &options).inspect(say_notes)?.into());
         };
         let like = Cases { attributes: table.clone(), target: like.target.clone(), ids: like.ids.clone() };
         Ok(self.read_test(path, &like)?.into())
     }
 
-    /// The cases, after a description of them.
-    pub fn read_nested(&self, path: &Path, target: Option<&String>) -> Result<(String, ClassifiedCases)> {
-        let mut options = self.options(LabelKind::Classes);
-        options.target = target.cloned().or(options.target);
-        let cases = read_nested_cases(path, &options)?;
-        cases.notes.iter().for_each(note);
-        Ok((cases.describe(), cases.into()))
+    /// Reads nested cases, and says aloud what was decided.
+    pub fn read_nested(&self) -> Result<NestedCases> {
+        read_nested_cases(&self.data, &self.options(LabelKind::Classes)).inspect(say_notes)
     }
+}
+
+fn say_notes(cases: &NestedCases) {
+    cases.notes.iter().for_each(note);
 }
 
 /// Some queries of either shape.

@@ -2,16 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use casebound::cases::LabelKind;
+use casebound::cases::Cases;
+use casebound::lid::{ClassifiedCases, ClassifierSettings};
+use casebound::model::RegressionSettings;
 use casebound::output::OutputFile;
-use casebound::report::describe_evaluation;
+use casebound::report::{add_confusion, describe_evaluation};
 use casebound::score::Backend;
-use casebound::study::{Evaluation, Named, Part, Protocol, Regression, RegressionContender, Splits, Task, evaluate};
+use casebound::study::{
+    Classification, ClassificationContender, Confusion, Evaluation, Named, Part, Protocol, Regression,
+    RegressionContender, Splits, Task, evaluate,
+};
 use casebound::{Error, Progress, Result};
 use clap::{Args, value_parser};
+use serde::Serialize;
 
 use super::backend::BackendArgs;
-use super::console::{note, print, print_json, tell, tell_backend_notes, with_bar};
+use super::classification::{AnyCases, ClassificationArgs};
+use super::console::{note, print, print_json, tell_backend_notes, with_bar};
 use super::input::DataArgs;
 use super::method::Method;
 use super::regression::RegressionArgs;
@@ -19,7 +26,8 @@ use super::regression::RegressionArgs;
 const EXAMPLES: &str = "Examples:
   casebound evaluate data/servo.csv
   casebound evaluate data/abalone.csv --split 200/1000 --repeats 10 --uncalibrated --error pii
-  casebound evaluate old.csv --test new.csv --method weighted -o answers.csv";
+  casebound evaluate old.csv --test new.csv --method weighted -o answers.csv
+  casebound evaluate data/soybean.csv --method committee --agents 9 --dealing skewed";
 
 const SPLITS: &str = "Splits";
 
@@ -27,7 +35,7 @@ const SPLITS: &str = "Splits";
 #[derive(Args, Debug)]
 #[command(after_help = EXAMPLES)]
 pub struct EvaluateArgs {
-    /// How to infer [default: ccbi]
+    /// How to infer [default: ccbi for a numeric target, lid for a symbolic one]
     #[arg(long, ignore_case = true)]
     method: Option<Method>,
     /// The seed of the first repeat's split and training; each further repeat takes the next
@@ -64,6 +72,8 @@ pub struct EvaluateArgs {
     #[command(flatten)]
     regression: RegressionArgs,
     #[command(flatten)]
+    classification: ClassificationArgs,
+    #[command(flatten)]
     backend: BackendArgs,
 }
 
@@ -73,22 +83,55 @@ impl EvaluateArgs {
         let inputs = [Some(self.data.data.as_path()), self.test.as_deref(), self.regression.init_path()];
         let inputs: Vec<&Path> = inputs.into_iter().flatten().collect();
         let output = self.output.as_ref().map(|path| OutputFile::create(path, &inputs)).transpose()?;
-        self.regression(&backend, output)
+        let labels = Method::labels(self.method, &self.data, &self.regression, &self.classification);
+        let for_numbers = self.regression.settings(Method::for_numbers(self.method), self.seed)?;
+        let for_classes = self.classification.settings(Method::for_classes(self.method), self.seed);
+        match self.data.read_any(labels)? {
+            AnyCases::Regression(cases) => self.regression(cases, for_numbers, &backend, output),
+            AnyCases::Classification(cases) => self.classification(cases, for_classes, &backend, output),
+        }
     }
 
-    fn regression(&self, backend: &Backend, output: Option<OutputFile>) -> Result<()> {
-        let method = Method::for_numbers(self.method);
-        if !matches!(self.method, None | Some(Method::Ccbi | Method::Weighted)) {
-            super::wrong_call("evaluate takes --method ccbi or weighted");
+    fn classification(
+        &self,
+        cases: ClassifiedCases,
+        settings: ClassifierSettings,
+        backend: &Backend,
+        output: Option<OutputFile>,
+    ) -> Result<()> {
+        #[derive(Serialize)]
+        struct WithConfusion<'a> {
+            #[serde(flatten)]
+            evaluation: &'a Evaluation<Classification>,
+            confusion: Confusion<'a>,
         }
-        let settings = self.regression.settings(method, self.seed)?;
-        let cases = self.data.read(LabelKind::Numbers)?;
-        tell(cases.describe());
+        let (task, protocol) = match &self.test {
+            Some(path) => Classification::with_test(&cases, &self.data.read_classified_like(path, &cases)?)?,
+            None => (Classification::new(cases)?, self.protocol()),
+        };
+        let method = Named { name: settings.method.to_string(), method: ClassificationContender::Explained(settings) };
+        let evaluation = &self.evaluate(&task, method, protocol, backend, output)?;
+        let confusion = task.confusion(evaluation);
+        if self.json {
+            return print_json(&WithConfusion { evaluation, confusion });
+        }
+        let mut document = describe_evaluation(evaluation);
+        add_confusion(&mut document, &confusion);
+        print(document.text())
+    }
+
+    fn regression(
+        &self,
+        cases: Cases,
+        settings: RegressionSettings,
+        backend: &Backend,
+        output: Option<OutputFile>,
+    ) -> Result<()> {
         let (task, protocol) = match &self.test {
             Some(path) => Regression::with_test(&cases, &self.data.read_test(path, &cases)?)?,
             None => (Regression::new(cases)?, self.protocol()),
         };
-        let method = Named { name: method.to_string(), method: RegressionContender::Intervals(settings) };
+        let method = Named { name: settings.method.to_string(), method: RegressionContender::Intervals(settings) };
         let evaluation = self.evaluate(&task, method, protocol, backend, output)?;
         if self.json { print_json(&evaluation) } else { print(describe_evaluation(&evaluation).text()) }
     }

@@ -141,7 +141,7 @@ impl DataArgs {
     /// Shows how the file is read, and fails with every problem in it.
     pub fn dry_run(&self, labels: LabelKind, out: &mut impl std::io::Write) -> Result<()> {
         if cases::is_nested_file(&self.data) {
-            return writeln!(out, "{}", self.read_nested(&self.data, None)?.0).map_err(Error::io("standard output"));
+            return writeln!(out, "{}", self.read_nested()?.describe()).map_err(Error::io("standard output"));
         }
         let run = cases::dry_run(&self.data, &self.options(labels))?;
         writeln!(out, "{}", run.description).map_err(Error::io("standard output"))?;

@@ -93,7 +93,7 @@ impl PredictArgs {
                 let cells: [Value; 7] = [
                     reason.class.into(),
                     answer.probabilities()[0].1.into(),
-                    if answer.is_ambiguous() { "ambiguous" } else { "ok" }.into(),
+                    answer.status().into(),
                     reason.endorsing.into(),
                     reason.counterexamples.into(),
                     counts.collect::<Vec<_>>().join("; ").into(),

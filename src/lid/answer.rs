@@ -107,7 +107,17 @@ impl Answer {
 
     /// The class.
     pub fn class(&self) -> &str {
-        &self.classes[self.finding().class as usize]
+        &self.classes[self.label() as usize]
+    }
+
+    /// The class as an index into the classifier's classes.
+    pub fn label(&self) -> u32 {
+        self.finding().class
+    }
+
+    /// `ambiguous` if it [is](Self::is_ambiguous), and otherwise `ok`.
+    pub fn status(&self) -> &'static str {
+        if self.is_ambiguous() { "ambiguous" } else { "ok" }
     }
 
     /// The similitude term that explains the class.

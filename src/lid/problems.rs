@@ -99,7 +99,7 @@ impl ClassifiedCases {
     }
 
     /// These cases and then the others.
-    pub(super) fn followed_by(&self, others: &[&ClassifiedCases]) -> Result<ClassifiedCases> {
+    pub(crate) fn followed_by(&self, others: &[&ClassifiedCases]) -> Result<ClassifiedCases> {
         let (mut tables, mut nested) = (Vec::new(), Vec::new());
         for ClassifiedCases { problems, target, .. } in others {
             match problems {

@@ -75,7 +75,11 @@ fn header(names: &[&str]) -> Vec<String> {
 }
 
 /// A header and at most `most` rows; a last row says how many are left out.
-fn capped(names: &[&str], rows: impl ExactSizeIterator<Item = Vec<String>>, most: usize) -> Vec<Vec<String>> {
+pub(super) fn capped(
+    names: &[&str],
+    rows: impl ExactSizeIterator<Item = Vec<String>>,
+    most: usize,
+) -> Vec<Vec<String>> {
     let more = rows.len().checked_sub(most).filter(|&more| more > 0);
     let more = more.map(|more| vec![format!("and {} more", count(more))]);
     [header(names)].into_iter().chain(rows.take(most)).chain(more).collect()

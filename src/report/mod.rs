@@ -1,6 +1,7 @@
 //! Results for people: terminal tables, pages and exports.
 
 mod classification;
+mod confusion;
 mod document;
 mod evaluation;
 mod export;
@@ -11,6 +12,7 @@ mod text;
 pub use classification::{
     ClassifierSummary, describe_settings, explain_class, inspect_classifier, summarise_classifier,
 };
+pub use confusion::add_confusion;
 pub use document::Document;
 pub use evaluation::describe_evaluation;
 pub use export::{Export, ExportFormat, export_measure};

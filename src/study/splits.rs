@@ -157,6 +157,10 @@ impl Splits {
 
     /// One fold of the repeat with this seed.
     pub fn split(&self, seed: u64, fold: usize) -> Split {
+        if self.folds == self.cases && self.train + 1 == self.cases {
+            // Nothing is left to chance, and a shuffle would take longer than a classifier's whole run.
+            return Split { train: (0..fold).chain(fold + 1..self.cases).collect(), test: vec![fold] };
+        }
         let mut order: Vec<usize> = (0..self.cases).rev().collect();
         order[if self.given { self.test } else { 0 }..].shuffle(&mut stream(seed, &[STREAM]));
         let mut test: Vec<usize> =

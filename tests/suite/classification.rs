@@ -166,3 +166,45 @@ fn an_interval_comes_with_the_term_that_its_cases_share_with_the_query() {
     }
     assert!(scratch.ok("explain servo.model.json @servo.csv --row 1").contains("pgain"));
 }
+
+fn accuracy(evaluation: &Value, method: &str) -> f64 {
+    let named = evaluation["methods"].as_array().unwrap().iter().find(|one| one["name"] == method);
+    named.unwrap()["accuracy"]["mean"].as_f64().unwrap()
+}
+
+#[test]
+fn evaluation_counts_what_predict_answers() {
+    let scratch = fruit("");
+    scratch.write(
+        "test.csv",
+        "name,colour,weight,fruit\nw,red,9,cherry\nx,yellow,120,quince\ny,blue,1,plum\nz,red,160,apple\n",
+    );
+    let result = &scratch.json("evaluate fruit.csv --id name --test test.csv -o answers.csv --json")[0];
+    let confusion =
+        json!({"apple": {"apple": 1}, "cherry": {"cherry": 1}, "plum": {"cherry": 1}, "quince": {"lemon": 1}});
+    assert_eq!(result["confusion"], confusion);
+    let lid = &result["methods"][0];
+    assert_eq!([&lid["ambiguous"]["mean"], &lid["explanation_length"]["mean"]], [0.25, 1.75]);
+    assert_eq!(["lid", "majority-class", "nearest-neighbour"].map(|method| accuracy(result, method)), [0.5, 0.25, 0.5]);
+    assert!(scratch.read("answers.csv").contains("x,quince,lemon,ambiguous,colour = yellow"));
+    assert!(scratch.ok("evaluate fruit.csv --id name --loo").contains("Confusion matrix"));
+}
+
+#[test]
+fn the_methods_keep_their_accuracy() {
+    let scratch = Scratch::new();
+    for (options, method, least) in [
+        ("@car.csv", "lid", 0.97),
+        ("@car.csv --conditions equal", "lid", 0.92),
+        ("@soybean.csv", "lid", 0.9),
+        ("@tic-tac-toe.csv", "c-lid", 0.95),
+        ("@zoo.csv", "antiunify", 0.93),
+        ("@parcels.jsonl", "lid", 0.8),
+    ] {
+        let result =
+            &scratch.json(&format!("evaluate {options} --method {method} --repeats 2 --no-baselines --json"))[0];
+        assert!(accuracy(result, method) > least, "{options}: {}", accuracy(result, method));
+    }
+    let result = &scratch.json("evaluate @soybean.csv --method committee --agents 9 --dealing skewed --json")[0];
+    assert!(accuracy(result, "committee") > accuracy(result, "plain-vote") + 0.03);
+}

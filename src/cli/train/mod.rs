@@ -18,7 +18,7 @@ use long_run::LongRun;
 use serde::Serialize;
 
 use super::backend::BackendArgs;
-use super::classification::{ClassificationArgs, Task};
+use super::classification::{AnyCases, ClassificationArgs};
 use super::console::{print, print_json, tell};
 use super::input::DataArgs;
 use super::method::Method;
@@ -87,9 +87,9 @@ impl TrainArgs {
             return self.data.dry_run(labels, &mut std::io::stdout());
         }
         let output = OutputFile::create(self.model_path(), &self.inputs())?;
-        match self.data.read_task(labels)? {
-            Task::Regression(cases) => self.train_regressor(&cases, &for_numbers, &backend, output),
-            Task::Classification(cases) => self.train_classifier(cases, &for_classes, output),
+        match self.data.read_any(labels)? {
+            AnyCases::Regression(cases) => self.train_regressor(&cases, &for_numbers, &backend, output),
+            AnyCases::Classification(cases) => self.train_classifier(cases, &for_classes, output),
         }
     }
 
