@@ -5,6 +5,7 @@ mod classification;
 mod dialects;
 mod evaluate;
 mod export;
+mod input;
 mod lid_properties;
 mod nested;
 mod output;
