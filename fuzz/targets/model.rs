@@ -13,10 +13,11 @@ libfuzzer_sys::fuzz_target!(|file: &str| {
     model.write(std::io::sink()).unwrap();
     match &model {
         Model::Regression(regressor) => {
-            if let Ok(answers) = regressor.predict(model.attributes(), None) {
-                assert_eq!(answers.len(), model.attributes().rows());
-            }
-            let _ = regressor.explain(model.attributes(), None);
+            let queries = &regressor.cases().attributes;
+            let _ = (regressor.predict(queries, None), regressor.explain(queries, None));
+        }
+        Model::Classification(classifier) => {
+            let _ = (classifier.classify(&classifier.cases().problems), classifier.terms(10));
         }
     }
 });

@@ -55,6 +55,8 @@ fn a_dry_run_shows_every_problem_and_the_named_options_settle_them() {
     let settled = scratch.ok("train messy.csv --dry-run --missing lost,inf --skip 4,7 --date-order day-first");
     assert_mentions(&settled, &["3 cases", "1 to 6", "2024-02-01 to 2024-02-05", "target"]);
     assert!(!scratch.path("messy.model.json").exists());
+    scratch.write("constant.csv", "x,y\n1,5\n2,5\n");
+    scratch.fails("train constant.csv --dry-run", 1, &["constant.csv", "the same in every case"]);
 }
 
 #[test]
