@@ -1,4 +1,4 @@
-// The loop over pairs that five stages share. A workgroup takes one individual and ROWS rows, and each invocation takes
+// The loop over pairs that six stages share. A workgroup takes one individual and ROWS rows, and each invocation takes
 // a quad of four cases at a time. A stage supplies `begin`, `visit` and `finish`.
 //
 // Rows come in parts of four. A wide measure has one part. A narrow one has two, in the halves of the same words.

@@ -18,7 +18,6 @@ mod random;
 pub mod report;
 pub mod score;
 pub mod study;
-mod tune;
 
 pub use error::{Error, Result};
 pub use progress::Progress;

@@ -17,7 +17,7 @@ fn is_npy(path: &Path) -> bool {
 }
 
 /// Writes float64 to a path that ends in .npy, and otherwise CSV with no header. Both are exact.
-pub fn write(matrix: &SimilarityMatrix, path: &Path, out: &mut impl Write, progress: &Progress) -> io::Result<()> {
+pub fn write(matrix: &mut SimilarityMatrix, path: &Path, out: &mut impl Write, progress: &Progress) -> io::Result<()> {
     let size = matrix.size();
     let mut texts = Vec::new();
     if is_npy(path) {
@@ -36,7 +36,7 @@ pub fn write(matrix: &SimilarityMatrix, path: &Path, out: &mut impl Write, progr
     for first in (0..size).step_by(rows_at_once) {
         let rows = first..size.min(first + rows_at_once);
         let strip = &mut strip[..rows.len() * size];
-        matrix.fill(rows.clone(), strip);
+        matrix.fill(rows.clone(), strip).map_err(io::Error::other)?;
         if is_npy(path) {
             out.write_all(bytemuck::cast_slice(strip))?;
         }

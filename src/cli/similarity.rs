@@ -55,10 +55,10 @@ impl SimilarityArgs {
                 measures.len()
             ));
         }
-        let _ = backend;
-        let matrix = SimilarityMatrix::new(&cases.attributes, &measures[0]).map_err(|error| error.at(&places[0]))?;
+        let mut matrix =
+            SimilarityMatrix::on(&backend, &cases.attributes, &measures[0]).map_err(|error| error.at(&places[0]))?;
         let progress = Progress::default();
-        with_bar("writing", &progress, |_| matrix_file::write(&matrix, &self.output, &mut output, &progress))
+        with_bar("writing", &progress, |_| matrix_file::write(&mut matrix, &self.output, &mut output, &progress))
             .map_err(Error::io(&self.output))?;
         output.commit()
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::cases::{Labels, Table};
-use crate::evolve::{Space, first_generation};
+use crate::evolve::{Space, first_generation, usual_levels};
 use crate::measure::{FixedMeasure, Measure};
 use crate::score::cpu::SimdLevel;
 use crate::score::samples::varied_measures;
@@ -69,7 +69,8 @@ pub fn crosscheck(
     let families = given.map_or_else(
         || {
             let steps: Vec<f64> = labels.steps().iter().map(|&steps| steps.into()).collect();
-            let learned = first_generation(&Space::new(cases, &steps, None), population.div_ceil(2), seed);
+            let learned =
+                first_generation(&Space::new(cases, &steps, usual_levels(cases), None), population.div_ceil(2), seed);
             let baselines = [Measure::uniform(cases), Measure::euclidean(cases)].into_iter();
             let others = baselines.chain(varied_measures(cases, population / 2, seed)).take(population / 2).collect();
             vec![(learned, true), (others, false)]

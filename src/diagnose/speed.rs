@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use crate::cases::{Labels, Table};
-use crate::evolve::{Generation, Population, Search, Space};
+use crate::evolve::{Generation, Population, Search, Space, usual_levels};
 use crate::score::{Backend, BackendChoice, Bins, ErrorFunction, Problem, Wanted};
 use crate::{Progress, Result};
 
@@ -77,7 +77,7 @@ pub fn speed(
     progress: &Progress,
 ) -> Result<Speed> {
     let steps: Vec<f64> = labels.steps().iter().map(|&steps| steps.into()).collect();
-    let space = Space::new(cases, &steps, None);
+    let space = Space::new(cases, &steps, usual_levels(cases), None);
     let whole = Problem::new(cases, labels.clone(), grid.bins.clone(), Some(&Population::default().best(&space)));
     let points = backends.len() * grid.cases.len() * grid.populations.len();
     let allowed = grid.time / points as u32;

@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Space;
 use crate::random::Random;
-use crate::tune;
+
+const REACH_LIMITS: [f64; 2] = [0.03, 2.0];
+const BEND_LIMITS: [f64; 2] = [0.05, 20.0];
+const STRETCH_LIMITS: [f64; 2] = [0.04, 25.0];
 
 /// One gene for each attribute.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,36 +74,27 @@ impl Gene {
     /// A factor suits a weight of any size, and the small sum lets one at zero come back.
     fn mutate_weight(&mut self, step: f64, mean_weight: f64, random: &mut Random) {
         rescale(&mut self.weight, step, [0.0, f64::MAX], random);
-        self.weight = (self.weight + tune!("WADD", 0.2) * step * mean_weight * normal(random)).max(0.0);
+        self.weight = (self.weight + 0.2 * step * mean_weight * normal(random)).max(0.0);
     }
 
     fn mutate_shape(&mut self, parts: &Parts, step: f64, random: &mut Random) {
-        let chance = tune!("PART", 0.5);
         if parts.function {
-            if random.random_bool(chance) {
-                rescale(
-                    &mut self.reach,
-                    step * tune!("SREACH", 0.7),
-                    [tune!("RMIN", 0.03), tune!("RMAX", 4.0)],
-                    random,
-                );
+            if random.random() {
+                rescale(&mut self.reach, step * 0.7, REACH_LIMITS, random);
             }
-            if random.random_bool(chance) {
-                rescale(&mut self.bend, step * tune!("SBEND", 1.0), [0.05, 20.0], random);
+            if random.random() {
+                rescale(&mut self.bend, step, BEND_LIMITS, random);
             }
         }
         if self.stretches.len() > 1 {
-            if random.random_bool(chance) {
-                shift(&mut self.rank, step * tune!("SRANK", 0.4), random);
+            if random.random() {
+                shift(&mut self.rank, step * 0.4, random);
             }
-            if random.random_bool(chance) {
-                let limit = tune!("STRMAX", 10.0);
-                self.stretches
-                    .iter_mut()
-                    .for_each(|stretch| rescale(stretch, step * tune!("SSTR", 0.7), [1.0 / limit, limit], random));
+            if random.random() {
+                self.stretches.iter_mut().for_each(|stretch| rescale(stretch, step * 0.7, STRETCH_LIMITS, random));
             }
         }
-        if parts.missing && random.random_bool(chance) {
+        if parts.missing && random.random() {
             shift(&mut self.missing, step * 0.3, random);
         }
         self.mutate_table(parts.alike, step, random);
@@ -130,7 +124,7 @@ impl Genome {
     /// Either takes each attribute whole from one parent, or blends the two.
     pub fn crossed(&self, other: &Genome, random: &mut Random) -> Genome {
         let mut child = self.clone();
-        let blend = random.random_bool(tune!("BLEND", 0.5)).then(|| random.random::<f64>());
+        let blend = random.random::<bool>().then(|| random.random::<f64>());
         for (gene, other) in child.genes.iter_mut().zip(&other.genes) {
             match blend {
                 Some(share) => gene.blend(other, share),
@@ -151,7 +145,7 @@ impl Genome {
             if attribute != certain && !random.random_bool(chance) {
                 continue;
             }
-            if weights_only || random.random_bool(tune!("PW", 0.6)) {
+            if weights_only || random.random_bool(0.6) {
                 gene.mutate_weight(step, mean_weight, random);
             }
             if !weights_only {
@@ -170,6 +164,6 @@ impl Genome {
         let factor = libm::exp(step * normal(random));
         self.genes
             .iter_mut()
-            .for_each(|gene| gene.reach = (gene.reach * factor).clamp(tune!("RMIN", 0.03), tune!("RMAX", 4.0)));
+            .for_each(|gene| gene.reach = (gene.reach * factor).clamp(REACH_LIMITS[0], REACH_LIMITS[1]));
     }
 }

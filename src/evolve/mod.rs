@@ -10,12 +10,19 @@ use genome::Genome;
 use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-pub use space::Space;
+pub use space::{Space, usual_levels};
 
 use crate::measure::Measure;
 use crate::random::{Random, stream};
 use crate::score::{ErrorFunction, ErrorValue, Problem, Scorer, Wanted};
-use crate::{Progress, Result, tune};
+use crate::{Progress, Result};
+
+const OFFSPRING_PER_SURVIVOR: usize = 3;
+const CROSSOVER_CHANCE: f64 = 0.6;
+const ZOOM_CHANCE: f64 = 0.3;
+/// Steps run from this down by a factor of e to the power of the span.
+const LARGEST_STEP: f64 = 2.5;
+const STEP_SPAN: f64 = 3.0;
 
 /// How to search.
 #[derive(Clone, Copy, Debug)]
@@ -87,7 +94,7 @@ impl Generation<'_> {
         let mut survivors: Vec<_> = scored.chain(kept.iter().cloned()).collect();
         survivors.sort_by(|a, b| a.1.partial_cmp(&b.1).expect("errors are finite"));
         survivors.dedup_by(|a, b| a.1 == b.1);
-        survivors.truncate(search.offspring.div_ceil(tune!("MU", 4.0) as usize));
+        survivors.truncate(search.offspring.div_ceil(OFFSPRING_PER_SURVIVOR));
         Ok(Population { survivors })
     }
 }
@@ -98,18 +105,15 @@ fn offspring(search: &Search, space: &Space, parents: &Population, place: usize,
     if first && place == 0 {
         return child;
     }
-    if !first && random.random_bool(tune!("CROSS", 0.6)) {
+    if !first && random.random_bool(CROSSOVER_CHANCE) {
         child = child.crossed(parents.parent(random), random);
     }
     // The errors are rugged at every scale, so steps of all sizes are tried throughout.
-    let step = if first {
-        tune!("STEP0", 1.0)
-    } else {
-        tune!("STEP", 1.5) * libm::exp(-tune!("STEPSPAN", 3.0) * random.random::<f64>())
-    };
-    let chance = if first { 1.0 } else { libm::pow(random.random(), tune!("CHANCE", 3.0)) };
+    let step = if first { 1.0 } else { LARGEST_STEP * libm::exp(-STEP_SPAN * random.random::<f64>()) };
+    // Most offspring differ in one or two attributes, and a few in many.
+    let chance = if first { 1.0 } else { libm::pow(random.random(), 3.0) };
     child.mutate(space, step * search.mutation, chance, search.weights_only, random);
-    if !search.weights_only && (first || random.random_bool(tune!("ZOOM", 0.1))) {
+    if !search.weights_only && (first || random.random_bool(ZOOM_CHANCE)) {
         child.zoom(0.5 * step * search.mutation, random);
     }
     child

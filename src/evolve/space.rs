@@ -8,10 +8,14 @@ use crate::measure::{Axis, Combine, Curve, DEFAULT_MISSING, Local, Measure, Shap
 
 /// An attribute with more symbols gets a position for each, since a table would have too many entries to learn.
 const MAX_TABLE_SYMBOLS: usize = 12;
-/// The levels of all numeric attributes together: their table then fits a first-level cache or a GPU workgroup.
-const LEVEL_BUDGET: usize = 512;
+/// So many codes fit one vector register, which doubles the speed of AVX-512.
+const REGISTER_LEVELS: usize = 32;
+/// So many fit a byte, in which a GPU holds them.
+const MAX_LEVELS: usize = 255;
 /// Levels beyond the cases' range, as shares of it, so that an outlying query is less similar than one at the edge.
 const OUTER_LEVELS: [f64; 4] = [0.0625, 0.2, 0.5, 1.0];
+/// Where a scale can bend; closer together in the tails, where skewed attributes need it.
+const KNOT_QUANTILES: [f64; 11] = [0.0, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97, 1.0];
 /// A symbol's mean label is pulled towards the overall mean as if by so many more cases.
 const PRIOR_CASES: f64 = 3.0;
 
@@ -39,16 +43,20 @@ enum Kind {
 
 /// A straight fall from 1 to 0, with a knot at which it can bend.
 fn straight_function() -> Curve {
-    let k = crate::tune!("KNEE", 0.3);
-    Curve::through(vec![[-1.0, 0.0], [-k, 1.0 - k], [0.0, 1.0], [k, 1.0 - k], [1.0, 0.0]])
+    Curve::through(vec![[-1.0, 0.0], [-0.3, 0.7], [0.0, 1.0], [0.3, 0.7], [1.0, 0.0]])
+}
+
+/// The levels that a numeric attribute needs for CCBI. Rounding errors average out over many attributes, so only a
+/// table with few of them needs more than the fastest number.
+pub fn usual_levels(cases: &Table) -> usize {
+    let attributes = cases.columns().len();
+    if attributes > 4 { REGISTER_LEVELS } else { (cases.rows() / 8).clamp(REGISTER_LEVELS, 512 / attributes) }
 }
 
 impl Space {
     /// The family around the knowledge-poor measure or, with `init`, around that one.
-    pub fn new(cases: &Table, labels: &[f64], init: Option<&Measure>) -> Space {
-        let numeric = cases.columns().iter().filter(|column| matches!(column.values, Values::Numbers(_))).count();
-        let levels = crate::tune!("LEVELS", 32.0) as usize;
-        let _ = (numeric, LEVEL_BUDGET);
+    pub fn new(cases: &Table, labels: &[f64], levels: usize, init: Option<&Measure>) -> Space {
+        let levels = levels.min(MAX_LEVELS);
         let (attributes, genes) = (cases.columns().iter().enumerate())
             .map(|(index, column)| Attribute::new(column, labels, levels, init.map(|init| &init.locals[index])))
             .unzip();
@@ -104,8 +112,8 @@ fn scale(knots: &[f64], case_shares: &[f64], gene: &Gene) -> Curve {
         points.push([piece[1], position]);
     }
     points.iter_mut().for_each(|point| point[1] /= position);
-    points[0][1] = -crate::tune!("OUT", 1.0);
-    points.push([most + range, 1.0 + crate::tune!("OUT", 1.0)]);
+    points[0][1] = -1.0;
+    points.push([most + range, 2.0]);
     Curve::through(points)
 }
 
@@ -207,13 +215,8 @@ fn scaled(numbers: &[f64], level_count: usize) -> Option<Kind> {
         below.chain(inner).chain(OUTER_LEVELS.iter().map(|share| most + share * range)).collect();
     levels.dedup();
 
-    let quantiles: &[f64] = match crate::tune!("KNOTS", 6.0) as usize {
-        4 => &[0.0, 0.2, 0.5, 0.8, 1.0],
-        6 => &[0.0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0],
-        _ => &[0.0, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97, 1.0],
-    };
     let mut knots: Vec<f64> =
-        quantiles.iter().map(|quantile| sorted[(quantile * (sorted.len() - 1) as f64).round() as usize]).collect();
+        KNOT_QUANTILES.iter().map(|quantile| sorted[(quantile * (sorted.len() - 1) as f64).round() as usize]).collect();
     knots.dedup();
     let case_shares = knots.windows(2).map(|piece| share(piece[1]) - share(piece[0])).collect();
     Some(Kind::Scaled { levels: levels.into(), knots, case_shares })

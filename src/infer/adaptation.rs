@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::cases::{Column, Table, Values};
 use crate::measure::Curve;
-use crate::tune;
 
 /// From the stiffest fit to the most supple; each solution is the next one's starting point.
 const PENALTIES: [f64; 7] = [1000.0, 200.0, 50.0, 15.0, 5.0, 1.5, 0.4];
@@ -130,7 +129,7 @@ impl Term {
         };
         let mut sorted: Vec<f64> = numbers.iter().copied().filter(|number| !number.is_nan()).collect();
         sorted.sort_unstable_by(f64::total_cmp);
-        let pieces = (sorted.len().isqrt() / tune!("ADIV", 2.0) as usize).clamp(2, tune!("AMAX", 16.0) as usize);
+        let pieces = (sorted.len().isqrt() / 3).clamp(2, 16);
         let mut knots: Vec<f64> =
             (0..=pieces).filter_map(|knot| sorted.get(knot * sorted.len().checked_sub(1)? / pieces)).copied().collect();
         knots.dedup();
@@ -154,8 +153,8 @@ impl Term {
     /// Adds the gradient of its penalty: little on the slope, more on offsets, and most on steps between knots.
     fn penalise(&self, penalty: f64, coefficients: &[f64], gradient: &mut [f64]) {
         let (own, gradient) = (&coefficients[self.first..][..self.count], &mut gradient[self.first..][..self.count]);
-        let ridge = if self.knots.is_empty() { tune!("ASYM", 0.3) } else { tune!("AKNOT", 0.05) };
-        gradient[0] += penalty * tune!("ALIN", 0.1) * own[0];
+        let ridge = if self.knots.is_empty() { 0.3 } else { 0.05 };
+        gradient[0] += penalty * 0.1 * own[0];
         gradient[1] += penalty * own[1];
         (2..self.count).for_each(|index| gradient[index] += penalty * ridge * own[index]);
         for index in 3..2 + self.knots.len() {
@@ -168,7 +167,7 @@ impl Term {
     fn effect(&self, column: &Column, coefficients: &[f64]) -> Effect {
         let own = &coefficients[self.first..][..self.count];
         let points = self.knots.first().zip(self.knots.last()).and_then(|(&least, &most)| {
-            let beyond = (most - least) * tune!("AEXT", EXTRAPOLATION);
+            let beyond = (most - least) * EXTRAPOLATION;
             let knots = self.knots.iter().copied().zip(&own[2..]);
             let knots = [(least - beyond, &own[2])]
                 .into_iter()
@@ -259,7 +258,7 @@ impl Design {
         for _ in 0..MAX_ITERATIONS {
             let change = self.gradient(self.times(&direction), &kept, penalty, &direction);
             let step = size / dot(&direction, &change);
-            if size <= tune!("ATOL", 1e-6) * variation || !step.is_finite() {
+            if size <= 1e-6 * variation || !step.is_finite() {
                 break;
             }
             coefficients

@@ -6,8 +6,7 @@ use super::Adaptation;
 use crate::Result;
 use crate::cases::{Labels, Table};
 use crate::measure::{FixedMeasure, Measure, MeasureFile, Probe};
-use crate::score::cpu::Rows;
-use crate::score::{Bins, Problem};
+use crate::score::{Bins, CpuScorer, Problem};
 
 /// What both kinds of inference start from. A *case* here is a place in the order of the residuals.
 pub struct CaseBase {
@@ -17,7 +16,7 @@ pub struct CaseBase {
     pub fixed: FixedMeasure,
     /// Its labels are the residuals: the working labels, less the adaptation's value if there is one.
     pub problem: Arc<Problem>,
-    rows: Rows,
+    pub scorer: CpuScorer,
 }
 
 impl CaseBase {
@@ -31,12 +30,12 @@ impl CaseBase {
         let measure = measure.bind(&table)?;
         let residuals = Labels::on_grid(&Adaptation::residuals(adaptation.as_deref(), &table, labels));
         let problem = Arc::new(Problem::new(&table, residuals, bins, Some(&measure)));
-        let (fixed, rows) = (measure.quantise(&problem.cases)?, Rows::new(&problem.cases)?);
-        Ok(CaseBase { table, adaptation, measure, fixed, problem, rows })
+        let (fixed, scorer) = (measure.quantise(&problem.cases)?, CpuScorer::new(problem.clone()));
+        Ok(CaseBase { table, adaptation, measure, fixed, problem, scorer })
     }
 
-    pub fn residual(&self, case: usize) -> f64 {
-        self.problem.grid.value(self.problem.ranks.labels[case].into())
+    pub fn residuals(&self) -> Vec<f64> {
+        self.problem.ranks.labels.iter().map(|&steps| self.problem.grid.value(steps.into())).collect()
     }
 
     /// What adaptation adds to every residual for each query.
@@ -50,6 +49,6 @@ impl CaseBase {
 
     /// The result of `each` for every query's number and its similarities to the cases.
     pub fn map_rows<T: Send>(&self, probes: &[Vec<Probe>], each: impl Fn(usize, &[u16]) -> T + Sync) -> Vec<T> {
-        self.rows.map(&self.problem.cases, &self.fixed, probes, each)
+        self.scorer.map_rows(&self.fixed, probes, each)
     }
 }

@@ -3,8 +3,7 @@
 use super::{CaseBase, Estimate};
 use crate::cases::Table;
 use crate::error::refuse;
-use crate::score::cpu::Retriever;
-use crate::score::{CpuScorer, ErrorFunction, Scorer, Wanted};
+use crate::score::{ErrorFunction, Scorer, Wanted};
 use crate::{Progress, Result};
 
 /// A case base with its similarity profile.
@@ -12,20 +11,40 @@ pub struct Credible {
     pub base: CaseBase,
     /// In label steps; 0 for an empty bin.
     radii: Vec<u32>,
-    retriever: Retriever,
+    /// How far calibration moves the lower and the upper end before any margin.
+    pub trim: [f64; 2],
 }
 
 impl Credible {
     /// Finds the profile of the cases.
-    pub fn fit(base: CaseBase) -> Result<Credible> {
+    pub fn fit(mut base: CaseBase) -> Result<Credible> {
         let (measures, wanted) = (std::slice::from_ref(&base.fixed), Wanted::of(&[ErrorFunction::Str]));
-        let summaries = CpuScorer::new(base.problem.clone()).summarise(measures, wanted, &Progress::default())?;
+        let summaries = base.scorer.summarise(measures, wanted, &Progress::default())?;
         let radii = summaries[0].radii.iter().map(|radius| radius.unwrap_or(0)).collect();
-        Ok(Credible { retriever: Retriever::new(base.problem.clone())?, radii, base })
+        Ok(Credible { radii, base, trim: [0.0; 2] })
+    }
+
+    /// Draws each end in until it would miss its half of the cases that may be missed. A radius is a maximum, so one
+    /// outlier pushes one end far out, and a margin, which moves both ends alike, could not undo that.
+    pub fn trimmed(mut self, confidence: f64) -> Credible {
+        let (problem, fixed) = (&self.base.problem, &self.base.fixed);
+        let sets = self.base.scorer.credible_sets(
+            fixed,
+            &self.radii,
+            &fixed.probes_of(&problem.cases, 0..problem.size()),
+            true,
+        );
+        let missed = ((1.0 - confidence) / 2.0 * sets.len() as f64) as usize;
+        self.trim = [0, 1].map(|end| {
+            let mut slack: Vec<i64> =
+                sets.iter().zip(&problem.ranks.labels).map(|(set, &label)| i64::from(label) - set[end]).collect();
+            problem.grid.length(*slack.select_nth_unstable_by_key(missed, |slack| slack.abs()).1 as f64)
+        });
+        self
     }
 
     /// Takes a profile that [`Credible::radii`] gave.
-    pub fn with_radii(base: CaseBase, radii: &[f64]) -> Result<Credible> {
+    pub fn with_radii(base: CaseBase, radii: &[f64], trim: [f64; 2]) -> Result<Credible> {
         let (problem, step) = (&base.problem, base.problem.grid.length(1.0));
         let steps: Vec<f64> = radii.iter().map(|radius| (radius / step).round()).collect();
         if steps.len() != problem.bins.count()
@@ -33,11 +52,7 @@ impl Credible {
         {
             refuse!("its radii do not fit its bins and labels");
         }
-        Ok(Credible {
-            retriever: Retriever::new(problem.clone())?,
-            radii: steps.iter().map(|&steps| steps as u32).collect(),
-            base,
-        })
+        Ok(Credible { radii: steps.iter().map(|&steps| steps as u32).collect(), base, trim })
     }
 
     /// Each bin's radius, in the units of the working labels.
@@ -47,9 +62,9 @@ impl Credible {
 
     /// Each query's credible set; its ends cross if it is empty.
     pub fn estimates(&self, queries: &Table) -> Vec<Estimate> {
-        let sets = self.retriever.credible_sets(&self.base.fixed, &self.radii, &self.base.probes(queries));
+        let sets = self.base.scorer.credible_sets(&self.base.fixed, &self.radii, &self.base.probes(queries), false);
         let estimate = |(set, offset): ([i64; 2], f64)| {
-            let [lower, upper] = set.map(|steps| self.base.problem.grid.value(steps) + offset);
+            let [lower, upper] = [0, 1].map(|end| self.base.problem.grid.value(set[end]) + offset + self.trim[end]);
             Estimate { lower, upper, below: 1.0, above: 1.0 }
         };
         sets.into_iter().zip(self.base.offsets(queries)).map(estimate).collect()

@@ -1,11 +1,14 @@
-//! Inference from similarity-weighted cases: their mean is the estimate, and their own errors say how far to trust it.
+//! Inference from similarity-weighted cases: their mean is the estimate, and their scatter says how far to trust it.
 
 use super::{CaseBase, Estimate};
 use crate::Result;
 use crate::cases::Table;
 use crate::error::refuse;
-use crate::score::weights::{FULL_WEIGHT, WEIGHTLESS, weight};
-use crate::tune;
+use crate::score::weights::{WEIGHTLESS, weight};
+
+/// The share of a spread that comes from the neighbours' scatter. That alone would vanish where one case has all the
+/// weight, so the rest comes from the errors made on cases with a like estimate.
+const SCATTER_SHARE: f64 = 0.5;
 
 /// A case base that knows how wrong it is about each of its own cases.
 pub struct Weighted {
@@ -13,38 +16,66 @@ pub struct Weighted {
     residuals: Vec<f64>,
     /// Each case's residual, less the weighted mean of the others'.
     errors: Vec<f64>,
+    bands: Bands,
+}
+
+/// The cases in the order of their leave-one-out estimates.
+struct Bands {
+    estimates: Vec<f64>,
+    /// Running sums, from 0, of the errors below the estimates and of those above.
+    sums: Vec<[f64; 2]>,
     mean_error: f64,
+}
+
+impl Bands {
+    fn new(mut cases: Vec<(f64, f64)>, least_error: f64) -> Bands {
+        cases.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (mut sum, mut sums) = ([0.0; 2], vec![[0.0; 2]]);
+        for (_, error) in &cases {
+            sum[usize::from(*error > 0.0)] += error.abs();
+            sums.push(sum);
+        }
+        let mean_error = ((sum[0] + sum[1]) / cases.len() as f64).max(least_error);
+        Bands { estimates: cases.into_iter().map(|(estimate, _)| estimate).collect(), sums, mean_error }
+    }
+
+    /// The mean error on each side among the cases nearest an estimate. One average case joins them, so it is never 0.
+    fn errors_near(&self, estimate: f64) -> [f64; 2] {
+        let (place, reach) = (self.estimates.partition_point(|&other| other < estimate), self.estimates.len().isqrt());
+        let (first, end) = (place.saturating_sub(reach), (place + reach).min(self.estimates.len()));
+        [0, 1].map(|side| {
+            (2.0 * (self.sums[end][side] - self.sums[first][side]) + self.mean_error) / (end - first + 1) as f64
+        })
+    }
+}
+
+fn mean(weights: &[(usize, f64)], of: impl Fn(usize) -> f64) -> f64 {
+    weights.iter().map(|&(case, weight)| weight * of(case)).sum()
 }
 
 impl Weighted {
     /// Estimates each case from the others.
-    pub fn fit(base: CaseBase) -> Weighted {
-        let cases = base.problem.size();
-        let mut weighted = Weighted::with_errors(base, vec![0.0; cases]).expect("one for each case");
-        let probes = weighted.base.fixed.probes_of(&weighted.base.problem.cases, 0..cases);
-        let error =
-            |case: usize, row: &[u16]| weighted.residuals[case] - weighted.mean(&Self::weights(row, Some(case)));
-        let errors = weighted.base.map_rows(&probes, error);
-        weighted.set_errors(errors);
-        weighted
+    pub fn fit(base: CaseBase) -> Result<Weighted> {
+        let (residuals, probes) = (base.residuals(), base.fixed.probes_of(&base.problem.cases, 0..base.problem.size()));
+        let errors = base.map_rows(&probes, |case, row| {
+            residuals[case] - mean(&Self::weights(row, Some(case)), |other| residuals[other])
+        });
+        Weighted::with_errors(base, errors)
     }
 
     /// Takes the errors that [`Weighted::errors`] gave.
     pub fn with_errors(base: CaseBase, errors: Vec<f64>) -> Result<Weighted> {
-        if errors.len() != base.problem.size() {
+        let (problem, residuals, offsets) = (&base.problem, base.residuals(), base.offsets(&base.table));
+        if errors.len() != problem.size() {
             refuse!("its errors do not fit its cases");
         }
-        let residuals = (0..errors.len()).map(|case| base.residual(case)).collect();
-        let mut weighted = Weighted { base, residuals, errors: Vec::new(), mean_error: 0.0 };
-        weighted.set_errors(errors);
-        Ok(weighted)
-    }
-
-    fn set_errors(&mut self, errors: Vec<f64>) {
+        let cases = errors
+            .iter()
+            .enumerate()
+            .map(|(case, &error)| (residuals[case] - error + offsets[problem.rows[case]], error));
         // Even cases that predict each other perfectly need a spread that calibration can widen.
-        let least = self.base.problem.grid.length(1e-6 * f64::from(self.base.problem.ranks.span().max(1)));
-        self.mean_error = (errors.iter().map(|error| error.abs()).sum::<f64>() / errors.len() as f64).max(least);
-        self.errors = errors;
+        let bands = Bands::new(cases.collect(), problem.grid.length(1e-6 * f64::from(problem.ranks.span().max(1))));
+        Ok(Weighted { base, residuals, errors, bands })
     }
 
     pub fn errors(&self) -> &[f64] {
@@ -68,35 +99,20 @@ impl Weighted {
         weights
     }
 
-    fn mean(&self, weights: &[(usize, f64)]) -> f64 {
-        weights.iter().map(|&(case, weight)| weight * self.residuals[case]).sum()
-    }
-
+    /// Each query's weighted mean, with a spread for each side, so that a skewed target gets a skewed interval.
     pub fn estimates(&self, queries: &Table) -> Vec<Estimate> {
         let offsets = self.base.offsets(queries);
         self.base.map_rows(&self.base.probes(queries), |query, similarities| {
             let weights = Self::weights(similarities, None);
-            let mean = self.mean(&weights);
-            let [below, above] = self.spread(similarities, &weights, mean);
-            Estimate { lower: mean + offsets[query], upper: mean + offsets[query], below, above }
+            let centre = mean(&weights, |case| self.residuals[case]);
+            let estimate = centre + offsets[query];
+            let errors = self.bands.errors_near(estimate);
+            let [below, above] = [(0, -1.0), (1, 1.0)].map(|(side, sign): (usize, f64)| {
+                let beyond = |case: usize| (sign * (self.residuals[case] - centre)).max(0.0);
+                let scatter = (2.0 * mean(&weights, |case| beyond(case) * beyond(case))).sqrt();
+                SCATTER_SHARE * scatter + (1.0 - SCATTER_SHARE) * errors[side]
+            });
+            Estimate { lower: estimate, upper: estimate, below, above }
         })
-    }
-
-    fn spread(&self, similarities: &[u16], weights: &[(usize, f64)], mean: f64) -> [f64; 2] {
-        let best = similarities.iter().copied().max().unwrap_or(0);
-        let mut sides = [0.0; 2];
-        let mut total = 0.0;
-        let soft = tune!("SOFT", 0.5);
-        for (&similarity, &error) in similarities.iter().zip(&self.errors) {
-            let weight = f64::from(weight((f64::from(best - similarity) * soft) as u32)) / f64::from(FULL_WEIGHT);
-            total += weight;
-            sides[usize::from(error > 0.0)] += weight * error.abs();
-        }
-        let prior = tune!("PRIOR", 1.0);
-        let sides = sides.map(|side| (2.0 * side + prior * self.mean_error) / (total + prior));
-        let both = sides[0].midpoint(sides[1]);
-        let deviation: f64 = weights.iter().map(|&(case, weight)| weight * (self.residuals[case] - mean).abs()).sum();
-        let (skew, dev) = (tune!("SKEW", 0.3), tune!("DEV", 0.3));
-        sides.map(|side| (1.0 - dev) * (skew * side + (1.0 - skew) * both) + dev * deviation)
     }
 }

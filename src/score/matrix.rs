@@ -1,47 +1,68 @@
 //! Similarity matrices: that of a measure, row by row, and a supplied one as a measure.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::cpu::Rows;
-use super::{Bins, Problem};
+use rayon::prelude::*;
+
+use super::{Backend, BackendChoice, Bins, Problem, Scorer, Wanted};
 use crate::Result;
 use crate::cases::{Column, Labels, Table};
 use crate::error::refuse;
 use crate::limits::MAX_SUPPLIED_MATRIX;
-use crate::measure::{Coded, FixedLocal, FixedMeasure, Form, Measure, ONE, Precision, SymbolTable};
+use crate::measure::{FixedLocal, FixedMeasure, Form, Measure, ONE, Precision, SymbolTable};
+
+/// The cells that are computed at a time: few enough to stay in a cache.
+const STRIP_CELLS: usize = 1 << 19;
 
 /// The similarities among cases, computed as they are asked for. The row is the query, in the table's order.
 pub struct SimilarityMatrix {
-    cases: Coded,
+    size: usize,
     measure: FixedMeasure,
-    rows: Rows,
+    scorer: Box<dyn Scorer>,
 }
 
 impl SimilarityMatrix {
-    /// The matrix of a measure that is bound to `cases`.
+    /// The matrix of a measure that is bound to `cases`, on the CPU.
     pub fn new(cases: &Table, measure: &Measure) -> Result<SimilarityMatrix> {
-        if cases.rows() == 0 {
+        SimilarityMatrix::on(&Backend::new(BackendChoice::Cpu, None), cases, measure)
+    }
+
+    /// The same on any backend. `auto` takes the CPU, which computes a similarity sooner than a GPU could send it.
+    pub fn on(backend: &Backend, cases: &Table, measure: &Measure) -> Result<SimilarityMatrix> {
+        let size = cases.rows();
+        if size == 0 {
             refuse!("there are no cases to compare");
         }
-        let cases = Coded::new(cases, &(0..cases.rows()).collect::<Vec<_>>(), Some(measure));
-        Ok(SimilarityMatrix { measure: measure.quantise(&cases)?, rows: Rows::new(&cases)?, cases })
+        // Equal labels keep the cases in their order.
+        let problem = Arc::new(Problem::new(cases, Labels::on_grid(&vec![0.0; size]), Bins::default(), Some(measure)));
+        let measure = measure.quantise(&problem.cases)?;
+        Ok(SimilarityMatrix { size, measure, scorer: backend.scorer(problem, Wanted::of(&[]), 0)? })
     }
 
     /// The number of rows, and of columns.
     pub fn size(&self) -> usize {
-        self.cases.rows()
+        self.size
     }
 
     /// Writes some rows, one after another. Every similarity is a multiple of 2⁻¹⁵, so an `f32` holds it exactly.
     ///
     /// # Panics
     /// If `out` is not just large enough for them.
-    pub fn fill<T: From<f32> + Send>(&self, rows: Range<usize>, out: &mut [T]) {
-        assert_eq!(out.len(), rows.len() * self.size());
-        let probes = self.measure.probes_of(&self.cases, rows);
-        self.rows.for_each(&self.cases, &self.measure, &probes, out, |_, row, out| {
-            out.iter_mut().zip(row).for_each(|(out, &similarity)| *out = (f32::from(similarity) / ONE as f32).into());
-        });
+    pub fn fill<T: From<f32> + Send>(&mut self, rows: Range<usize>, out: &mut [T]) -> Result<()> {
+        assert_eq!(out.len(), rows.len() * self.size);
+        let height = (STRIP_CELLS / self.size).max(32 * rayon::current_num_threads()).next_multiple_of(32);
+        let mut strip = vec![0; out.len().min(height * self.size)];
+        for (first, out) in rows.step_by(height).zip(out.chunks_mut(height * self.size)) {
+            let strip = &mut strip[..out.len()];
+            self.scorer.similarities(&self.measure, first..first + out.len() / self.size, strip)?;
+            out.par_chunks_mut(1 << 16).zip(strip.par_chunks(1 << 16)).for_each(|(out, strip)| {
+                out.iter_mut()
+                    .zip(strip)
+                    .for_each(|(out, &similarity)| *out = (f32::from(similarity) / ONE as f32).into());
+            });
+        }
+        Ok(())
     }
 }
 

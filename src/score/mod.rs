@@ -13,6 +13,8 @@ mod reference;
 pub mod samples;
 pub(crate) mod weights;
 
+use std::ops::Range;
+
 pub use backend::{Adapter, AdapterKind, Backend, BackendChoice, Plan};
 pub use bins::{Bins, MAX_BINS};
 pub use cpu::CpuScorer;
@@ -29,4 +31,8 @@ pub trait Scorer: Send {
     /// One summary for each measure, which must come from [`Problem::quantise`]. Each measure advances `progress` by
     /// [`Problem::pairs`], in steps.
     fn summarise(&mut self, measures: &[FixedMeasure], wanted: Wanted, progress: &Progress) -> Result<Vec<Summary>>;
+
+    /// Fills `out`, row by row, with the similarities of some of the cases, as queries, to all of them. Cases are in
+    /// the problem's order, which is that of their labels.
+    fn similarities(&mut self, measure: &FixedMeasure, rows: Range<usize>, out: &mut [u16]) -> Result<()>;
 }

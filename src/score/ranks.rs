@@ -14,8 +14,8 @@ pub struct Ranks {
     pub distinct: Vec<u32>,
     /// For each distinct label the number of cases below it, and then the number of all.
     pub cases_before: Vec<u32>,
-    /// For each bucket of `1 << shift` steps, the number of distinct labels below it, and the next two labels.
-    buckets: Vec<[u32; 3]>,
+    /// For each bucket of `1 << shift` steps, the number of distinct labels below it, and the next three labels.
+    buckets: Vec<[u32; 4]>,
     shift: u32,
     nearer_triples: OnceLock<u64>,
 }
@@ -29,16 +29,16 @@ impl Ranks {
         let distinct: Vec<u32> = cases_before.iter().map(|&case| labels[case as usize]).collect();
         cases_before.push(labels.len() as u32);
 
-        // With many more buckets than labels, few lookups have to pass more than one label in their bucket.
+        // With more buckets than labels, few lookups have to pass more than two labels in their bucket.
         let span = labels[labels.len() - 1];
-        let shift = (0..32).find(|shift| (span >> shift) as usize <= 16 * distinct.len()).expect("31 leaves 0");
+        let shift = (0..32).find(|shift| (span >> shift) as usize <= 4 * distinct.len()).expect("31 leaves 0");
         let label = |index: usize| distinct.get(index).copied().unwrap_or(u32::MAX);
         let mut first = 0;
         let bucket = |bucket: u32| {
             while label(first) >> shift < bucket && first < distinct.len() {
                 first += 1;
             }
-            [first as u32, label(first), label(first + 1)]
+            [first as u32, label(first), label(first + 1), label(first + 2)]
         };
         let buckets = (0..((span + 1) >> shift) + 2).map(bucket).collect();
         Ranks { labels, distinct, cases_before, buckets, shift, nearer_triples: OnceLock::new() }
@@ -55,8 +55,12 @@ impl Ranks {
     pub fn distinct_below(&self, bound: i64) -> usize {
         let bound = bound.clamp(0, i64::from(self.span()) + 1) as u32;
         let bucket = (bound >> self.shift) as usize;
-        let [first, label, next] = self.buckets[bucket];
-        if next < bound { self.search(bucket, bound) } else { first as usize + usize::from(label < bound) }
+        let [before, first, second, third] = self.buckets[bucket];
+        if third < bound {
+            self.search(bucket, bound)
+        } else {
+            before as usize + usize::from(first < bound) + usize::from(second < bound)
+        }
     }
 
     #[cold]

@@ -1,5 +1,6 @@
 //! The definitions, one loop for each sum. Slow, and the standard for the other backends.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -45,6 +46,12 @@ impl Scorer for ReferenceScorer {
     fn summarise(&mut self, measures: &[FixedMeasure], wanted: Wanted, progress: &Progress) -> Result<Vec<Summary>> {
         Self::check_size(&self.problem, wanted, measures.len())?;
         measures.par_iter().map(|measure| summarise(&self.problem, measure, wanted, progress)).collect()
+    }
+
+    fn similarities(&mut self, measure: &FixedMeasure, rows: Range<usize>, out: &mut [u16]) -> Result<()> {
+        let pairs = rows.flat_map(|x| (0..self.problem.size()).map(move |y| (x, y)));
+        out.iter_mut().zip(pairs).for_each(|(out, (x, y))| *out = measure.similarity(&self.problem.cases, x, y) as u16);
+        Ok(())
     }
 }
 

@@ -5,7 +5,6 @@ mod classification;
 mod dialects;
 mod evaluate;
 mod export;
-mod input;
 mod lid_properties;
 mod nested;
 mod output;

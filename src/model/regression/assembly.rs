@@ -14,6 +14,9 @@ use crate::infer::{Adaptation, CaseBase, Credible, Estimate, Scores, Weighted, i
 use crate::measure::MeasureFile;
 use crate::score::{Bins, MAX_BINS};
 
+/// An average of both kinds of search is the steadier choice, so one kind alone must beat it clearly.
+const AVERAGE_BONUS: f64 = 0.95;
+
 /// One search's result, and the cases that it came from.
 pub struct Learned<'a> {
     pub fold: &'a Fold,
@@ -81,8 +84,9 @@ impl Assembly<'_> {
 
     fn fit(&self, base: CaseBase) -> Result<Inference> {
         Ok(match self.settings.method {
-            RegressionMethod::Ccbi => Inference::Credible(Credible::fit(base)?),
-            RegressionMethod::Weighted => Inference::Weighted(Weighted::fit(base)),
+            RegressionMethod::Ccbi if self.settings.uncalibrated => Inference::Credible(Credible::fit(base)?),
+            RegressionMethod::Ccbi => Inference::Credible(Credible::fit(base)?.trimmed(self.settings.confidence)),
+            RegressionMethod::Weighted => Inference::Weighted(Weighted::fit(base)?),
         })
     }
 
@@ -103,7 +107,8 @@ impl Assembly<'_> {
         {
             return Ok(vec![choice(bins, adapted)?]);
         }
-        let counts = [bins.count(), bins.count() / 2, bins.count() * 2, (bins.count() * 4).min(MAX_BINS)];
+        let mut counts = vec![bins.count(), bins.count() / 2, 2, bins.count() * 2, (bins.count() * 4).min(MAX_BINS)];
+        counts.dedup();
         counts.into_iter().map(|count| choice(&Bins::equal(count)?, adapted)).collect()
     }
 
@@ -133,6 +138,6 @@ impl Assembly<'_> {
             Scores::new(checks().map(|(estimate, label)| estimate.margin_for(label))).margin(confidence).unwrap_or(0.0);
         let loss: f64 =
             checks().map(|(estimate, label)| interval_score(estimate.widened(margin), label, confidence)).sum();
-        loss * if choice.adapted.len() > 1 { crate::tune!("BOTH", 1.0) } else { 1.0 }
+        if choice.adapted.len() > 1 { loss * AVERAGE_BONUS } else { loss }
     }
 }

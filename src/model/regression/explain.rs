@@ -177,13 +177,13 @@ impl Explainer<'_> {
         };
 
         let (mut bounding, mut carriers, mut other_carriers) = (Vec::new(), Vec::new(), 0);
-        let (labels, radii) = if let [Inference::Credible(credible)] = &model.inferences[..] {
+        let (labels, radii, trim) = if let [Inference::Credible(credible)] = &model.inferences[..] {
             let (view, radii) = (&views[0], credible.radii());
             let cases = credible.bounding_cases(&view.similarities);
             let rows = cases.map(|case| view.base.problem.rows[case]);
             bounding.extend(rows.map(|row| self.precedent(&views, row)));
             let [lower, upper] = cases.map(|case| radii[view.base.problem.bins.of(view.similarities[case].into())]);
-            (rows.map(working), [-lower, upper])
+            (rows.map(working), [-lower, upper], credible.trim)
         } else {
             let mut weights = vec![0.0; self.rows.len()];
             for view in &views {
@@ -198,22 +198,23 @@ impl Explainer<'_> {
                 case: self.precedent(&views, row),
             }));
             other_carriers = weights.iter().filter(|&&weight| weight > 0.0).count() - carriers.len();
-            ([weights.iter().enumerate().map(|(row, weight)| weight * working(row)).sum(); 2], [0.0; 2])
+            ([weights.iter().enumerate().map(|(row, weight)| weight * working(row)).sum(); 2], [0.0; 2], [0.0; 2])
         };
 
         let ends = [estimate.lower, estimate.upper];
         let widened = margin.map_or(ends, |margin| estimate.widened(margin));
         let [lower, upper] = [0, 1].map(|end| {
-            let calibration = margin.map_or(0.0, |margin| margin * [-estimate.below, estimate.above][end]);
+            let margin = margin.map_or(0.0, |margin| margin * [-estimate.below, estimate.above][end]);
             let total =
                 if answers.never_negative && !answers.log_target { widened[end].max(0.0) } else { widened[end] };
-            let adaptation = if model.adapted_measures() > 0 { ends[end] - labels[end] - radii[end] } else { 0.0 };
+            let adaptation =
+                if model.adapted_measures() > 0 { ends[end] - trim[end] - labels[end] - radii[end] } else { 0.0 };
             Sum {
                 label: labels[end],
                 adaptation,
                 radius: radii[end],
-                calibration,
-                limit: total - (ends[end] + calibration),
+                calibration: trim[end] + margin,
+                limit: total - (ends[end] + margin),
                 total,
             }
         });

@@ -60,6 +60,7 @@ enum Fitted {
     Profile {
         bins: Bins,
         radii: Vec<f64>,
+        trim: [f64; 2],
     },
     /// Leave-one-out errors, in the order of the cases' residuals.
     Errors(Vec<f64>),
@@ -116,9 +117,11 @@ impl Inference {
 impl Member {
     fn new(measure: MeasureFile, inference: &Inference) -> Member {
         let fitted = match inference {
-            Inference::Credible(credible) => {
-                Fitted::Profile { bins: credible.base.problem.bins.clone(), radii: credible.radii() }
-            }
+            Inference::Credible(credible) => Fitted::Profile {
+                bins: credible.base.problem.bins.clone(),
+                radii: credible.radii(),
+                trim: credible.trim,
+            },
             Inference::Weighted(weighted) => Fitted::Errors(weighted.errors().to_vec()),
         };
         Member { measure, adapted: inference.base().adaptation.is_some(), fitted }
@@ -173,8 +176,8 @@ impl Regressor {
             let adaptation = adaptation.clone().filter(|_| member.adapted);
             let base = |bins: Bins| CaseBase::new(table.clone(), &labels, &member.measure, adaptation, bins);
             Ok(match &member.fitted {
-                Fitted::Profile { bins, radii } => {
-                    Inference::Credible(Credible::with_radii(base(bins.clone())?, radii)?)
+                Fitted::Profile { bins, radii, trim } => {
+                    Inference::Credible(Credible::with_radii(base(bins.clone())?, radii, *trim)?)
                 }
                 Fitted::Errors(errors) => {
                     Inference::Weighted(Weighted::with_errors(base(Bins::default())?, errors.clone())?)
@@ -221,7 +224,7 @@ impl Regressor {
     /// For CCBI, the bins of the profile and their radii, in the units of the target or of its logarithm.
     pub fn profile(&self) -> Option<(&Bins, &[f64])> {
         match &self.stored.members[0].fitted {
-            Fitted::Profile { bins, radii } => Some((bins, radii)),
+            Fitted::Profile { bins, radii, .. } => Some((bins, radii)),
             Fitted::Errors(_) => None,
         }
     }

@@ -3,19 +3,23 @@
 use rand::seq::SliceRandom;
 
 use super::{RegressionMethod, RegressionSettings};
+use crate::Result;
+use crate::cases::Table;
 use crate::error::refuse;
+use crate::evolve::usual_levels;
 use crate::infer::cases_needed;
 use crate::random::stream;
 use crate::score::Bins;
-use crate::{Result, tune};
 
 /// From this many cases, some can be spared for calibration alone, which makes its promise exact.
 const PLENTIFUL: usize = 2500;
 /// More held-out cases than this sharpen a margin less than they would help as cases.
 const MAX_HELD_OUT: usize = 2000;
-const FOLDS: usize = 5;
+/// With fewer cases than this, a fold's measure needs all that it can get, and searches are cheap.
+const FEW: usize = 500;
 /// The pair evaluations of a default training with up to eight attributes: under half a minute on two cores.
 const BUDGET: f64 = 3.5e11;
+const MIN_GENERATIONS: usize = 8;
 
 /// The cases of one search, as rows in rising order.
 pub struct Fold {
@@ -33,30 +37,34 @@ pub struct Plan {
     pub adapted: &'static [bool],
     /// The bins during evolution.
     pub bins: Bins,
+    /// The most levels of a numeric attribute.
+    pub levels: usize,
     pub generations: usize,
 }
 
 impl Plan {
-    pub fn new(cases: usize, attributes: usize, settings: &RegressionSettings) -> Result<Plan> {
-        let (folds, held_out) = split(cases, settings)?;
+    pub fn new(table: &Table, settings: &RegressionSettings) -> Result<Plan> {
+        let (folds, held_out) = split(table.rows(), settings)?;
         let weighted = settings.method == RegressionMethod::Weighted;
         let adapted: &[bool] = match (settings.adapt, weighted) {
             (true, _) => &[true],
             (false, true) => &[false, true],
             (false, false) => &[false],
         };
+        let searched = folds[0].train.len().min(settings.sample.unwrap_or(usize::MAX));
         let bins = match &settings.bins {
             Some(bins) => bins.clone(),
             None if settings.uncalibrated || weighted => Bins::default(),
-            None => Bins::equal(((folds[0].train.len() as f64).sqrt() * tune!("BINS", 1.0)).clamp(4.0, 64.0) as usize)?,
+            None => Bins::equal(folds[0].train.len().isqrt().clamp(4, 32))?,
         };
-        let mut plan = Plan { folds, held_out, adapted, bins, generations: 0 };
-        let affordable = BUDGET * 8.0 / attributes.max(8) as f64 / plan.pairs_per_generation(settings) as f64;
-        let most = match settings.method {
-            RegressionMethod::Weighted => tune!("WGEN", 30.0) as usize,
-            RegressionMethod::Ccbi => tune!("CGEN", 400.0) as usize,
-        };
-        plan.generations = settings.generations.unwrap_or((affordable as usize).clamp(20.min(most), most));
+        // Only the very nearest cases have weight, and the more cases there are the finer their differences.
+        let levels = if weighted { (folds[0].train.len() / 16).max(usual_levels(table)) } else { usual_levels(table) };
+        let mut plan = Plan { folds, held_out, adapted, bins, levels, generations: 0 };
+        let cost = table.columns().len().max(8) as f64 / 8.0 * if weighted { 2.0 } else { 1.0 };
+        let affordable = (BUDGET / cost / plan.pairs_per_generation(settings) as f64) as usize;
+        // A long search fits the noise of a few cases, above all with the weighted mean's error.
+        let useful = if weighted { searched.isqrt() * 4 / 5 } else { searched.isqrt() * 18 };
+        plan.generations = settings.generations.unwrap_or(affordable.min(useful).max(MIN_GENERATIONS));
         Ok(plan)
     }
 
@@ -94,7 +102,7 @@ fn split(cases: usize, settings: &RegressionSettings) -> Result<(Vec<Fold>, Vec<
         let (validation, train) = rest.split_at((rest.len() / 7).min(MAX_HELD_OUT));
         return Ok((vec![Fold { train: sorted(&[train]), validation: sorted(&[validation]) }], sorted(&[held_out])));
     }
-    let count = FOLDS.min(cases);
+    let count = if cases < FEW && settings.method == RegressionMethod::Weighted { 10 } else { 5 }.min(cases);
     let folds = (0..count).map(|fold| {
         let (start, end) = (fold * cases / count, (fold + 1) * cases / count);
         Fold { train: sorted(&[&order[..start], &order[end..]]), validation: sorted(&[&order[start..end]]) }

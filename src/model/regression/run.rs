@@ -49,7 +49,7 @@ impl Run {
             .map(|init| Ok::<_, Error>(init.bind(&table)?.open_to_queries(&table)))
             .transpose()?;
         let init = init.or_else(|| (plan.generations == 0).then(|| Measure::uniform(&table)));
-        let space = Space::new(&table, &residuals, init.as_ref());
+        let space = Space::new(&table, &residuals, plan.levels, init.as_ref());
         let start = Population::default().best(&space);
         let whole = Problem::new(&table, Labels::on_grid(&residuals), plan.bins.clone(), Some(&start));
         start.quantise(&whole.cases)?;

@@ -68,7 +68,7 @@ impl<'a> Training<'a> {
         settings.check()?;
         let labels = working_labels(cases, settings.log_target)?;
         Labels::new(&cases.target.name, &labels)?;
-        let plan = Plan::new(cases.rows(), cases.attributes.columns().len(), settings)?;
+        let plan = Plan::new(&cases.attributes, settings)?;
         let searches: Vec<(usize, bool)> =
             (0..plan.folds.len()).flat_map(|fold| plan.adapted.iter().map(move |&adapted| (fold, adapted))).collect();
         let runs = searches.par_iter().map(|&search| Run::new(&cases.attributes, &labels, &plan, search, settings));

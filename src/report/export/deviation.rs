@@ -11,12 +11,12 @@ const MAX_COMPARISONS: usize = 20_000_000;
 
 /// Compares `measure` on `cases` with `exported` on `columns`, which hold the same cases, and says so in words.
 pub fn deviation(cases: &Table, measure: &Measure, columns: &[Column], exported: &Measure) -> Result<String> {
-    let matrix = SimilarityMatrix::new(cases, measure)?;
+    let mut matrix = SimilarityMatrix::new(cases, measure)?;
     let (rows, weights) = (cases.rows(), exported.weights());
     let places: Vec<_> = exported.locals.iter().zip(columns).map(|(local, column)| places(local, column)).collect();
     let (mut ours, mut largest, mut sum, mut pairs) = (vec![0.0; rows], 0.0_f64, 0.0, 0_u64);
     for query in (0..rows).step_by((rows * rows * columns.len()).div_ceil(MAX_COMPARISONS)) {
-        matrix.fill::<f64>(query..query + 1, &mut ours);
+        matrix.fill::<f64>(query..query + 1, &mut ours)?;
         for (case, ours) in ours.iter().enumerate() {
             let locals = exported.locals.iter().zip(&places);
             let shortfalls = locals.map(|(local, at)| 1.0 - similarity(local, at[query], at[case])).zip(&weights);

@@ -130,6 +130,7 @@ impl Backend {
 
     /// The backend that [`Backend::scorer`] takes for a job that scores `evaluations` measures in all.
     pub fn plan(&self, problem: &Problem, wanted: Wanted, evaluations: usize) -> Result<Plan> {
+        cpu::SimdLevel::chosen()?;
         let asked = |hardware: String| Plan { backend: self.choice, hardware, reason: "as asked".into() };
         match self.choice {
             BackendChoice::Reference => {

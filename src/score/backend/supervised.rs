@@ -1,5 +1,6 @@
 //! What happens when a GPU fails, or turns out slower than the CPU.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
@@ -91,6 +92,10 @@ impl Supervised {
         Ok(())
     }
 
+    fn cpu(&mut self) -> &mut CpuScorer {
+        self.cpu.get_or_insert_with(|| CpuScorer::new(Arc::clone(&self.problem)))
+    }
+
     /// The first call compiles and tunes, so the second shows the GPU's pace.
     fn is_worth_a_race(&self, measures: usize, seconds_each: f64) -> bool {
         self.has_fallback
@@ -115,12 +120,20 @@ impl Scorer for Supervised {
                 Err(error) => self.survive(error)?,
             }
         }
-        let cpu = self.cpu.get_or_insert_with(|| CpuScorer::new(Arc::clone(&self.problem)));
-        let summaries = cpu.summarise(measures, wanted, progress)?;
+        let summaries = self.cpu().summarise(measures, wanted, progress)?;
         if self.time_to_beat.take().is_some_and(|time| seconds_each() < time) {
             self.gpu = None;
             self.log.note_switch("the GPU was slower than the CPU on these cases");
         }
         Ok(summaries)
+    }
+
+    fn similarities(&mut self, measure: &FixedMeasure, rows: Range<usize>, out: &mut [u16]) -> Result<()> {
+        match self.gpu.as_mut().map(|gpu| gpu.similarities(measure, rows.clone(), out)) {
+            Some(Ok(())) => return Ok(()),
+            Some(Err(error)) => self.survive(error)?,
+            None => {}
+        }
+        self.cpu().similarities(measure, rows, out)
     }
 }

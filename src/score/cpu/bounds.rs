@@ -1,12 +1,10 @@
 //! The second pass: each query's credible set, and the squares of SS2P.
 
-use std::ops::RangeInclusive;
-
 use fearless_simd::{mask32x16, prelude::*, u16x32, u32x16, u64x8};
 
 use super::Prepared;
 use super::simd::{Halves, LANES, RadiusPages, bin_of, even_and_odd_products, load_halves, store_halves};
-use super::similarity::{Chunk, Comparer, GROUP};
+use super::similarity::{Chunk, Comparer, GROUP, Window};
 
 /// A radius that keeps a case out of a credible set: more than any label plus any true radius.
 const LEFT_OUT: u32 = 1 << 31;
@@ -78,11 +76,10 @@ pub struct Sweep<'a, S: Simd> {
     simd: S,
     prepared: &'a Prepared,
     pages: RadiusPages<S>,
-    /// Each bin's radius cut to 15 bits by `coarseness`, and the most that a word holds if it is empty.
-    coarse: Vec<u16>,
+    /// For the bins below the widest, and for the others, from the outside in: the radius, cut to 15 bits by
+    /// `coarseness`, and the bin's inner edge. A bin is left out if one further in has no larger radius.
+    steps: [Vec<[u16; 2]>; 2],
     coarseness: u32,
-    /// The bin with the largest radius.
-    widest: usize,
     /// No pair has a smaller radius.
     least_radius: u32,
     pub chunks: [Chunk<S>; GROUP],
@@ -94,16 +91,27 @@ impl<'a, S: Simd> Sweep<'a, S> {
     pub fn new(simd: S, prepared: &'a Prepared, radii: &[Option<u32>]) -> Self {
         let widest = (0..radii.len()).max_by_key(|&bin| radii[bin]).unwrap_or(0);
         let coarseness = radii[widest].unwrap_or(0).max(1).ilog2().saturating_sub(14);
+        let floors = prepared.problem.bins.floors();
+        let step = |bin: usize, edge: usize| Some([(radii[bin]? >> coarseness) as u16, floors[edge] as u16]);
+        let falling = |outwards: &mut dyn Iterator<Item = [u16; 2]>| {
+            let mut least = u16::MAX;
+            let mut steps: Vec<_> = outwards
+                .filter(|step| {
+                    let falls = step[0] < least;
+                    least = least.min(step[0]);
+                    falls
+                })
+                .collect();
+            steps.reverse();
+            steps
+        };
+        let below = falling(&mut (0..widest).rev().filter_map(|bin| step(bin, bin + 1)));
         Sweep {
             simd,
             prepared,
             pages: RadiusPages::new(simd, radii),
-            coarse: radii
-                .iter()
-                .map(|radius| radius.map_or(u16::MAX, |radius| (radius >> coarseness) as u16))
-                .collect(),
+            steps: [below, falling(&mut (widest..radii.len()).filter_map(|bin| step(bin, bin)))],
             coarseness,
-            widest,
             least_radius: radii.iter().flatten().copied().min().unwrap_or(0),
             chunks: [Chunk::new(simd); GROUP],
             ends: [[End::new(simd); 2]; GROUP],
@@ -141,6 +149,7 @@ impl<'a, S: Simd> Sweep<'a, S> {
         let prepared = self.prepared;
         self.ends[..task.blocks].fill([End::new(self.simd); 2]);
         let (mut left, mut squares) = (0..prepared.labels.len(), 0);
+        let mut windows = [self.window(u16x32::splat(self.simd, 0)); GROUP];
         while !left.is_empty() {
             let (mut lower_open, mut upper_open) = (false, false);
             for [lower, upper] in &self.ends[..if task.bounds { task.blocks } else { 0 }] {
@@ -153,78 +162,73 @@ impl<'a, S: Simd> Sweep<'a, S> {
             if !(lower_open || upper_open || has_squares) {
                 break;
             }
-            queries.compare(chunk, &mut self.chunks);
+            let mut sides = [[false; 2]; GROUP];
+            for block in 0..if lower_open || upper_open { task.blocks } else { 0 } {
+                let [lower, upper] = &self.ends[block];
+                let lower = lower.limits(prepared.flipped[chunk][LANES - 1], self.coarseness);
+                let upper = upper.limits(prepared.labels[chunk][0], self.coarseness);
+                sides[block] = [lower.simd_ne(0).any_true(), upper.simd_ne(0).any_true()];
+                windows[block] = self.window(lower.max(upper));
+            }
+            let suspects = queries.screen(chunk, &windows, &mut self.chunks);
             for block in 0..task.blocks {
                 let own = task.own.map(|first| first + block);
-                let present = self.chunks[block].bins(&prepared.problem.bins);
                 if let Some((symmetric, own)) =
                     task.squares.zip(own).filter(|&(symmetric, own)| !symmetric || chunk >= own)
                 {
-                    squares +=
-                        self.squares(&self.chunks[block], &present, own, chunk) << u32::from(symmetric && chunk != own);
+                    squares += self.squares(&self.chunks[block], own, chunk) << u32::from(symmetric && chunk != own);
                 }
-                if lower_open || upper_open {
-                    self.narrow(block, chunk, own == Some(chunk), &present);
+                let cases = suspects[block] & u32::MAX >> (LANES - prepared.real(chunk));
+                if cases != 0 && sides[block] != [false; 2] {
+                    self.narrow(block, chunk, cases, own == Some(chunk), sides[block]);
                 }
             }
         }
         squares
     }
 
-    /// Takes a chunk's cases into a block's credible sets.
+    /// For each lane, the similarities around the widest bin whose coarse radii all reach its limit. Cases there cannot
+    /// matter, and testing that needs neither bins nor radii. Few cases are left.
     #[inline(always)]
-    fn narrow(&mut self, block: usize, chunk: usize, own: bool, present: &RangeInclusive<usize>) {
+    fn window(&self, limit: u16x32<S>) -> Window<S> {
+        let mut ends = [u16x32::splat(self.simd, 0), u16x32::splat(self.simd, u16::MAX)];
+        for (end, steps) in ends.iter_mut().zip(&self.steps) {
+            for &[radius, edge] in steps {
+                *end = limit.simd_gt(radius).select(u16x32::splat(self.simd, edge), *end);
+            }
+        }
+        Window { start: ends[0], size: ends[1] - ends[0] }
+    }
+
+    /// Takes some of a chunk's cases into the lower ends of a block's credible sets, or the upper, or both.
+    #[inline(always)]
+    fn narrow(&mut self, block: usize, chunk: usize, mut cases: u32, own: bool, sides: [bool; 2]) {
         let (simd, prepared) = (self.simd, self.prepared);
         let (labels, flipped, similarities) = (&prepared.labels[chunk], &prepared.flipped[chunk], &self.chunks[block]);
         let [mut lower, mut upper] = self.ends[block];
-        let limit = lower.limits(flipped[LANES - 1], self.coarseness).max(upper.limits(labels[0], self.coarseness));
-        let mut cases = self.suspects(similarities, limit, present) & u32::MAX >> (LANES - prepared.real(chunk));
-        let pages = self.pages.of(present);
         while cases != 0 {
             let case = cases.trailing_zeros() as usize;
             cases &= cases - 1;
-            let mut radii =
-                RadiusPages::look_up(simd, pages, bin_of(simd, similarities.cases[case], &prepared.problem.bins));
+            let mut radii = self.pages.look_up(simd, bin_of(simd, similarities.cases[case], &prepared.problem.bins));
             if own {
                 for (half, radii) in radii.iter_mut().enumerate() {
                     *radii = mask32x16::from_bitmask(simd, 1 << case >> (16 * half))
                         .select(u32x16::splat(simd, LEFT_OUT), *radii);
                 }
             }
-            lower.add::<false>(simd, radii, flipped[case]);
-            upper.add::<true>(simd, radii, labels[case]);
+            if sides[0] {
+                lower.add::<false>(simd, radii, flipped[case]);
+            }
+            if sides[1] {
+                upper.add::<true>(simd, radii, labels[case]);
+            }
         }
         self.ends[block] = [lower, upper];
     }
 
-    /// A bit for each case whose coarse radius may be below some lane's limit. Around the widest bin each lane has a
-    /// range of similarities that cannot be, so the test needs neither bins nor radii. Few cases are left.
     #[inline(always)]
-    fn suspects(&self, chunk: &Chunk<S>, limit: u16x32<S>, present: &RangeInclusive<usize>) -> u32 {
-        let (simd, floors) = (self.simd, self.prepared.problem.bins.floors());
-        let (mut start, mut end) = (u16x32::splat(simd, 0), u16x32::splat(simd, u16::MAX));
-        for bin in *present.start()..self.widest.min(present.end() + 1) {
-            start = limit.simd_gt(self.coarse[bin]).select(u16x32::splat(simd, floors[bin + 1] as u16), start);
-        }
-        for bin in (self.widest.max(*present.start())..present.end() + 1).rev() {
-            end = limit.simd_gt(self.coarse[bin]).select(u16x32::splat(simd, floors[bin] as u16), end);
-        }
-        if (chunk.least.simd_ge(start) & chunk.most.simd_lt(end)).all_true() {
-            return 0;
-        }
-        let mut bits = [u16x32::splat(simd, 0); 2];
-        for bit in 0..16 {
-            for (half, bits) in bits.iter_mut().enumerate() {
-                *bits = (chunk.cases[16 * half + bit] - start).simd_ge(end - start).select(*bits | 1 << bit, *bits);
-            }
-        }
-        let (first, second) = bits[0].interleave(bits[1]);
-        (first | second).bitcast::<u32x16<S>>().to_array().into_iter().fold(0, |any, bits| any | bits)
-    }
-
-    #[inline(always)]
-    fn squares(&self, similarities: &Chunk<S>, present: &RangeInclusive<usize>, block: usize, chunk: usize) -> u128 {
-        let (simd, prepared, pages) = (self.simd, self.prepared, self.pages.of(present));
+    fn squares(&self, similarities: &Chunk<S>, block: usize, chunk: usize) -> u128 {
+        let (simd, prepared) = (self.simd, self.prepared);
         let queries = load_halves(simd, &prepared.labels[block]);
         let real =
             load_halves(simd, &std::array::from_fn(|lane| if lane < prepared.real(block) { u32::MAX } else { 0 }));
@@ -236,7 +240,7 @@ impl<'a, S: Simd> Sweep<'a, S> {
         {
             let mut sums = [zero; 2];
             for (&similarities, &label) in cases.iter().zip(labels) {
-                let radii = RadiusPages::look_up(simd, pages, bin_of(simd, similarities, &prepared.problem.bins));
+                let radii = self.pages.look_up(simd, bin_of(simd, similarities, &prepared.problem.bins));
                 for half in 0..2 {
                     let slack = (radii[half] - (queries[half] - label).cast_signed().unsigned_abs()) & real[half];
                     let [even, odd] = even_and_odd_products(slack, slack);

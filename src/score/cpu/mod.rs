@@ -17,13 +17,13 @@ mod similarity;
 mod weighted;
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
-use layout::Layout;
 use passes::{Covers, SecondPass, Share, needs_second_pass};
 use pci::Covered;
 pub use per_case::{CaseShare, per_case};
-pub(crate) use queries::{Retriever, Rows};
+pub(crate) use queries::Rows;
 use rayon::prelude::*;
 pub use simd::SimdLevel;
 use simd::{LANES, dispatch};
@@ -50,7 +50,7 @@ pub fn description() -> String {
 /// A problem in the shapes that the kernels read. Labels come in blocks, and the last is repeated to fill its block.
 struct Prepared {
     problem: Arc<Problem>,
-    layout: Layout,
+    rows: Rows,
     labels: Vec<[u32; LANES]>,
     /// Each label's distance below the largest.
     flipped: Vec<[u32; LANES]>,
@@ -70,7 +70,7 @@ impl Prepared {
             .collect();
         let labels = labels.as_chunks::<LANES>().0.to_vec();
         let flipped = labels.iter().map(|block| block.map(|label| span - label)).collect();
-        Prepared { layout: Layout::new(&problem.cases), labels, flipped, coarse, problem }
+        Prepared { rows: Rows::new(&problem.cases), labels, flipped, coarse, problem }
     }
 
     /// How many of a block's cases are not padding.
@@ -83,7 +83,6 @@ impl Prepared {
 /// Scores on the processor's vector units, with the threads of rayon's current pool.
 pub struct CpuScorer {
     prepared: Prepared,
-    level: Option<SimdLevel>,
 }
 
 /// One measure's result before the prefix sums: the counts of PCI hold what must come off them.
@@ -96,17 +95,18 @@ struct Unfinished {
 impl CpuScorer {
     /// A scorer at [`SimdLevel::chosen`].
     pub fn new(problem: Arc<Problem>) -> CpuScorer {
-        CpuScorer { prepared: Prepared::new(problem), level: None }
+        CpuScorer { prepared: Prepared::new(problem) }
     }
 
     /// The same at another level.
-    pub fn at(self, level: SimdLevel) -> CpuScorer {
-        CpuScorer { level: Some(level), ..self }
+    pub fn at(mut self, level: SimdLevel) -> CpuScorer {
+        self.prepared.rows.level = level;
+        self
     }
 
-    fn score(&self, level: SimdLevel, whole: Share, shares: usize) -> Result<Unfinished> {
+    fn score(&self, whole: Share, shares: usize) -> Result<Unfinished> {
         let Share { prepared, measure, wanted, .. } = whole;
-        let ranks = &prepared.problem.ranks;
+        let (ranks, level) = (&prepared.problem.ranks, prepared.rows.level);
         let share = |first: usize| Share { first, stride: shares, ..whole };
         let mut summary = Summary::default();
         let mut second = Vec::new();
@@ -183,7 +183,6 @@ fn each<T: Send>(shares: usize, work: impl Fn(usize) -> Result<T> + Sync + Send)
 
 impl Scorer for CpuScorer {
     fn summarise(&mut self, measures: &[FixedMeasure], wanted: Wanted, progress: &Progress) -> Result<Vec<Summary>> {
-        let level = *self.level.insert(self.level.map_or_else(SimdLevel::chosen, Ok)?);
         let (prepared, threads) = (&self.prepared, rayon::current_num_threads());
         let size = prepared.problem.size();
         let lists = (usize::from(wanted.has(Pci)) + usize::from(wanted.has(PciLoo))).max(1);
@@ -194,9 +193,17 @@ impl Scorer for CpuScorer {
             let shares = if size >= SHARED_FROM && threads > 1 { (8 * threads).div_ceil(batch.len()) } else { 1 };
             let shares = shares.min(prepared.labels.len().div_ceil(2 * GROUP));
             let whole = |measure| Share { prepared, measure, wanted, progress, first: 0, stride: 1 };
-            let scored = batch.par_iter().with_max_len(1).map(|measure| self.score(level, whole(measure), shares));
+            let scored = batch.par_iter().with_max_len(1).map(|measure| self.score(whole(measure), shares));
             summaries.extend(self.finish(scored.collect::<Result<_>>()?, wanted));
         }
         Ok(summaries)
+    }
+
+    fn similarities(&mut self, measure: &FixedMeasure, rows: Range<usize>, out: &mut [u16]) -> Result<()> {
+        let cases = &self.prepared.problem.cases;
+        self.prepared
+            .rows
+            .for_each(cases, measure, &measure.probes_of(cases, rows), out, |_, row, out| out.copy_from_slice(row));
+        Ok(())
     }
 }

@@ -57,7 +57,7 @@ pub fn per_case(problem: &Problem, measure: &FixedMeasure, summary: &Summary) ->
         (problem.rows[x], CaseShare { pii, pci, pci_loo, lower, upper, lower_loo, upper_loo })
     };
     let probes = measure.probes_of(&problem.cases, 0..problem.size());
-    let mut shares = Rows::new(&problem.cases)?.map(&problem.cases, measure, &probes, share);
+    let mut shares = Rows::new(&problem.cases).map(&problem.cases, measure, &probes, share);
     shares.sort_by_key(|&(row, _)| row);
     Ok(shares.into_iter().map(|(_, share)| share).collect())
 }

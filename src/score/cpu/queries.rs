@@ -1,18 +1,14 @@
 //! The kernels, for queries that need not be cases.
 
-use std::sync::Arc;
-
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use super::Prepared;
+use super::CpuScorer;
 use super::bounds::{Sweep, Task};
 use super::layout::Layout;
 use super::simd::{LANES, SimdLevel, dispatch};
 use super::similarity::{Chunk, Comparer};
-use crate::Result;
 use crate::measure::{Coded, FixedMeasure, Probe};
-use crate::score::Problem;
 
 /// The queries that a thread takes at a time.
 const BATCH: usize = 4 * LANES;
@@ -24,13 +20,14 @@ fn block_of(probes: &[Vec<Probe>], first: usize) -> impl Fn(usize) -> [Probe; LA
 
 /// Gives the similarities of a query to all cases.
 pub struct Rows {
-    layout: Layout,
-    level: SimdLevel,
+    pub(super) layout: Layout,
+    pub(super) level: SimdLevel,
 }
 
 impl Rows {
-    pub fn new(cases: &Coded) -> Result<Rows> {
-        Ok(Rows { layout: Layout::new(cases), level: SimdLevel::chosen()? })
+    pub fn new(cases: &Coded) -> Rows {
+        // A backend's plan has told the user of a level that does not exist.
+        Rows { layout: Layout::new(cases), level: SimdLevel::chosen().unwrap_or_else(|_| SimdLevel::available()[0]) }
     }
 
     /// Calls `each` with a query's number, its similarities to the `cases` that this was made for, and its equal part
@@ -92,24 +89,31 @@ fn fill_rows<S: Simd>(simd: S, mut queries: Comparer<S>, probes: &dyn Fn(usize) 
     }
 }
 
-/// Gives the credible sets of queries.
-pub struct Retriever {
-    prepared: Prepared,
-    level: SimdLevel,
-}
-
-impl Retriever {
-    pub fn new(problem: Arc<Problem>) -> Result<Retriever> {
-        Ok(Retriever { prepared: Prepared::new(problem), level: SimdLevel::chosen()? })
+impl CpuScorer {
+    /// The result of `each` for every query's number and its similarities to the cases.
+    pub(crate) fn map_rows<T: Send>(
+        &self,
+        measure: &FixedMeasure,
+        probes: &[Vec<Probe>],
+        each: impl Fn(usize, &[u16]) -> T + Sync,
+    ) -> Vec<T> {
+        self.prepared.rows.map(&self.prepared.problem.cases, measure, probes, each)
     }
 
-    /// The lower and upper end of each query's set, in label steps. They cross if it is empty.
-    pub fn credible_sets(&self, measure: &FixedMeasure, radii: &[u32], probes: &[Vec<Probe>]) -> Vec<[i64; 2]> {
+    /// The lower and upper end of each query's set, in label steps. They cross if it is empty. With
+    /// `own`, the queries are the cases in their order, and each is left out of its own set.
+    pub(crate) fn credible_sets(
+        &self,
+        measure: &FixedMeasure,
+        radii: &[u32],
+        probes: &[Vec<Probe>],
+        own: bool,
+    ) -> Vec<[i64; 2]> {
         // A query can fall in a bin that no pair of cases is in, and that bin has radius 0.
         let radii: Vec<Option<u32>> = radii.iter().copied().map(Some).collect();
         let mut sets = vec![[0; 2]; probes[0].len()];
         sets.par_chunks_mut(BATCH).enumerate().for_each(|(batch, sets)| {
-            dispatch!(self.level, simd => self.sweep(simd, measure, &radii, probes, batch * BATCH, sets));
+            dispatch!(self.prepared.rows.level, simd => self.sweep(simd, measure, &radii, (probes, own), batch * BATCH, sets));
         });
         sets
     }
@@ -120,15 +124,19 @@ impl Retriever {
         simd: S,
         measure: &FixedMeasure,
         radii: &[Option<u32>],
-        probes: &[Vec<Probe>],
+        (probes, own): (&[Vec<Probe>], bool),
         first: usize,
         sets: &mut [[i64; 2]],
     ) {
-        let mut queries = Comparer::for_queries(simd, measure, &self.prepared.problem.cases, &self.prepared.layout);
+        let mut queries =
+            Comparer::for_queries(simd, measure, &self.prepared.problem.cases, &self.prepared.rows.layout);
         let mut sweep = Sweep::new(simd, &self.prepared, radii);
         for (block, sets) in sets.chunks_mut(LANES).enumerate() {
             queries.load(&block_of(probes, first + block * LANES));
-            sweep.run(&queries, Task { blocks: 1, own: None, bounds: true, squares: None });
+            sweep.run(
+                &queries,
+                Task { blocks: 1, own: own.then_some(first / LANES + block), bounds: true, squares: None },
+            );
             sets.iter_mut().zip(sweep.bounds(0)).for_each(|(set, bounds)| *set = [bounds.lower, bounds.upper]);
         }
     }

@@ -1,7 +1,5 @@
 //! The instruction sets, and the few vector operations that the kernels share.
 
-use std::ops::RangeInclusive;
-
 use fearless_simd::{prelude::*, u16x32, u32x16};
 
 use crate::Result;
@@ -249,20 +247,11 @@ impl<S: Simd> RadiusPages<S> {
         RadiusPages(pages)
     }
 
-    /// The pages of some bins, and the first bin on them.
     #[inline(always)]
-    pub fn of(&self, present: &RangeInclusive<usize>) -> (&[[u16x32<S>; 2]], i16) {
-        let first = present.start() / Self::PAGE;
-        (&self.0[first..=present.end() / Self::PAGE], (first * Self::PAGE) as i16)
-    }
-
-    /// The radii of bins that lie on these pages.
-    #[inline(always)]
-    pub fn look_up(simd: S, (pages, mut first_bin): (&[[u16x32<S>; 2]], i16), bins: u16x32<S>) -> Halves<S> {
-        let (mut low, mut high) = (Self::shuffle(simd, pages[0][0], bins), Self::shuffle(simd, pages[0][1], bins));
-        for page in &pages[1..] {
-            first_bin += Self::PAGE as i16;
-            let reached = bins.cast_signed().simd_gt(first_bin - 1);
+    pub fn look_up(&self, simd: S, bins: u16x32<S>) -> Halves<S> {
+        let (mut low, mut high) = (Self::shuffle(simd, self.0[0][0], bins), Self::shuffle(simd, self.0[0][1], bins));
+        for (before, page) in self.0[1..].iter().enumerate() {
+            let reached = bins.cast_signed().simd_gt(((before + 1) * Self::PAGE - 1) as i16);
             low = reached.select(Self::shuffle(simd, page[0], bins), low);
             high = reached.select(Self::shuffle(simd, page[1], bins), high);
         }

@@ -37,6 +37,31 @@ impl<S: Simd> Chunk<S> {
     }
 }
 
+/// For each query, the similarities from `start` on that are of no interest.
+#[derive(Clone, Copy)]
+pub struct Window<S: Simd> {
+    pub start: u16x32<S>,
+    pub size: u16x32<S>,
+}
+
+impl<S: Simd> Window<S> {
+    /// Sets a bit in the lanes whose similarity lies outside.
+    #[inline(always)]
+    fn mark(&self, marks: u16x32<S>, similarities: u16x32<S>, bit: usize) -> u16x32<S> {
+        (similarities - self.start).simd_ge(self.size).select(marks + BITS[bit], marks)
+    }
+}
+
+/// A load from here is cheaper than a shift and a broadcast.
+static BITS: [u16; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768];
+
+/// The low and high 16 bits that any lane has.
+#[inline(always)]
+fn any_lane<S: Simd>([low, high]: [u16x32<S>; 2]) -> u32 {
+    let (first, second) = low.interleave(high);
+    (first | second).bitcast::<u32x16<S>>().to_array().into_iter().fold(0, |any, bits| any | bits)
+}
+
 /// One measure, ready for one group of blocks of queries at a time.
 pub struct Comparer<'a, S: Simd> {
     simd: S,
@@ -131,12 +156,40 @@ impl<'a, S: Simd> Comparer<'a, S> {
             #[inline(always)]
             || match &self.lanes {
                 Lanes::Shuffled { by_code, codes } if has_full_registers::<S>() => {
-                    self.compare_shuffled(by_code, codes, chunk, out.first_chunk_mut().expect("one for each block"));
+                    self.compare_shuffled(
+                        by_code,
+                        codes,
+                        chunk,
+                        out.first_chunk_mut().expect("one for each block"),
+                        None,
+                    );
                 }
                 _ if has_full_registers::<S>() => self.compare_by::<TILE>(chunk, &mut out[0]),
                 _ => self.compare_by::<{ TILE / 2 }>(chunk, &mut out[0]),
             },
         );
+    }
+
+    /// Like [`Comparer::compare`], but in place of the extremes it gives, for each block, a bit for each case whose
+    /// similarity to some query lies outside that query's window.
+    #[inline(never)]
+    pub fn screen(&self, chunk: usize, windows: &[Window<S>; GROUP], out: &mut [Chunk<S>; GROUP]) -> [u32; GROUP] {
+        self.simd.vectorize(
+            #[inline(always)]
+            || match &self.lanes {
+                Lanes::Shuffled { by_code, codes } if has_full_registers::<S>() => {
+                    self.compare_shuffled(by_code, codes, chunk, out, Some(windows))
+                }
+                _ => {
+                    self.compare(chunk, out);
+                    let mut outside = [u16x32::splat(self.simd, 0); 2];
+                    for (case, &similarities) in out[0].cases.iter().enumerate() {
+                        outside[case / 16] = windows[0].mark(outside[case / 16], similarities, case % 16);
+                    }
+                    [any_lane(outside), 0, 0, 0]
+                }
+            },
+        )
     }
 
     #[inline(always)]
@@ -146,30 +199,48 @@ impl<'a, S: Simd> Comparer<'a, S> {
         codes: &[[u16x32<S>; GROUP]],
         chunk: usize,
         out: &mut [Chunk<S>; GROUP],
-    ) {
+        windows: Option<&[Window<S>; GROUP]>,
+    ) -> [u32; GROUP] {
         const N: usize = TILE / 2;
         let (simd, one, zero) = (self.simd, u16x32::splat(self.simd, ONE as u16), u16x32::splat(self.simd, 0));
-        let (mut least, mut most) = ([one; GROUP], [zero; GROUP]);
-        for first in (0..LANES).step_by(N) {
-            let mut totals = [[zero; GROUP]; N];
-            for (entries, codes) in by_code.entries::<N>(self.layout, chunk * LANES + first).zip(codes) {
-                for case in 0..N {
-                    for block in 0..GROUP {
-                        totals[case][block] += shuffle_words(simd, entries[case], codes[block]);
+        let (mut least, mut most, mut outside) = ([one; GROUP], [zero; GROUP], [[zero; GROUP]; 2]);
+        for (half, outside) in outside.iter_mut().enumerate() {
+            let mut marks = [zero; GROUP];
+            for first in (16 * half..16 * half + 16).step_by(N) {
+                let mut totals = [[zero; GROUP]; N];
+                for (entries, codes) in by_code.entries::<N>(self.layout, chunk * LANES + first).zip(codes) {
+                    for case in 0..N {
+                        for block in 0..GROUP {
+                            totals[case][block] += shuffle_words(simd, entries[case], codes[block]);
+                        }
+                    }
+                }
+                for block in 0..GROUP {
+                    for case in 0..N {
+                        let similarity = one.saturating_sub(totals[case][block]);
+                        match windows {
+                            Some(windows) => {
+                                marks[block] = windows[block].mark(marks[block], similarity, first % 16 + case)
+                            }
+                            None => {
+                                (least[block], most[block]) =
+                                    (least[block].min(similarity), most[block].max(similarity))
+                            }
+                        }
+                        out[block].cases[first + case] = similarity;
                     }
                 }
             }
-            for block in 0..GROUP {
-                for case in 0..N {
-                    let similarity = one.saturating_sub(totals[case][block]);
-                    (least[block], most[block]) = (least[block].min(similarity), most[block].max(similarity));
-                    out[block].cases[first + case] = similarity;
-                }
+            *outside = marks;
+        }
+        let mut suspects = [0; GROUP];
+        for block in 0..GROUP {
+            match windows {
+                Some(_) => suspects[block] = any_lane([outside[0][block], outside[1][block]]),
+                None => (out[block].least, out[block].most) = (least[block], most[block]),
             }
         }
-        for block in 0..GROUP {
-            (out[block].least, out[block].most) = (least[block], most[block]);
-        }
+        suspects
     }
 
     /// Compares `N` cases at a time, as many as there are registers for.
@@ -177,6 +248,18 @@ impl<'a, S: Simd> Comparer<'a, S> {
     fn compare_by<const N: usize>(&self, chunk: usize, out: &mut Chunk<S>) {
         let (simd, one, zero) = (self.simd, u16x32::splat(self.simd, ONE as u16), u16x32::splat(self.simd, 0));
         let (mut least, mut most) = (one, zero);
+        // A loop of its own for learned measures, whose sums would otherwise have to share the registers.
+        if let (Lanes::Narrow(part), []) = (&self.lanes, &self.layout.direct[..]) {
+            for (tile, out) in out.cases.as_chunks_mut::<N>().0.iter_mut().enumerate() {
+                let totals = part.tabled_totals::<N>(simd, self.layout, chunk * LANES + tile * N);
+                for case in 0..N {
+                    let similarity = one.saturating_sub(totals[case]);
+                    (least, most, out[case]) = (least.min(similarity), most.max(similarity), similarity);
+                }
+            }
+            (out.least, out.most) = (least, most);
+            return;
+        }
         for (tile, out) in out.cases.as_chunks_mut::<N>().0.iter_mut().enumerate() {
             let first = chunk * LANES + tile * N;
             let shortfalls = match &self.lanes {
@@ -272,15 +355,22 @@ impl<S: Simd, W: Words<S>> Part<S, W> {
         )
     }
 
-    /// The sums of the losses for `N` cases from `first`.
+    /// The sums of the tabled attributes' losses for `N` cases from `first`.
     #[inline(always)]
-    fn totals<const N: usize>(&self, simd: S, measure: &FixedMeasure, layout: &Layout, first: usize) -> [W; N] {
+    fn tabled_totals<const N: usize>(&self, simd: S, layout: &Layout, first: usize) -> [W; N] {
         let mut totals = [W::all(simd, 0); N];
         for entries in self.entries::<N>(layout, first) {
             for case in 0..N {
                 totals[case] += entries[case];
             }
         }
+        totals
+    }
+
+    /// The same for all attributes.
+    #[inline(always)]
+    fn totals<const N: usize>(&self, simd: S, measure: &FixedMeasure, layout: &Layout, first: usize) -> [W; N] {
+        let mut totals = self.tabled_totals(simd, layout, first);
         for ((attribute, codes), queries) in layout.direct.iter().zip(&self.direct) {
             let codes = codes[first..].first_chunk::<N>().expect("padded to whole chunks");
             let losses = queries.losses(simd, &measure.locals[*attribute], measure.root, codes);

@@ -19,6 +19,7 @@ pub enum Stage {
     Nearest,
     Weigh,
     Means,
+    Matrix,
 }
 
 macro_rules! shaders {
@@ -43,6 +44,7 @@ impl Stage {
             Stage::Nearest => shaders!("least", "nearest"),
             Stage::Weigh => shaders!("gather", "weigh"),
             Stage::Means => shaders!("means"),
+            Stage::Matrix => shaders!("matrix"),
         }
     }
 }

@@ -92,6 +92,8 @@ records! {
     Job in None => {
         individuals,
         first_row,
+        /// The first row of the similarities that `matrix` stores.
+        first_stored_row,
         first_case,
         end_case,
         /// Whether the cases before a workgroup's rows are skipped.

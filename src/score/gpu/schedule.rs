@@ -59,6 +59,13 @@ impl<'a> Schedule<'a> {
         Schedule { layout, tuning, precision, symmetric, job, ramps, sweeps, steps, rows, next_row: 0 }
     }
 
+    /// Stores the similarities of some rows.
+    pub fn for_matrix(layout: &'a Layout, measure: &FixedMeasure, tuning: Tuning, rows: Range<u32>) -> Self {
+        let mut schedule = Schedule::new(layout, &[measure], Wanted::of(&[]), tuning, rows.end);
+        schedule.steps.insert(0, &[Stage::Matrix]);
+        Schedule { sweeps: 1, job: Job { first_stored_row: rows.start, ..schedule.job }, ..schedule }
+    }
+
     /// The cost of one row, for the whole batch, in one sweep.
     pub fn row_cost(&self) -> u64 {
         self.pair_cost() * u64::from(self.layout.cases)
@@ -98,7 +105,8 @@ impl<'a> Schedule<'a> {
             let counted = budget.0 / (COUNT_COST * u64::from(self.layout.cases));
             let band = (affordable / span).min(counted).min(u64::from(MAX_BAND)) as u32;
             end = self.rows;
-            rows = self.next_row..end.min(self.next_row + (band / MAX_ROWS).max(1) * MAX_ROWS);
+            let start = self.next_row.max(self.job.first_stored_row);
+            rows = start..end.min(start + (band / MAX_ROWS).max(1) * MAX_ROWS);
             dispatches = stages.iter().flat_map(|&stage| self.on_band(stage, rows.clone(), span as u32)).collect();
         }
         self.next_row = rows.end;

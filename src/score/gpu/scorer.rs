@@ -1,5 +1,6 @@
 //! Scores populations: sorts them into batches, runs those, and checks what comes back.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -18,6 +19,8 @@ use crate::{Error, Progress, Result};
 
 /// The most measures whose results are read back together.
 const MEASURES_PER_READ: usize = 4096;
+/// About the most similarities that are read back together.
+const MATRIX_CELLS_PER_READ: usize = 1 << 22;
 /// A job of fewer pair evaluations ends too soon on any card to be worth a trial.
 const LEAST_TUNED_PAIRS: f64 = 1e11;
 
@@ -90,16 +93,10 @@ impl GpuScorer {
             let batch: Vec<&FixedMeasure> = indices.iter().map(|&index| &measures[index]).collect();
             stream.buffers.write(gpu, Slot::Measures, &encode::measures(&batch, layout));
             stream.clear_totals();
-            let mut schedule = Schedule::new(layout, &batch, wanted, tuning, rows);
-            let mut signatures = 0u32;
-            while let Some(dispatches) = schedule.next_band(*stream.budget) {
-                for dispatch in dispatches {
-                    signatures = signatures.wrapping_add(dispatch.workgroups[1].wrapping_mul(signature));
-                    uncounted -= dispatch.pairs;
-                    stream.push(Dispatch { job: Job { signature, ..dispatch.job }, ..dispatch })?;
-                }
-            }
-            stream.save_totals(batch.len() * total_words, &results, expected.len() * total_words)?;
+            let (signatures, pairs) =
+                push_all(&mut stream, Schedule::new(layout, &batch, wanted, tuning, rows), signature)?;
+            uncounted -= pairs;
+            stream.save(Slot::Totals, batch.len() * total_words, &results, expected.len() * total_words)?;
             expected.extend(indices.iter().map(|&index| (index, signatures)));
         }
 
@@ -111,6 +108,29 @@ impl GpuScorer {
         }
         progress.advance(uncounted)?;
         Ok(all)
+    }
+
+    /// The similarities of rows that start at a multiple of [`MAX_ROWS`], each padded like the cases.
+    fn matrix(&mut self, measure: &FixedMeasure, rows: Range<u32>) -> Result<Vec<u32>> {
+        let (gpu, layout, total_words) = (&*self.gpu, &self.layout, encode::total_words(&self.problem));
+        encode::checked_size(measure, layout, gpu.binding_bytes)?;
+        let words_of = |rows: usize| rows * layout.padded() / 2;
+        self.buffers.reserve(gpu, Slot::Tables, layout.table_words);
+        self.buffers.reserve(gpu, Slot::Rows, words_of(rows.len().next_multiple_of(MAX_ROWS as usize)));
+        self.buffers.reserve(gpu, Slot::Totals, total_words);
+        let results = buffers::create(gpu, total_words + words_of(rows.len()), wgpu::BufferUsages::MAP_READ);
+
+        let progress = Progress::default();
+        let mut stream = Stream::new(gpu, &mut self.buffers, &mut self.budget, &progress);
+        stream.buffers.write(gpu, Slot::Measures, &encode::measures(&[measure], layout));
+        stream.clear_totals();
+        let schedule = Schedule::for_matrix(layout, measure, self.tuning.unwrap_or_default(), rows.clone());
+        let (signatures, _) = push_all(&mut stream, schedule, gpu.new_signature())?;
+        stream.save(Slot::Totals, total_words, &results, 0)?;
+        stream.save(Slot::Rows, words_of(rows.len()), &results, total_words)?;
+        let mut words = stream.finish(&results)?;
+        encode::check_complete(&words[..total_words], signatures)?;
+        Ok(words.split_off(total_words))
     }
 
     /// Times the sizes on the first rows of these measures, unless a scorer of like work already has.
@@ -157,6 +177,19 @@ impl GpuScorer {
     }
 }
 
+/// Pushes a schedule's dispatches, and gives the signatures that each measure must collect and the pairs counted.
+fn push_all(stream: &mut Stream, mut schedule: Schedule, signature: u32) -> Result<(u32, u64)> {
+    let (mut signatures, mut pairs) = (0u32, 0);
+    while let Some(dispatches) = schedule.next_band(*stream.budget) {
+        for dispatch in dispatches {
+            signatures = signatures.wrapping_add(dispatch.workgroups[1].wrapping_mul(signature));
+            pairs += dispatch.pairs;
+            stream.push(Dispatch { job: Job { signature, ..dispatch.job }, ..dispatch })?;
+        }
+    }
+    Ok((signatures, pairs))
+}
+
 impl Scorer for GpuScorer {
     fn summarise(&mut self, measures: &[FixedMeasure], wanted: Wanted, progress: &Progress) -> Result<Vec<Summary>> {
         let mut summaries = Vec::with_capacity(measures.len());
@@ -167,5 +200,17 @@ impl Scorer for GpuScorer {
             summaries.extend(totals.iter().map(|totals| encode::summary(totals, &self.problem, wanted)));
         }
         Ok(summaries)
+    }
+
+    fn similarities(&mut self, measure: &FixedMeasure, rows: Range<usize>, out: &mut [u16]) -> Result<()> {
+        let (cases, stride) = (self.problem.size(), self.layout.padded());
+        let band = (MATRIX_CELLS_PER_READ / stride).next_multiple_of(MAX_ROWS as usize).max(MAX_ROWS as usize);
+        let mut out = out.chunks_mut(cases);
+        for first in (rows.start - rows.start % MAX_ROWS as usize..rows.end).step_by(band) {
+            let words = self.matrix(measure, first as u32..rows.end.min(first + band) as u32)?;
+            let found = bytemuck::cast_slice::<u32, u16>(&words).chunks(stride).skip(rows.start.saturating_sub(first));
+            found.zip(out.by_ref()).for_each(|(row, out)| out.copy_from_slice(&row[..cases]));
+        }
+        Ok(())
     }
 }

@@ -80,14 +80,14 @@ impl<'a> Stream<'a> {
         Ok(())
     }
 
-    /// Ends a batch: copies so many words of its totals to a place in `results`.
-    pub fn save_totals(&mut self, words: usize, results: &wgpu::Buffer, at: usize) -> Result<()> {
-        self.submit(|encoder, totals| {
-            encoder.copy_buffer_to_buffer(totals, 0, results, 4 * at as u64, 4 * words as u64)
+    /// Ends a batch: copies so many words of a buffer to a place in `results`.
+    pub fn save(&mut self, slot: Slot, words: usize, results: &wgpu::Buffer, at: usize) -> Result<()> {
+        self.submit(|encoder, buffers| {
+            encoder.copy_buffer_to_buffer(buffers.get(slot), 0, results, 4 * at as u64, 4 * words as u64)
         })
     }
 
-    fn submit(&mut self, last: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer)) -> Result<()> {
+    fn submit(&mut self, last: impl FnOnce(&mut wgpu::CommandEncoder, &Buffers)) -> Result<()> {
         let (gpu, dispatches) = (self.gpu, std::mem::take(&mut self.waiting));
         let mut encoder = std::mem::replace(&mut self.encoder, gpu.device.create_command_encoder(&Default::default()));
         let mut jobs = Vec::new();
@@ -99,7 +99,7 @@ impl<'a> Stream<'a> {
             jobs.resize(jobs.len().next_multiple_of(JOB_BYTES / 4), 0);
         }
         drop(pass);
-        last(&mut encoder, self.buffers.get(Slot::Totals));
+        last(&mut encoder, self.buffers);
         self.buffers.write(gpu, Slot::Job, &jobs);
         let commands = encoder.finish();
         gpu.fault.check()?;

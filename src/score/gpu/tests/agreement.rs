@@ -137,3 +137,17 @@ fn more_than_65536_cases_equal_the_cpu() {
     let trial = Trial::on(&cases, &labels, Bins::default(), 1, 8);
     assert_eq!(trial.try_on(&mut trial.scorer(&gpu), Wanted::all()).unwrap(), trial.on_cpu(Wanted::all()));
 }
+
+#[test]
+fn similarity_matrices_equal_the_reference() {
+    let Some(gpu) = shared_gpu() else { return };
+    let trial = Trial::new(Recipe { symbolic: 1, missing: 0.1, ..Recipe::continuous(301, 2) }, Bins::default(), 4, 5);
+    let (mut scorer, mut reference) = (trial.scorer(&gpu), ReferenceScorer::new(Arc::clone(&trial.problem)));
+    for (measure, rows) in trial.measures.iter().zip([0..301, 13..14, 299..301, 5..77]) {
+        let (mut found, mut expected) = (vec![0; rows.len() * 301], vec![0; rows.len() * 301]);
+        scorer.budget = Budget(1 << 18);
+        scorer.similarities(measure, rows.clone(), &mut found).unwrap();
+        reference.similarities(measure, rows, &mut expected).unwrap();
+        assert_eq!(found, expected);
+    }
+}

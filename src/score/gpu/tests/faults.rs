@@ -147,6 +147,15 @@ fn auto_gives_up_a_gpu_that_is_slower_than_the_cpu() {
             std::thread::sleep(std::time::Duration::from_secs(1));
             self.0.summarise(measures, wanted, &Progress::default())
         }
+
+        fn similarities(
+            &mut self,
+            measure: &super::FixedMeasure,
+            rows: std::ops::Range<usize>,
+            out: &mut [u16],
+        ) -> Result<()> {
+            self.0.similarities(measure, rows, out)
+        }
     }
     let (trial, auto) = (Trial::new(coarse(10, 2), Bins::default(), 1, 5), Backend::default());
     let slow = Box::new(Slow(crate::score::CpuScorer::new(Arc::clone(&trial.problem))));

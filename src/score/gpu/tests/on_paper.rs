@@ -26,7 +26,7 @@ fn layout(cases: usize, attributes: usize, levels: usize, bins: usize) -> Layout
 fn every_shader_is_valid_within_the_default_limits() {
     use Stage::*;
     let layouts = [layout(9, 2, 9, 1), layout(9, 60, 255, 16), layout(9, 60, 255, 256), layout(9, 2, 1000, 64)];
-    for stage in [Tabulate, Radii, Bounds, Counts, Tally, Nearest, Weigh, Means] {
+    for stage in [Tabulate, Radii, Bounds, Counts, Tally, Nearest, Weigh, Means, Matrix] {
         for (layout, precision) in layouts.iter().flat_map(|each| [(each, Precision::Narrow), (each, Precision::Wide)])
         {
             let source = Kernel::new(stage, precision, MAX_THREADS, layout.variant).source();
