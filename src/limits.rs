@@ -40,3 +40,12 @@ pub const MAX_TRAININGS: usize = 1_000_000;
 
 /// Answers of one method in an evaluation, over all its repeats.
 pub const MAX_ANSWERS: usize = 20_000_000;
+
+/// Runs of a study: data sets and sizes, times methods and baselines, times seeds.
+pub const MAX_RUNS: usize = 100_000;
+
+/// Methods of a study, once its lists are multiplied out.
+pub const MAX_STUDY_METHODS: usize = 1_000;
+
+/// Bytes of a study file.
+pub const MAX_STUDY_BYTES: u64 = 1 << 20;

@@ -9,6 +9,7 @@ mod evaluate;
 mod explain;
 mod export;
 mod input;
+mod inspect;
 mod matrix_file;
 mod method;
 mod predict;
@@ -16,6 +17,7 @@ mod regression;
 mod score;
 mod similarity;
 mod speed;
+mod study;
 mod train;
 
 pub use backend::quiet_drivers;
@@ -43,7 +45,9 @@ enum Command {
     Train(Box<train::TrainArgs>),
     Predict(predict::PredictArgs),
     Explain(explain::ExplainArgs),
+    Inspect(inspect::InspectArgs),
     Evaluate(Box<evaluate::EvaluateArgs>),
+    Study(study::StudyArgs),
     Score(score::ScoreArgs),
     Similarity(similarity::SimilarityArgs),
     Crosscheck(crosscheck::CrosscheckArgs),
@@ -65,7 +69,9 @@ impl Cli {
             Command::Train(args) => args.run(),
             Command::Predict(args) => args.run(),
             Command::Explain(args) => args.run(),
+            Command::Inspect(args) => args.run(),
             Command::Evaluate(args) => args.run(),
+            Command::Study(args) => args.run(),
             Command::Score(args) => args.run(),
             Command::Similarity(args) => args.run(),
             Command::Crosscheck(args) => args.run(),

@@ -1,8 +1,9 @@
 //! Headings, sentences and tables, built once and shown as text or as HTML. Every string stays text in both.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use html_escape::encode_text;
 
-use super::table;
+use super::{Figure, table};
 use crate::output::terminal_text;
 
 /// A titled part of a report.
@@ -17,6 +18,9 @@ enum Block {
     Lead(String),
     Heading(String),
     Paragraph(String),
+    /// Rows of a name and a text.
+    Facts(Vec<Vec<String>>),
+    Figure(Figure),
     /// The first row is the header; with `total`, the last is a sum.
     Table {
         alignment: &'static str,
@@ -56,11 +60,28 @@ impl Document {
         self.blocks.push(Block::Table { alignment, rows, total: true });
     }
 
+    /// Adds some facts, each with its name.
+    pub fn facts(&mut self, facts: Vec<(&str, String)>) {
+        self.blocks.push(Block::Facts(facts.into_iter().map(|(name, text)| vec![name.into(), text]).collect()));
+    }
+
+    /// Adds a figure, which only a page shows.
+    pub fn figure(&mut self, figure: Figure) {
+        self.blocks.push(Block::Figure(figure));
+    }
+
+    /// Its figures, in order.
+    pub fn figures(&self) -> impl Iterator<Item = &Figure> {
+        self.blocks.iter().filter_map(|block| if let Block::Figure(figure) = block { Some(figure) } else { None })
+    }
+
     /// For a terminal.
     pub fn text(&self) -> String {
         let blocks = self.blocks.iter().map(|block| match block {
             Block::Lead(text) | Block::Paragraph(text) => format!("  {}\n", terminal_text(text)),
             Block::Heading(text) => format!("\n  {}\n", terminal_text(text)),
+            Block::Facts(rows) => table("  ", "<", rows),
+            Block::Figure(_) => String::new(),
             Block::Table { alignment, rows, .. } => table("    ", alignment, rows),
         });
         format!("{}\n{}", terminal_text(&self.title), blocks.collect::<String>())
@@ -72,9 +93,20 @@ impl Document {
             Block::Lead(text) => format!("<p class=\"lead\">{}</p>\n", encode_text(text)),
             Block::Heading(text) => format!("<h3>{}</h3>\n", encode_text(text)),
             Block::Paragraph(text) => format!("<p>{}</p>\n", encode_text(text)),
+            Block::Facts(rows) => {
+                let fact =
+                    |row: &Vec<String>| format!("<dt>{}</dt><dd>{}</dd>\n", encode_text(&row[0]), encode_text(&row[1]));
+                format!("<dl>\n{}</dl>\n", rows.iter().map(fact).collect::<String>())
+            }
+            Block::Figure(figure) => html_figure(figure),
             Block::Table { alignment, rows, total } => html_table(alignment, rows, *total),
         });
         format!("<section>\n<h2>{}</h2>\n{}</section>\n", encode_text(&self.title), blocks.collect::<String>())
+    }
+
+    /// A whole page.
+    pub fn page(title: &str, sections: &[Document]) -> String {
+        Document::html_start(title) + &sections.iter().map(Document::html).collect::<String>() + &Document::html_end()
     }
 
     /// The start of a self-contained page, which may load and run nothing.
@@ -93,6 +125,17 @@ impl Document {
     pub fn html_end() -> String {
         format!("<footer>casebound {}</footer>\n</main>\n</html>\n", env!("CARGO_PKG_VERSION"))
     }
+}
+
+fn html_figure(figure: &Figure) -> String {
+    format!(
+        "<figure>\n{}<figcaption>{} <a download=\"{}\" href=\"data:image/svg+xml;base64,{}\">Save as SVG</a>\
+         </figcaption>\n</figure>\n",
+        figure.svg(),
+        encode_text(&figure.caption),
+        figure.file_name(),
+        BASE64_STANDARD.encode(figure.svg())
+    )
 }
 
 fn html_table(alignment: &str, rows: &[Vec<String>], total: bool) -> String {

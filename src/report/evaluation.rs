@@ -3,8 +3,9 @@
 use super::{Document, number};
 use crate::study::{Evaluation, MethodQuality, Metric, Task};
 
-/// A metric's value and spread, to the decimals that suit values as large as `scale`.
-pub(super) fn with_spread(metric: &Metric, value: f64, spread: f64, scale: f64) -> String {
+/// A metric's value and spread, to the decimals that suit the least value in its `column`.
+pub(super) fn with_spread(metric: &Metric, value: f64, spread: f64, column: impl Iterator<Item = f64>) -> String {
+    let scale = column.filter(|&value| value > 0.0).fold(f64::INFINITY, f64::min);
     let (factor, unit, decimals) = match metric.is_share {
         true => (100.0, "%", 1),
         false => (1.0, "", (2.0 - scale.log10().floor()).clamp(0.0, 12.0) as usize),
@@ -29,10 +30,10 @@ pub fn describe_evaluation<T: Task>(evaluation: &Evaluation<T>) -> Document {
     let between_splits = count > 1 && splits.folds() < splits.test_cases();
 
     let cell = |method: &MethodQuality, metric: &Metric| {
-        let scale = methods.iter().filter_map(|method| method.metrics.get(metric.name)).map(|spread| spread.mean);
+        let column = methods.iter().filter_map(|method| method.metrics.get(metric.name)).map(|spread| spread.mean);
         let Some(spread) = method.metrics.get(metric.name) else { return String::new() };
         let shown = if between_splits { spread.sd } else { spread.standard_error };
-        with_spread(metric, spread.mean, shown, scale.filter(|&mean| mean > 0.0).fold(f64::INFINITY, f64::min))
+        with_spread(metric, spread.mean, shown, column)
     };
     let header = ["Method"].into_iter().chain(T::METRICS.iter().map(|metric| metric.title)).chain(["Seconds"]);
     let rows = methods.iter().map(|method| {

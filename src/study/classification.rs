@@ -5,12 +5,12 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::regression::one_line;
+use super::file::convert;
 use super::{Evaluation, Metric, Named, Outcome, Protocol, Task, Trial};
+use crate::Result;
 use crate::cases::{Column, LabelKind, ReadOptions, is_nested_file, read_cases, read_nested_cases};
 use crate::lid::{Answer, ClassifiedCases, ClassifierMethod, ClassifierSettings, HeldOut, Vote};
 use crate::model::checksum;
-use crate::{Error, Result};
 
 /// Cases with classes.
 pub struct Classification {
@@ -108,7 +108,7 @@ impl Task for Classification {
     }
 
     fn method(settings: toml::Table, _: &Path) -> Result<ClassificationContender> {
-        let settings: ClassifierSettings = settings.try_into().map_err(|cause| Error::Input(one_line(&cause)))?;
+        let settings: ClassifierSettings = convert(settings, &["max-train", "name"])?;
         settings.check()?;
         Ok(ClassificationContender::Explained(settings))
     }

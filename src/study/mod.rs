@@ -4,16 +4,28 @@
 //! and [`Classification`] for classes.
 
 mod classification;
+mod contenders;
 mod evaluation;
+mod file;
+mod grid;
 mod neighbours;
 mod regression;
+mod results;
+mod runner;
 mod schedule;
 mod splits;
 mod statistics;
+mod summary;
 mod task;
 
 pub use classification::{Classification, ClassificationAnswer, ClassificationContender, Confusion};
 pub use evaluation::{Evaluation, MethodQuality, Spread, evaluate};
+pub use file::StudyFile;
+pub use grid::Study;
 pub use regression::{Regression, RegressionAnswer, RegressionContender};
+pub use results::Folder;
+pub use runner::{Pending, Shard};
 pub use splits::{Part, Protocol, Split, Splits};
+pub use statistics::Estimate;
+pub use summary::{Change, Entrant, Group, Means, Summary};
 pub use task::{Answered, Metric, Named, Outcome, Task, Trial};

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
+use super::file::convert;
 use super::neighbours::nearest_means;
 use super::task::cell;
 use super::{Metric, Named, Outcome, Protocol, Task, Trial};
@@ -102,7 +103,7 @@ impl Task for Regression {
             None => refuse!("`init` is \"uniform\", \"euclidean\", or the path of a measure or a model"),
         });
         let init = init.transpose()?.map(|mut measures| measures.swap_remove(0).1);
-        let settings = settings.try_into().map_err(|cause| Error::Input(one_line(&cause)))?;
+        let settings = convert(settings, &["bin-edges", "max-train", "name"])?;
         let mut settings = RegressionSettings { init, ..settings };
         settings.check()?;
         if settings.error == Some(ErrorFunction::WeightedLoo) {
@@ -189,11 +190,6 @@ impl Task for Regression {
         let [lower, upper] = interval.unwrap_or([f64::NAN; 2]);
         vec![cell(self.labels[row]), cell(lower), cell(point), cell(upper), status]
     }
-}
-
-/// What is wrong with a TOML value, and under which key.
-pub(super) fn one_line(cause: &toml::de::Error) -> String {
-    cause.to_string().lines().collect::<Vec<_>>().join(" ")
 }
 
 fn intervals(

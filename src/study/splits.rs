@@ -127,13 +127,17 @@ impl Splits {
         Ok(splits)
     }
 
+    fn most_training(&self) -> usize {
+        self.cases - self.test / self.folds
+    }
+
     fn fewest_training(&self) -> usize {
         self.train.min(self.cases - self.test.div_ceil(self.folds))
     }
 
     /// The same test cases, with a random `size` of the training cases. A smaller size takes some of a larger one's.
     pub fn with_training(self, size: usize) -> Result<Splits> {
-        let most = self.cases - self.test / self.folds;
+        let most = self.most_training();
         if !(LEAST_TRAINING..=most).contains(&size) {
             refuse!("a training size must be from {LEAST_TRAINING} to the {most} cases that do not test, not {size}");
         }
@@ -180,7 +184,9 @@ impl std::fmt::Display for Splits {
             1 => write!(out, "{train} training and {test} test cases, drawn from {cases}"),
             folds if folds == self.cases => write!(out, "leave-one-out on {cases} cases"),
             folds => write!(out, "{folds}-fold cross-validation on {cases} cases"),
-        }
+        }?;
+        let is_reduced = self.folds > 1 && self.train < self.most_training();
+        if is_reduced { write!(out, ", training on {train}") } else { Ok(()) }
     }
 }
 

@@ -1,0 +1,89 @@
+//! `casebound inspect`: what a model has learned.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use casebound::model::{Model, Regressor};
+use casebound::output::OutputFile;
+use casebound::report::{Document, inspect_regressor};
+use casebound::{Error, Progress, Result};
+use clap::Args;
+
+use super::backend::BackendArgs;
+use super::console::{print, print_json, tell, with_bar};
+
+const EXAMPLES: &str = "Examples:
+  casebound inspect abalone.model.json
+  casebound inspect abalone.model.json -o report.html --figures figures";
+
+/// Show what a model has learned
+#[derive(Args, Debug)]
+#[command(after_help = EXAMPLES)]
+pub struct InspectArgs {
+    /// A model that `train` saved
+    model: PathBuf,
+    /// Write a page with figures
+    #[arg(short, long, value_name = "REPORT.html")]
+    output: Option<PathBuf>,
+    /// Save each figure as an SVG file in this folder
+    #[arg(long, value_name = "DIR")]
+    figures: Option<PathBuf>,
+    /// Print the findings as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    backend: BackendArgs,
+}
+
+impl InspectArgs {
+    pub fn run(&self) -> Result<()> {
+        self.backend.open()?;
+        let page = self.output.as_ref().map(|path| OutputFile::create(path, &[&self.model])).transpose()?;
+        match Model::read(&self.model)? {
+            Model::Regression(regressor) => self.regressor(&regressor, page),
+            Model::Classification(_) => {
+                Err(Error::Input("inspect takes a model for a numeric target".into()).at(self.model.display()))
+            }
+        }
+    }
+
+    fn regressor(&self, model: &Regressor, page: Option<OutputFile>) -> Result<()> {
+        let progress = [Progress::default(), Progress::default()];
+        let inspection = with_bar("comparing all cases", &progress[0], |_| inspect_regressor(model, &progress[0]))?;
+        if self.wants_figures() {
+            let sections = with_bar("drawing", &progress[1], |_| inspection.sections(&progress[1]))?;
+            self.save(&format!("A model for {}", model.cases().target.name), &sections, page)?;
+        }
+        self.show(&inspection)
+    }
+
+    fn wants_figures(&self) -> bool {
+        self.output.is_some() || self.figures.is_some()
+    }
+
+    /// Prints the findings, unless files took their place.
+    fn show(&self, findings: &(impl serde::Serialize + std::fmt::Display)) -> Result<()> {
+        match (self.json, self.wants_figures()) {
+            (true, _) => print_json(findings),
+            (false, true) => Ok(()),
+            (false, false) => print(findings),
+        }
+    }
+
+    fn save(&self, title: &str, sections: &[Document], page: Option<OutputFile>) -> Result<()> {
+        let write = |mut file: OutputFile, text: &str| {
+            let path = file.path().to_owned();
+            file.write_all(text.as_bytes()).map_err(Error::io(&path))?;
+            file.commit().map(|()| tell(format_args!("Saved {}", path.display())))
+        };
+        if let Some(page) = page {
+            write(page, &Document::page(title, sections))?;
+        }
+        let Some(folder): Option<&Path> = self.figures.as_deref() else { return Ok(()) };
+        std::fs::create_dir_all(folder).map_err(Error::io(folder))?;
+        let mut figures = sections.iter().flat_map(Document::figures);
+        figures.try_for_each(|figure| {
+            write(OutputFile::create(folder.join(figure.file_name()), &[&self.model])?, figure.svg())
+        })
+    }
+}

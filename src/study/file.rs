@@ -1,0 +1,151 @@
+//! A study as it is written in TOML.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use toml::{Table, Value};
+
+use super::{Protocol, Regression, Task};
+use crate::cases::ReadOptions;
+use crate::error::refuse;
+use crate::limits::{MAX_RUNS, MAX_STUDY_BYTES};
+use crate::{Error, Result};
+
+/// A study file whose own keys are known. [`Study::new`](super::Study::new) checks the settings of its methods.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct StudyFile {
+    #[serde(skip)]
+    pub(super) path: PathBuf,
+    task: Option<String>,
+    pub(super) title: Option<String>,
+    repeats: Option<usize>,
+    seed: Option<u64>,
+    seeds: Option<Vec<u64>>,
+    split: Option<String>,
+    folds: Option<usize>,
+    #[serde(default)]
+    loo: bool,
+    sizes: Option<Vec<usize>>,
+    pub(super) baselines: Option<Vec<String>>,
+    pub(super) curves: Option<bool>,
+    #[serde(default)]
+    pub(super) data: Vec<Table>,
+    #[serde(default)]
+    pub(super) settings: Table,
+    #[serde(default)]
+    pub(super) method: Vec<Table>,
+}
+
+/// The keys of a `[[data]]` table besides those of [`ReadOptions`].
+#[derive(Deserialize)]
+struct DataKeys {
+    path: PathBuf,
+    name: Option<String>,
+    split: Option<String>,
+    folds: Option<usize>,
+    #[serde(default)]
+    loo: bool,
+    sizes: Option<Vec<usize>>,
+}
+
+const DATA_KEYS: [&str; 6] = ["path", "name", "split", "folds", "loo", "sizes"];
+
+/// One `[[data]]` table, with what it leaves out taken from the top of the file.
+pub(super) struct DataEntry {
+    pub name: String,
+    pub path: PathBuf,
+    pub protocol: Protocol,
+    pub sizes: Option<Vec<usize>>,
+    pub options: ReadOptions,
+}
+
+/// A TOML value as a type, or what is wrong with it and under which key. `other_keys` were taken out before, and are
+/// offered too in place of an unknown one.
+pub(super) fn convert<T: serde::de::DeserializeOwned>(value: impl Into<Value>, other_keys: &[&str]) -> Result<T> {
+    value.into().try_into().map_err(|cause: toml::de::Error| {
+        let mut message = cause.to_string().lines().collect::<Vec<_>>().join(" ");
+        if message.starts_with("unknown field") && message == cause.message() {
+            message.extend(other_keys.iter().map(|key| format!(", `{key}`")));
+        }
+        Error::Input(message)
+    })
+}
+
+fn protocol(split: Option<&str>, folds: Option<usize>, loo: bool) -> Result<Option<Protocol>> {
+    let given = [split.map(str::parse).transpose()?, folds.map(Protocol::Folds), loo.then_some(Protocol::LeaveOneOut)];
+    if given.iter().flatten().count() > 1 {
+        refuse!("`split`, `folds` and `loo` exclude each other; keep one");
+    }
+    Ok(given.into_iter().flatten().next())
+}
+
+impl StudyFile {
+    /// Reads a study file.
+    pub fn read(path: &Path) -> Result<StudyFile> {
+        let mut text = String::new();
+        let file = std::fs::File::open(path).map_err(Error::io(path))?;
+        let mut decoded = encoding_rs_io::DecodeReaderBytes::new(file).take(MAX_STUDY_BYTES + 1);
+        if decoded.read_to_string(&mut text).map_err(Error::io(path))? as u64 > MAX_STUDY_BYTES {
+            refuse!("{}: this is too large for a study file; give the TOML file that describes one", path.display());
+        }
+        let file: StudyFile = toml::from_str(&text).map_err(|cause| {
+            let line =
+                cause.span().map_or(0, |span| text.as_bytes()[..span.start].split(|&byte| byte == b'\n').count());
+            let remedy = match cause.message().starts_with("unknown field") {
+                true => "; a method's settings go under [settings] or [[method]]",
+                false => "",
+            };
+            Error::Input(format!("{}, line {line}: {}{remedy}", path.display(), cause.message()))
+        })?;
+        if file.data.is_empty() {
+            refuse!("{}: it has no data set; add a line [[data]], and below it path = \"cases.csv\"", path.display());
+        }
+        Ok(StudyFile { path: path.to_owned(), ..file })
+    }
+
+    /// The [`Task::KIND`] of its data sets and methods.
+    pub fn task(&self) -> &str {
+        self.task.as_deref().unwrap_or(Regression::KIND)
+    }
+
+    /// What its paths are relative to.
+    pub(super) fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
+    }
+
+    pub(super) fn seeds(&self) -> Result<Vec<u64>> {
+        let seeds = match (&self.seeds, self.repeats.unwrap_or(1)) {
+            (Some(_), _) if self.seed.is_some() || self.repeats.is_some() => {
+                refuse!("`seeds` takes the place of `seed` and `repeats`; keep one or the other")
+            }
+            (Some(seeds), _) => seeds.clone(),
+            (None, repeats) if repeats > MAX_RUNS => refuse!("{repeats} repeats pass the limit of {MAX_RUNS} runs"),
+            (None, repeats) => (0..repeats as u64).map(|repeat| self.seed.unwrap_or(1).wrapping_add(repeat)).collect(),
+        };
+        if seeds.is_empty() || seeds.iter().collect::<indexmap::IndexSet<_>>().len() < seeds.len() {
+            refuse!("a study needs at least one repeat, and no seed twice");
+        }
+        Ok(seeds)
+    }
+
+    pub(super) fn data_entry(&self, table: &Table) -> Result<DataEntry> {
+        let (own, reading): (Table, Table) =
+            table.clone().into_iter().partition(|(key, _)| DATA_KEYS.contains(&key.as_str()));
+        let options = convert(reading, &DATA_KEYS)?;
+        let DataKeys { path, name, split, folds, loo, sizes } = convert(own, &[])?;
+        let usual = protocol(self.split.as_deref(), self.folds, self.loo)?;
+        let sizes = sizes.or_else(|| self.sizes.clone());
+        if sizes.as_ref().is_some_and(|sizes| sizes.is_empty() || !sizes.is_sorted_by(|a, b| a < b)) {
+            refuse!("`sizes` must be one or more rising numbers, such as [50, 100, 200]");
+        }
+        Ok(DataEntry {
+            name: name.unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into_owned()),
+            path: self.folder().join(path),
+            protocol: protocol(split.as_deref(), folds, loo)?.or(usual).unwrap_or_default(),
+            sizes,
+            options,
+        })
+    }
+}
