@@ -56,6 +56,11 @@ fn quantities(summary: &Summary) -> Vec<(String, String)> {
     all.map(|(name, value)| (name.to_owned(), value)).collect()
 }
 
+/// The measures that a training would start with. They share their levels, and so take the fastest kernels.
+pub fn learned_measures(cases: &Table, labels: &[f64], count: usize, seed: u64) -> Vec<Measure> {
+    first_generation(&Space::new(cases, labels, usual_levels(cases), None), count, seed)
+}
+
 /// Scores `given` measures or else a seeded population, half like those of training and half of every other kind.
 /// `gpu` is a backend that takes the GPU, if there is one.
 pub fn crosscheck(
@@ -69,8 +74,8 @@ pub fn crosscheck(
     let families = given.map_or_else(
         || {
             let steps: Vec<f64> = labels.steps().iter().map(|&steps| steps.into()).collect();
-            let learned =
-                first_generation(&Space::new(cases, &steps, usual_levels(cases), None), population.div_ceil(2), seed);
+            let learned = learned_measures(cases, &steps, population.div_ceil(2), seed);
+            first_generation(&Space::new(cases, &steps, usual_levels(cases), None), population.div_ceil(2), seed);
             let baselines = [Measure::uniform(cases), Measure::euclidean(cases)].into_iter();
             let others = baselines.chain(varied_measures(cases, population / 2, seed)).take(population / 2).collect();
             vec![(learned, true), (others, false)]

@@ -3,5 +3,5 @@
 mod crosscheck;
 mod speed;
 
-pub use crosscheck::{Comparison, Crosscheck, Difference, crosscheck};
+pub use crosscheck::{Comparison, Crosscheck, Difference, crosscheck, learned_measures};
 pub use speed::{Crossover, Speed, SpeedGrid, Throughput, speed};

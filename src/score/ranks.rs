@@ -53,7 +53,12 @@ impl Ranks {
     /// The number of distinct labels below `bound`.
     #[inline(always)]
     pub fn distinct_below(&self, bound: i64) -> usize {
-        let bound = bound.clamp(0, i64::from(self.span()) + 1) as u32;
+        self.place_of(bound.clamp(0, i64::from(self.span()) + 1) as u32)
+    }
+
+    /// The same for a bound that is at most one above the span.
+    #[inline(always)]
+    pub fn place_of(&self, bound: u32) -> usize {
         let bucket = (bound >> self.shift) as usize;
         let [before, first, second, third] = self.buckets[bucket];
         if third < bound {

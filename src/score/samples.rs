@@ -74,7 +74,7 @@ pub fn varied_measures(cases: &Table, count: usize, seed: u64) -> Vec<Measure> {
         Measure {
             locals,
             combine: if index % 4 == 3 { Combine::Euclidean } else { Combine::Mean },
-            narrow: index % 2 == 0,
+            narrow: index.is_multiple_of(2),
         }
     };
     (0..count).map(measure).collect()

@@ -63,7 +63,12 @@ impl Plan {
         let cost = table.columns().len().max(8) as f64 / 8.0 * if weighted { 2.0 } else { 1.0 };
         let affordable = (BUDGET / cost / plan.pairs_per_generation(settings) as f64) as usize;
         // A long search fits the noise of a few cases, above all with the weighted mean's error.
-        let useful = if weighted { searched.isqrt() * 4 / 5 } else { searched.isqrt() * 18 };
+        let useful = match settings.method {
+            RegressionMethod::Weighted => searched.isqrt() * 4 / 5,
+            RegressionMethod::Ccbi if settings.adapt => searched.isqrt() * 3,
+            RegressionMethod::Ccbi if plan.folds.len() > 1 => searched.isqrt() * 8,
+            RegressionMethod::Ccbi => searched.isqrt() * 18,
+        };
         plan.generations = settings.generations.unwrap_or(affordable.min(useful).max(MIN_GENERATIONS));
         Ok(plan)
     }

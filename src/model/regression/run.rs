@@ -111,7 +111,7 @@ impl Run {
                 self.current.insert((epoch, problem, scorer))
             }
         };
-        let rescore = self.sample.is_some() && generation % GENERATIONS_PER_SAMPLE == 0;
+        let rescore = self.sample.is_some() && generation.is_multiple_of(GENERATIONS_PER_SAMPLE);
         Generation { search: &self.search, space: &self.space, problem, scorer: &mut **scorer, progress }
             .advance(parents, generation, rescore)
     }

@@ -101,6 +101,9 @@ pub fn within_radius(counts: &[[u32; LANES]], labels: &[u32], radii: &[Option<u3
     let mut total = 0;
     for (counts, radius) in counts.iter().zip(radii) {
         let Some(radius @ 1..) = *radius else { continue };
+        if counts == &[0; LANES] {
+            continue;
+        }
         for (&count, &label) in counts.iter().zip(labels) {
             total += u64::from(count) * u64::from(ranks.nearer_than(label, radius));
         }

@@ -1,7 +1,7 @@
 //! Where each case finds its losses in a block's table.
 
 use super::simd::LANES;
-use crate::measure::Coded;
+use crate::measure::{Coded, FixedMeasure, Precision};
 
 /// Cases whose offsets lie together, and whose sums fill the registers.
 pub const TILE: usize = 8;
@@ -54,6 +54,16 @@ impl Layout {
         };
         let lane_codes = if few_codes { (0..tabled.len()).map(in_blocks).collect() } else { Vec::new() };
         Layout { tabled, direct, entries, offsets, lane_codes }
+    }
+
+    /// For each direct attribute, each case's position under a measure, so that a kernel needs no lookup. A narrow
+    /// one is in both halves of its word, which broadcasts straight from memory.
+    pub fn positions(&self, measure: &FixedMeasure) -> Vec<Vec<u32>> {
+        let copies = if measure.precision == Precision::Narrow { 0x1_0001 } else { 1 };
+        let of = |(attribute, codes): &(usize, Vec<u32>)| {
+            codes.iter().map(|&code| measure.locals[*attribute].probe(code).unwrap_or(0).wrapping_mul(copies)).collect()
+        };
+        self.direct.iter().map(of).collect()
     }
 
     /// Whether one vector holds a loss for every code of any attribute.

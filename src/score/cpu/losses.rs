@@ -9,52 +9,52 @@ use crate::measure::{Difference, FixedLocal, Form, Probe, Ramp, SymbolTable};
 pub struct Queries<S: Simd, W: Words<S>> {
     probes: [u32; LANES],
     positions: W,
+    /// The lanes with no value; `None` if no case lacks one either.
     missing: Option<W::Mask>,
 }
 
 impl<S: Simd, W: Words<S>> Queries<S, W> {
     #[inline(always)]
-    pub fn new(simd: S, given: &[Probe]) -> Self {
+    pub fn new(simd: S, given: &[Probe], cases_miss: bool) -> Self {
         let (mut probes, mut positions, mut missing) = ([0; LANES], W::all(simd, 0), 0);
         for (lane, probe) in given[..W::LEN].iter().enumerate() {
             probes[lane] = probe.unwrap_or(0);
             positions.as_mut_slice()[lane] = W::element(probes[lane]);
             missing |= u64::from(probe.is_none()) << lane;
         }
-        let missing = if missing == 0 { None } else { Some(W::Mask::from_bitmask(simd, missing)) };
+        let missing = if missing == 0 && !cases_miss { None } else { Some(W::Mask::from_bitmask(simd, missing)) };
         Queries { probes, positions, missing }
     }
 
-    /// The losses against `N` codes; one that is no level stands for a missing value.
+    /// The losses against `N` cases, which have these codes and positions. A code that is no level is a missing value.
     #[inline(always)]
-    pub fn losses<const N: usize>(&self, simd: S, local: &FixedLocal, root: bool, codes: &[u32; N]) -> [W; N] {
-        let missing = W::all(simd, local.missing);
+    pub fn losses<const N: usize>(
+        &self,
+        simd: S,
+        local: &FixedLocal,
+        root: bool,
+        codes: &[u32; N],
+        cases: [W; N],
+    ) -> [W; N] {
         let (mut losses, levels) = match &local.form {
             Form::Difference(difference) => {
-                (self.difference(simd, difference, root, codes), difference.positions.len())
+                (self.difference(simd, difference, root, cases), difference.positions.len())
             }
             Form::Table(table) => (self.table(simd, table, codes), table.classes.len()),
         };
         if let Some(lanes) = self.missing {
-            for loss in &mut losses {
-                *loss = lanes.select(missing, *loss);
-            }
-        }
-        if codes.iter().fold(0, |most, &code| most.max(code)) as usize >= levels {
+            let missing = W::all(simd, local.missing);
             for case in 0..N {
-                losses[case] = W::Mask::splat(simd, codes[case] as usize >= levels).select(missing, losses[case]);
+                let either = lanes | W::Mask::splat(simd, codes[case] as usize >= levels);
+                losses[case] = either.select(missing, losses[case]);
             }
         }
         losses
     }
 
     #[inline(always)]
-    fn difference<const N: usize>(&self, simd: S, difference: &Difference, root: bool, codes: &[u32; N]) -> [W; N] {
+    fn difference<const N: usize>(&self, simd: S, difference: &Difference, root: bool, mut cases: [W; N]) -> [W; N] {
         let mut losses = [W::all(simd, difference.base); N];
-        let mut cases = losses;
-        for case in 0..N {
-            cases[case] = W::all(simd, difference.positions.get(codes[case] as usize).copied().unwrap_or(0));
-        }
         let mut past_start = losses;
         if let Some(below) = &difference.below {
             for ramp in &difference.above {

@@ -3,6 +3,8 @@
 //! The vector lanes hold 32 queries of one measure, so a single measure runs as fast as a population, and prediction
 //! uses the same kernels. Every function that touches a vector is inlined into one that has the processor's features.
 
+#![allow(clippy::needless_range_loop, reason = "one index walks several arrays of registers")]
+
 mod bounds;
 mod histogram;
 mod layout;
@@ -192,8 +194,10 @@ impl Scorer for CpuScorer {
             // Each share finds the radii anew, so a measure is only split if there are too few to go round.
             let shares = if size >= SHARED_FROM && threads > 1 { (8 * threads).div_ceil(batch.len()) } else { 1 };
             let shares = shares.min(prepared.labels.len().div_ceil(2 * GROUP));
-            let whole = |measure| Share { prepared, measure, wanted, progress, first: 0, stride: 1 };
-            let scored = batch.par_iter().with_max_len(1).map(|measure| self.score(whole(measure), shares));
+            let scored = batch.par_iter().with_max_len(1).map(|measure| {
+                let positions = &prepared.rows.layout.positions(measure);
+                self.score(Share { prepared, measure, positions, wanted, progress, first: 0, stride: 1 }, shares)
+            });
             summaries.extend(self.finish(scored.collect::<Result<_>>()?, wanted));
         }
         Ok(summaries)

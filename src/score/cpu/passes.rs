@@ -25,6 +25,7 @@ const PAIRS_PER_REPORT: u64 = 1 << 20;
 pub struct Share<'a> {
     pub prepared: &'a Prepared,
     pub measure: &'a FixedMeasure,
+    pub positions: &'a [Vec<u32>],
     pub wanted: Wanted,
     pub progress: &'a Progress,
     pub first: usize,
@@ -63,7 +64,13 @@ impl Share<'_> {
 
     #[inline(always)]
     fn comparer<S: Simd>(&self, simd: S) -> Comparer<'_, S> {
-        Comparer::for_cases(simd, self.measure, &self.prepared.problem.cases, &self.prepared.rows.layout)
+        Comparer::for_cases(
+            simd,
+            self.measure,
+            &self.prepared.problem.cases,
+            &self.prepared.rows.layout,
+            self.positions,
+        )
     }
 
     /// Counts the blocks of one pass, and reports now and then, and when there are none left.

@@ -4,6 +4,8 @@
 //! W(x, u) counts the cases that are no nearer to u than to x. It does not depend on the measure, so one row of its
 //! prefix sums serves the whole population.
 
+use std::cmp::Ordering;
+
 use rayon::prelude::*;
 
 use super::bounds::Bounds;
@@ -66,25 +68,20 @@ pub fn covered_sums(lists: &[&[Covered]], ranks: &Ranks) -> Vec<u64> {
 }
 
 /// The running sums, from 0, of W over the other cases with the covered labels, for a case with the label `own`.
+/// `prefix` starts empty or as the last call left it, and may stay longer than they are.
 pub fn prefix_sums(own: usize, [first, end]: Covered, ranks: &Ranks, prefix: &mut Vec<u64>) {
-    let (label, all) = (i64::from(ranks.distinct[own]), ranks.labels.len() as u64);
-    let labels = |range: std::ops::Range<usize>| {
-        let counts = ranks.cases_before[range.start..=range.end].windows(2).map(|pair| u64::from(pair[1] - pair[0]));
-        ranks.distinct[range].iter().map(move |&other| label + i64::from(other)).zip(counts)
-    };
-    // The cases on x's side of the midpoint, the midpoint included.
-    let below =
-        labels(first as usize..own).map(|(twice, count)| count * (all - u64::from(ranks.below((twice + 1) >> 1))));
-    let same = (ranks.cases_of(own).len() as u64 - 1) * all;
-    let above = labels(own + 1..end as usize).map(|(twice, count)| count * u64::from(ranks.below((twice >> 1) + 1)));
+    let (first, end, label, all) = (first as usize, end as usize, ranks.distinct[own], ranks.labels.len() as u32);
+    prefix.resize(prefix.len().max(end - first + 1), 0);
     let mut sum = 0;
-    let mut run = |more: u64| {
-        sum += more;
-        sum
-    };
-    prefix.clear();
-    prefix.push(0);
-    prefix.extend(below.map(&mut run));
-    prefix.push(run(same));
-    prefix.extend(above.map(run));
+    for (other, prefix) in (first..end).zip(&mut prefix[1..]) {
+        // The cases on x's side of the midpoint, the midpoint included.
+        let twice = label + ranks.distinct[other];
+        let on_own_side = match other.cmp(&own) {
+            Ordering::Less => all - ranks.cases_before[ranks.place_of(twice.div_ceil(2))],
+            Ordering::Equal => all,
+            Ordering::Greater => ranks.cases_before[ranks.place_of(twice / 2 + 1)],
+        };
+        sum += (ranks.cases_of(other).len() as u64 - u64::from(other == own)) * u64::from(on_own_side);
+        *prefix = sum;
+    }
 }

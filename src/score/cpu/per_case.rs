@@ -50,7 +50,7 @@ pub fn per_case(problem: &Problem, measure: &FixedMeasure, summary: &Summary) ->
             let (covered, excess) = set.cover(label, is_left_out, ranks);
             let mut prefix = Vec::new();
             prefix_sums(ranks.distinct_below(label.into()), covered, ranks, &mut prefix);
-            prefix[prefix.len() - 1] - excess
+            prefix[(covered[1] - covered[0]) as usize] - excess
         });
         let [lower, upper, lower_loo, upper_loo] =
             [whole.lower, whole.upper, left_out.lower, left_out.upper].map(|steps| problem.grid.value(steps));

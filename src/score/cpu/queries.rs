@@ -3,11 +3,11 @@
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use super::CpuScorer;
 use super::bounds::{Sweep, Task};
 use super::layout::Layout;
 use super::simd::{LANES, SimdLevel, dispatch};
 use super::similarity::{Chunk, Comparer};
+use super::{CpuScorer, Prepared};
 use crate::measure::{Coded, FixedMeasure, Probe};
 
 /// The queries that a thread takes at a time.
@@ -42,9 +42,13 @@ impl Rows {
     ) {
         let Some(part) = out.len().checked_div(probes[0].len()) else { return };
         let padded = cases.rows().next_multiple_of(LANES);
+        let positions = self.layout.positions(measure);
         let buffer = || vec![0; LANES * padded];
         out.par_chunks_mut(LANES * part).enumerate().for_each_init(buffer, |rows, (block, out)| {
-            self.fill(cases, measure, &block_of(probes, block * LANES), rows);
+            let probes = block_of(probes, block * LANES);
+            dispatch!(self.level, simd => {
+                fill_rows(simd, Comparer::for_queries(simd, measure, cases, &self.layout, &positions), &probes, rows)
+            });
             for (lane, (row, out)) in rows.chunks(padded).zip(out.chunks_mut(part)).enumerate() {
                 each(block * LANES + lane, &row[..cases.rows()], out);
             }
@@ -62,10 +66,6 @@ impl Rows {
         let mut out: Vec<Option<T>> = probes[0].iter().map(|_| None).collect();
         self.for_each(cases, measure, probes, &mut out, |query, row, out| out[0] = Some(each(query, row)));
         out.into_iter().flatten().collect()
-    }
-
-    fn fill(&self, cases: &Coded, measure: &FixedMeasure, probes: &dyn Fn(usize) -> [Probe; LANES], rows: &mut [u16]) {
-        dispatch!(self.level, simd => fill_rows(simd, Comparer::for_queries(simd, measure, cases, &self.layout), probes, rows));
     }
 }
 
@@ -112,8 +112,13 @@ impl CpuScorer {
         // A query can fall in a bin that no pair of cases is in, and that bin has radius 0.
         let radii: Vec<Option<u32>> = radii.iter().copied().map(Some).collect();
         let mut sets = vec![[0; 2]; probes[0].len()];
+        let (Prepared { problem, rows, .. }, positions) =
+            (&self.prepared, self.prepared.rows.layout.positions(measure));
         sets.par_chunks_mut(BATCH).enumerate().for_each(|(batch, sets)| {
-            dispatch!(self.prepared.rows.level, simd => self.sweep(simd, measure, &radii, (probes, own), batch * BATCH, sets));
+            dispatch!(rows.level, simd => {
+                let queries = Comparer::for_queries(simd, measure, &problem.cases, &rows.layout, &positions);
+                self.sweep(simd, queries, &radii, (probes, own), batch * BATCH, sets)
+            });
         });
         sets
     }
@@ -122,14 +127,12 @@ impl CpuScorer {
     fn sweep<S: Simd>(
         &self,
         simd: S,
-        measure: &FixedMeasure,
+        mut queries: Comparer<S>,
         radii: &[Option<u32>],
         (probes, own): (&[Vec<Probe>], bool),
         first: usize,
         sets: &mut [[i64; 2]],
     ) {
-        let mut queries =
-            Comparer::for_queries(simd, measure, &self.prepared.problem.cases, &self.prepared.rows.layout);
         let mut sweep = Sweep::new(simd, &self.prepared, radii);
         for (block, sets) in sets.chunks_mut(LANES).enumerate() {
             queries.load(&block_of(probes, first + block * LANES));

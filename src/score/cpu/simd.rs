@@ -109,6 +109,9 @@ pub fn has_full_registers<S: Simd>() -> bool {
 
 /// A vector of the words of one precision.
 pub trait Words<S: Simd>: SimdInt<S> {
+    /// The same bits as a vector of 32-bit words.
+    fn from_wide(wide: u32x16<S>) -> Self;
+
     fn element(word: u32) -> Self::Element;
 
     /// The high word of each product.
@@ -121,6 +124,11 @@ pub trait Words<S: Simd>: SimdInt<S> {
 }
 
 impl<S: Simd> Words<S> for u16x32<S> {
+    #[inline(always)]
+    fn from_wide(wide: u32x16<S>) -> Self {
+        wide.bitcast()
+    }
+
     #[inline(always)]
     fn element(word: u32) -> u16 {
         word as u16
@@ -158,6 +166,11 @@ impl<S: Simd> Words<S> for u16x32<S> {
 }
 
 impl<S: Simd> Words<S> for u32x16<S> {
+    #[inline(always)]
+    fn from_wide(wide: u32x16<S>) -> Self {
+        wide
+    }
+
     #[inline(always)]
     fn element(word: u32) -> u32 {
         word

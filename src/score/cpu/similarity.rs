@@ -68,6 +68,7 @@ pub struct Comparer<'a, S: Simd> {
     measure: &'a FixedMeasure,
     cases: &'a Coded,
     layout: &'a Layout,
+    positions: &'a [Vec<u32>],
     lanes: Lanes<S>,
 }
 
@@ -86,18 +87,30 @@ enum Lanes<S: Simd> {
 impl<'a, S: Simd> Comparer<'a, S> {
     /// For [`Comparer::load`], one block at a time.
     #[inline(always)]
-    pub fn for_queries(simd: S, measure: &'a FixedMeasure, cases: &'a Coded, layout: &'a Layout) -> Self {
+    pub fn for_queries(
+        simd: S,
+        measure: &'a FixedMeasure,
+        cases: &'a Coded,
+        layout: &'a Layout,
+        positions: &'a [Vec<u32>],
+    ) -> Self {
         let lanes = match measure.precision {
             Precision::Narrow => Lanes::Narrow(Part::new(simd, layout)),
             Precision::Wide => Lanes::Wide([Part::new(simd, layout), Part::new(simd, layout)]),
         };
-        Comparer { simd, measure, cases, layout, lanes }
+        Comparer { simd, measure, cases, layout, positions, lanes }
     }
 
     /// For [`Comparer::load_cases`].
     #[inline(always)]
-    pub fn for_cases(simd: S, measure: &'a FixedMeasure, cases: &'a Coded, layout: &'a Layout) -> Self {
-        let mut comparer = Self::for_queries(simd, measure, cases, layout);
+    pub fn for_cases(
+        simd: S,
+        measure: &'a FixedMeasure,
+        cases: &'a Coded,
+        layout: &'a Layout,
+        positions: &'a [Vec<u32>],
+    ) -> Self {
+        let mut comparer = Self::for_queries(simd, measure, cases, layout, positions);
         if has_full_registers::<S>() && measure.precision == Precision::Narrow && layout.fits_registers() {
             comparer.load(&|attribute| std::array::from_fn(|code| measure.locals[attribute].probe(code as u32)));
             if let Lanes::Narrow(by_code) = comparer.lanes {
@@ -134,15 +147,15 @@ impl<'a, S: Simd> Comparer<'a, S> {
     /// Takes the queries that have these probes for each attribute.
     #[inline(never)]
     pub fn load(&mut self, probes: &dyn Fn(usize) -> [Probe; LANES]) {
-        let Comparer { simd, measure, layout, lanes, .. } = self;
+        let Comparer { simd, measure, cases, layout, lanes, .. } = self;
         simd.vectorize(
             #[inline(always)]
             || match lanes {
-                Lanes::Narrow(part) => part.load(*simd, measure, layout, probes, 0),
+                Lanes::Narrow(part) => part.load(*simd, (measure, cases), layout, probes, 0),
                 Lanes::Shuffled { .. } => unreachable!("its queries are cases"),
                 Lanes::Wide(parts) => {
                     for (half, part) in parts.iter_mut().enumerate() {
-                        part.load(*simd, measure, layout, probes, 16 * half);
+                        part.load(*simd, (measure, cases), layout, probes, 16 * half);
                     }
                 }
             },
@@ -263,11 +276,11 @@ impl<'a, S: Simd> Comparer<'a, S> {
         for (tile, out) in out.cases.as_chunks_mut::<N>().0.iter_mut().enumerate() {
             let first = chunk * LANES + tile * N;
             let shortfalls = match &self.lanes {
-                Lanes::Narrow(part) => part.totals::<N>(simd, self.measure, self.layout, first),
+                Lanes::Narrow(part) => part.totals::<N>(simd, self.measure, self.layout, self.positions, first),
                 Lanes::Wide(parts) => {
                     let mut totals = [[u32x16::splat(simd, 0); N]; 2];
                     for (totals, part) in totals.iter_mut().zip(parts) {
-                        *totals = part.totals(simd, self.measure, self.layout, first);
+                        *totals = part.totals(simd, self.measure, self.layout, self.positions, first);
                     }
                     let mut shortfalls = [zero; N];
                     for case in 0..N {
@@ -317,23 +330,28 @@ impl<S: Simd, W: Words<S>> Part<S, W> {
     fn load(
         &mut self,
         simd: S,
-        measure: &FixedMeasure,
+        (measure, cases): (&FixedMeasure, &Coded),
         layout: &Layout,
         probes: &dyn Fn(usize) -> [Probe; LANES],
         first: usize,
     ) {
         for (attribute, entries) in &layout.tabled {
-            let queries = Queries::<S, W>::new(simd, &probes(*attribute)[first..]);
+            let queries =
+                Queries::<S, W>::new(simd, &probes(*attribute)[first..], cases.columns[*attribute].has_missing);
             let local = &measure.locals[*attribute];
             for level in (0..entries.len()).step_by(TILE / 2) {
                 let levels: [u32; TILE / 2] = std::array::from_fn(|next| (level + next) as u32);
-                let losses = queries.losses(simd, local, measure.root, &levels);
+                let mut cases = [W::all(simd, 0); TILE / 2];
+                for (case, &level) in cases.iter_mut().zip(&levels) {
+                    *case = W::all(simd, local.probe(level).unwrap_or(0));
+                }
+                let losses = queries.losses(simd, local, measure.root, &levels, cases);
                 self.table[entries.start + level..][..TILE / 2].copy_from_slice(&losses);
             }
         }
         self.direct.clear();
         for (attribute, _) in &layout.direct {
-            self.direct.push(Queries::new(simd, &probes(*attribute)[first..]));
+            self.direct.push(Queries::new(simd, &probes(*attribute)[first..], cases.columns[*attribute].has_missing));
         }
     }
 
@@ -369,11 +387,22 @@ impl<S: Simd, W: Words<S>> Part<S, W> {
 
     /// The same for all attributes.
     #[inline(always)]
-    fn totals<const N: usize>(&self, simd: S, measure: &FixedMeasure, layout: &Layout, first: usize) -> [W; N] {
+    fn totals<const N: usize>(
+        &self,
+        simd: S,
+        measure: &FixedMeasure,
+        layout: &Layout,
+        positions: &[Vec<u32>],
+        first: usize,
+    ) -> [W; N] {
         let mut totals = self.tabled_totals(simd, layout, first);
-        for ((attribute, codes), queries) in layout.direct.iter().zip(&self.direct) {
+        for (((attribute, codes), queries), positions) in layout.direct.iter().zip(&self.direct).zip(positions) {
+            let mut cases = totals;
+            for (case, &position) in cases.iter_mut().zip(&positions[first..first + N]) {
+                *case = W::from_wide(u32x16::splat(simd, position));
+            }
             let codes = codes[first..].first_chunk::<N>().expect("padded to whole chunks");
-            let losses = queries.losses(simd, &measure.locals[*attribute], measure.root, codes);
+            let losses = queries.losses(simd, &measure.locals[*attribute], measure.root, codes, cases);
             for case in 0..N {
                 totals[case] += losses[case];
             }

@@ -1,0 +1,227 @@
+//! Evolution, calibration and explanations, through the library.
+
+use casebound::Progress;
+use casebound::cases::{Cases, Column, ReadOptions, Table, read_cases};
+use casebound::measure::{MeasureFile, MeasureSource};
+use casebound::model::{Model, RegressionMethod, RegressionSettings, Regressor, Status};
+use casebound::score::samples::Recipe;
+use casebound::score::{Backend, BackendChoice, Bins, SimilarityMatrix};
+
+use crate::support::data;
+
+fn shipped(name: &str) -> Cases {
+    read_cases(data(name).as_ref(), &ReadOptions::default()).unwrap().cases
+}
+
+fn synthetic(recipe: Recipe, seed: u64) -> Cases {
+    let (table, labels) = recipe.cases(seed);
+    Cases::new(table, Column::numbers("y", labels)).unwrap()
+}
+
+fn split(cases: &Cases, train: usize) -> (Cases, Cases) {
+    (cases.select(&(0..train).collect::<Vec<_>>()), cases.select(&(train..cases.rows()).collect::<Vec<_>>()))
+}
+
+fn quick() -> RegressionSettings {
+    RegressionSettings { population: 12, generations: Some(4), ..RegressionSettings::default() }
+}
+
+fn variants() -> [RegressionSettings; 4] {
+    [
+        quick(),
+        RegressionSettings { adapt: true, ..quick() },
+        RegressionSettings { method: RegressionMethod::Weighted, ..quick() },
+        RegressionSettings { uncalibrated: true, ..quick() },
+    ]
+}
+
+fn train(cases: &Cases, settings: &RegressionSettings) -> Regressor {
+    Regressor::train(cases, settings, &Backend::new(BackendChoice::Cpu, None), &Progress::default()).unwrap()
+}
+
+fn bytes(regressor: Regressor) -> String {
+    let mut json = Vec::new();
+    Model::Regression(regressor).write(&mut json).unwrap();
+    String::from_utf8(json).unwrap()
+}
+
+fn confidence(model: &Regressor, test: &Cases, level: f64) -> f64 {
+    let answers = model.predict(&test.attributes, Some(level)).unwrap();
+    assert!(answers.iter().all(|answer| answer.interval.is_some() && answer.holds(answer.point)));
+    answers.iter().zip(test.target.numeric_labels().unwrap()).filter(|(answer, label)| answer.holds(**label)).count()
+        as f64
+        / test.rows() as f64
+}
+
+#[test]
+fn evolution_never_loses_the_best_and_keeps_functions_falling_from_one() {
+    let model =
+        train(&shipped("auto-mpg.csv"), &RegressionSettings { uncalibrated: true, generations: Some(30), ..quick() });
+    let history = model.history();
+    assert!(history.curve.is_sorted_by(|a, b| a.1 > b.1));
+    assert!(history.curve.last().unwrap().1.as_f64() < 0.8 * history.uniform_error.unwrap().as_f64());
+    for local in model.measures().next().unwrap().attributes.values() {
+        let function = local.points.as_ref().unwrap();
+        assert_eq!(function.at(0.0), 1.0);
+        assert!(function.points().is_sorted_by(|a, b| if b[0] <= 0.0 { a[1] <= b[1] } else { a[1] >= b[1] }));
+    }
+}
+
+#[test]
+fn an_uncalibrated_interval_is_the_intersection_of_the_cases_balls() {
+    let (known, asked) = split(&shipped("housing.csv"), 150);
+    let model =
+        train(&known, &RegressionSettings { uncalibrated: true, bins: Some(Bins::equal(64).unwrap()), ..quick() });
+    let all = shipped("housing.csv");
+    let mut similarities = vec![0.0f64; 506 * 506];
+    let measure = model.measures().next().unwrap().bind(&all.attributes).unwrap();
+    SimilarityMatrix::new(&all.attributes, &measure).unwrap().fill(0..506, &mut similarities).unwrap();
+    let (labels, bin) = (known.target.numeric_labels().unwrap(), |x: usize, y: usize| {
+        ((similarities[x * 506 + y] * 64.0) as usize).min(63)
+    });
+    let mut radii = [0.0f64; 64];
+    for (x, y) in (0..150).flat_map(|x| (0..150).map(move |y| (x, y))) {
+        radii[bin(x, y)] = radii[bin(x, y)].max((labels[x] - labels[y]).abs());
+    }
+    let mut empty = 0;
+    for (query, answer) in (150..).zip(model.predict(&asked.attributes, None).unwrap()) {
+        let lower = (0..150).map(|case| labels[case] - radii[bin(query, case)]).fold(f64::MIN, f64::max);
+        let upper = (0..150).map(|case| labels[case] + radii[bin(query, case)]).fold(f64::MAX, f64::min);
+        assert!((answer.point - lower.midpoint(upper)).abs() < 1e-9);
+        match answer.interval {
+            Some(found) => assert!((found[0] - lower).abs() + (found[1] - upper).abs() < 1e-9),
+            None => assert!(lower > upper && answer.status == Status::Empty),
+        }
+        empty += usize::from(answer.interval.is_none());
+    }
+    assert!((1..356).contains(&empty), "both outcomes must occur, but {empty} sets were empty");
+}
+
+#[test]
+fn calibrated_intervals_hold_their_level_when_cross_fitted_and_when_held_out() {
+    for settings in &variants()[..3] {
+        for (size, seeds, exact) in [(150, 0..8, false), (2500, 0..1, true)] {
+            let mut found = [0.0; 2];
+            for seed in seeds.clone() {
+                let recipe = Recipe { symbolic: 1, missing: 0.03, ..Recipe::continuous(size + 1000, 4) };
+                let (known, asked) = split(&synthetic(recipe, seed), size);
+                let model = train(&known, settings);
+                assert_eq!(model.calibration().unwrap().1, exact);
+                [0.5, 0.9]
+                    .into_iter()
+                    .zip(&mut found)
+                    .for_each(|(level, sum)| *sum += confidence(&model, &asked, level) / seeds.end as f64);
+            }
+            assert!(
+                (0.44..0.62).contains(&found[0]) && (0.865..0.96).contains(&found[1]),
+                "{found:?}, {size} cases, {settings:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn held_out_labels_touch_nothing_but_calibration() {
+    let cases = synthetic(Recipe::continuous(2500, 3), 1);
+    let settings = RegressionSettings { adapt: true, ..quick() };
+    let model = train(&cases, &settings);
+    let mut labels = vec![5e7; 2500];
+    model.case_base().into_iter().for_each(|(row, _)| labels[row] = cases.target.numeric_labels().unwrap()[row]);
+    let other = train(&Cases::new(cases.attributes.clone(), Column::numbers("y", labels)).unwrap(), &settings);
+    assert!(model.measures().eq(other.measures()));
+    assert_eq!((model.profile(), model.case_base()), (other.profile(), other.case_base()));
+    assert_ne!(model.margin(None).unwrap(), other.margin(None).unwrap());
+}
+
+#[test]
+fn weighted_widths_follow_the_noise_and_its_skew() {
+    let places: Vec<f64> = (0..600).map(|case| f64::from(case) / 600.0).collect();
+    let skewed = |case: usize| -((case * 7919 % 601 + 1) as f64 / 602.0).ln();
+    let labels =
+        places.iter().enumerate().map(|(case, place)| 20.0 * place + (0.1 + 3.0 * place) * skewed(case)).collect();
+    let table = |places: Vec<f64>| Table::new(vec![Column::numbers("x", places)]).unwrap();
+    let model = train(&Cases::new(table(places), Column::numbers("y", labels)).unwrap(), &variants()[2]);
+    let answers = model.predict(&table(vec![0.1, 0.9]), None).unwrap();
+    let [[low, high], [lower, upper]] = [0, 1].map(|query| answers[query].interval.unwrap());
+    assert!(upper - lower > 2.0 * (high - low));
+    assert!(upper - answers[1].point > 1.15 * (answers[1].point - lower));
+}
+
+#[test]
+fn explanations_add_up_to_the_interval() {
+    let (known, asked) = split(&shipped("auto-mpg.csv"), 360);
+    for (settings, log_target) in
+        variants().into_iter().flat_map(|settings| [(settings.clone(), false), (settings, true)])
+    {
+        let model = train(&known, &RegressionSettings { log_target, ..settings });
+        let answers = model.predict(&asked.attributes, None).unwrap();
+        let working = |value: f64| if log_target { value.ln() } else { value };
+        for (why, answer) in model.explain(&asked.attributes, None).unwrap().iter().zip(&answers) {
+            assert_eq!(&why.prediction, answer);
+            for (end, sum) in [why.lower, why.upper].iter().enumerate() {
+                let total = sum.label + sum.adaptation + sum.radius + sum.calibration + sum.limit;
+                assert!(answer.interval.is_none_or(|ends| (total - working(ends[end])).abs() < 1e-4), "{why:?}");
+                assert!(why.bounding.get(end).is_none_or(|case| (working(case.label) - sum.label).abs() < 1e-12));
+                // Nothing may hide in the terms that are differences.
+                assert!(sum.limit.abs() < 1e-6 || why.lower.total == why.upper.total || sum.total == 0.0, "{why:?}");
+            }
+            for case in why.bounding.iter().chain(&why.nearest) {
+                assert!((case.shares.iter().sum::<f64>() - case.similarity).abs() < 1e-9);
+            }
+            assert_eq!(why.bounding.is_empty(), !why.carriers.is_empty());
+        }
+    }
+}
+
+#[test]
+fn a_saved_model_gives_the_same_answers_and_bytes() {
+    let cases = synthetic(Recipe { symbolic: 2, symbols: 40, missing: 0.1, ..Recipe::continuous(260, 2) }, 3);
+    let (known, asked) = split(&cases, 60);
+    for settings in variants() {
+        let model = train(&known, &settings);
+        let answers = model.predict(&asked.attributes, None).unwrap();
+        assert!(answers.iter().any(|answer| answer.outside.contains(&2)), "some symbols are new");
+        let json = bytes(model);
+        let Model::Regression(opened) = Model::from_json(&json).unwrap() else { panic!("another kind of model") };
+        assert_eq!(opened.predict(&asked.attributes, None).unwrap(), answers);
+        assert_eq!(bytes(opened), json);
+    }
+}
+
+#[test]
+fn weights_only_keeps_the_functions_of_a_given_measure() {
+    let json = r#"{"attributes": {"pgain": {"weight": 1, "points": [[-2, 0.1], [0, 1], [1, 0.3]]},
+        "motor": {"weight": 9, "table": {"A": {"B": 0.6}}}}}"#;
+    let given: MeasureFile = serde_json::from_str(json).unwrap();
+    let init = Some(MeasureSource::Given(given.clone()));
+    let model =
+        train(&shipped("servo.csv"), &RegressionSettings { uncalibrated: true, weights_only: true, init, ..quick() });
+    let learned = &model.measures().next().unwrap().attributes;
+    assert_eq!(learned["pgain"].points, given.attributes["pgain"].points);
+    let table = learned["motor"].table.as_ref().unwrap();
+    assert_eq!((table["A"]["B"], table["B"]["A"]), (0.6, 0.0));
+    assert!(learned["pgain"].weight > learned["motor"].weight / 9.0);
+}
+
+#[test]
+fn awkward_cases_train_and_answer() {
+    let numbers = |name: &str, of: fn(u32) -> f64| Column::numbers(name, (0..12).map(of).collect());
+    let columns = vec![
+        numbers("constant", |_| 3.0),
+        numbers("unknown", |_| f64::NAN),
+        numbers("lonely", |case| if case == 0 { 1e9 } else { f64::NAN }),
+        numbers("huge", |case| 1e15 + f64::from(case)),
+        numbers("tiny", |case| 1e-200 * f64::from(case % 3)),
+        Column::symbols("none", [None; 12]),
+    ];
+    for target in [numbers("y", |case| f64::from(case == 5)), numbers("y", |case| -f64::from(case))] {
+        let cases = Cases::new(Table::new(columns.clone()).unwrap(), target).unwrap();
+        for settings in variants() {
+            let Model::Regression(model) = Model::from_json(&bytes(train(&cases, &settings))).unwrap() else {
+                panic!("another kind")
+            };
+            let answers = model.predict(&cases.attributes, None).unwrap();
+            assert!(answers.iter().all(|answer| answer.interval.is_some_and(|ends| (ends[1] - ends[0]).is_finite())));
+        }
+    }
+}
