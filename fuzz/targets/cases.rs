@@ -20,7 +20,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert_eq!(cases.attributes.arranged_like(&cases.attributes).unwrap().columns(), cases.attributes.columns());
 
     for queries in [bytes, &bytes[bytes.len() / 2..]] {
-        let reader = QueryReader::new(Cursor::new(queries.to_vec()), "queries", &cases.attributes, &QueryOptions::default());
+        let reader =
+            QueryReader::new(Cursor::new(queries.to_vec()), "queries", &cases.attributes, &QueryOptions::default());
         for batch in reader.into_iter().flatten().flatten() {
             assert_eq!(batch.attributes.columns().len(), cases.attributes.columns().len());
         }

@@ -9,7 +9,7 @@ use super::roles::{self, Role, Roles};
 use super::sheet::{Cells, Declared, Expected, Rows, Sheet, Source, numbered_name};
 use super::table::Layout;
 use super::typing::{Decimals, TextColumn, Wanted};
-use super::{Cases, Column, LabelKind, Notation, ReadOptions, Table, Values, summary, totals};
+use super::{Cases, Column, LabelKind, Labels, Notation, ReadOptions, Table, Values, summary, totals};
 use crate::error::{Result, refuse};
 use crate::output::{counted, listed, quoted};
 
@@ -48,7 +48,11 @@ pub fn dry_run(path: &Path, options: &ReadOptions) -> Result<DryRun> {
     let source = Source::open(path)?;
     let (mut findings, mut description) = (Findings::about(&source.name), Vec::new());
     let cases = read(source, options, &mut findings, Some(&mut description));
-    findings.absorb(cases)?;
+    if let Some(Column { name, values: Values::Numbers(labels), .. }) =
+        findings.absorb(cases)?.flatten().map(|cases| cases.target)
+    {
+        findings.absorb(Labels::new(&name, &labels))?;
+    }
     Ok(DryRun { description: description.join("\n"), notes: findings.notes, problems: findings.problems })
 }
 
