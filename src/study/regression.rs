@@ -30,6 +30,7 @@ pub struct Regression {
 /// A way to predict a number.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
+#[allow(clippy::large_enum_variant, reason = "a study has few")]
 pub enum RegressionContender {
     /// A model that gives intervals.
     Intervals(RegressionSettings),

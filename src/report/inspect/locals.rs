@@ -124,7 +124,7 @@ pub fn section(model: &Regressor, measure: &MeasureFile) -> Result<Document> {
     let mut document = Document::new("Local similarities");
     if model.measures().len() > 1 {
         document.paragraph(format!(
-            "The model averages {} measures. From here on, this is the first.",
+            "The model averages {} measures. The weights above are their mean; the other figures show the first.",
             model.measures().len()
         ));
     }

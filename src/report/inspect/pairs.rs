@@ -9,8 +9,8 @@ use crate::measure::{MeasureFile, ONE};
 use crate::model::Regressor;
 use crate::{Progress, Result};
 
-/// The density's cells along the similarity, and along the distance of the labels.
-pub const GRID: [usize; 2] = [60, 40];
+/// The density's most cells along the similarity, and along the distance of the labels.
+const GRID: [usize; 2] = [60, 40];
 /// Up to this many cases, each pair is kept as a point.
 const POINTS_UP_TO: usize = 50;
 /// The density comes from the rows of about this many cases, at even steps in the order of the labels.
@@ -47,6 +47,7 @@ pub struct Pairs {
     pub points: Vec<[f64; 2]>,
     /// Otherwise the pairs in each cell of the grid, with the similarity varying slowest.
     pub density: Vec<u64>,
+    pub grid: [usize; 2],
     pub is_sampled: bool,
 }
 
@@ -68,6 +69,8 @@ impl Pairs {
         let (problem, size) = (&*base.problem, rows.len());
         let (steps, span) = (&problem.ranks.labels, problem.ranks.span().max(1));
         let bin_of: Vec<u8> = (0..=ONE).map(|similarity| problem.bins.of(similarity) as u8).collect();
+        // More cells than there are distances would leave empty stripes.
+        let grid = [GRID[0], GRID[1].min(span as usize + 1)];
         let stride = size.div_ceil(DENSITY_ROWS);
         let place = |similarity: u16, distance: u32| {
             [f64::from(similarity) / f64::from(ONE), problem.solution_similarity(distance)]
@@ -87,19 +90,19 @@ impl Pairs {
                 }
             }
             let places = pairs()
-                .take(if query % stride == 0 { size } else { 0 })
+                .take(if query.is_multiple_of(stride) { size } else { 0 })
                 .map(|(similarity, distance)| place(similarity, distance));
             if size <= POINTS_UP_TO {
                 return (tallies, places.collect(), Vec::new());
             }
-            let mut density = vec![0u32; GRID[0] * GRID[1]];
+            let mut density = vec![0u32; grid[0] * grid[1]];
             let cell = |share: f64, cells: usize| ((share * cells as f64) as usize).min(cells - 1);
-            places.for_each(|[x, y]| density[cell(x, GRID[0]) * GRID[1] + cell(y, GRID[1])] += 1);
+            places.for_each(|[x, y]| density[cell(x, grid[0]) * grid[1] + cell(y, grid[1])] += 1);
             (tallies, Vec::new(), density)
         };
 
         let (mut tallies, mut points, mut density) =
-            (vec![NO_PAIRS; problem.bins.count()], Vec::new(), vec![0; GRID[0] * GRID[1]]);
+            (vec![NO_PAIRS; problem.bins.count()], Vec::new(), vec![0; grid[0] * grid[1]]);
         progress.expect(problem.pairs());
         for first in (0..size).step_by(BATCH) {
             let batch = first..size.min(first + BATCH);
@@ -131,6 +134,6 @@ impl Pairs {
             widest: tally.widest.map(|(_, query, case, _)| [member(query), member(case)]),
             similarity: tally.widest.map(|(distance, .., similarity)| place(similarity, distance)[0]),
         });
-        Ok(Pairs { bins: bins.collect(), span: length(span), points, density, is_sampled: stride > 1 })
+        Ok(Pairs { bins: bins.collect(), span: length(span), points, density, grid, is_sampled: stride > 1 })
     }
 }

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::pairs::{BinPairs, GRID, Pairs};
+use super::pairs::{BinPairs, Pairs};
 use crate::model::Regressor;
 use crate::report::plot::{Axis, Figure, Layout, Mark, Panel, Pen, shade};
 use crate::report::{Document, count, number};
@@ -18,9 +18,10 @@ fn steps(pairs: &Pairs, pen: Pen, distance: fn(&BinPairs) -> f64) -> impl Iterat
 }
 
 fn panel(title: &str, pairs: &Pairs, densest: u64) -> Panel {
-    let corner = |column: usize, row: usize| [column as f64 / GRID[0] as f64, row as f64 / GRID[1] as f64];
+    let [across, down] = pairs.grid;
+    let corner = |column: usize, row: usize| [column as f64 / across as f64, row as f64 / down as f64];
     let cells = pairs.density.iter().enumerate().filter(|(_, pairs)| **pairs > 0).map(|(cell, &pairs)| {
-        let (column, row, depth) = (cell / GRID[1], cell % GRID[1], (pairs as f64).ln_1p() / (densest as f64).ln_1p());
+        let (column, row, depth) = (cell / down, cell % down, (pairs as f64).ln_1p() / (densest as f64).ln_1p());
         Mark::Block(shade(depth), [corner(column, row), corner(column + 1, row + 1)])
     });
     let mut marks: Vec<Mark> = cells.chain([Mark::Dots(shade(0.5), pairs.points.clone())]).collect();
