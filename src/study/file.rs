@@ -93,9 +93,12 @@ impl StudyFile {
         let file: StudyFile = toml::from_str(&text).map_err(|cause| {
             let line =
                 cause.span().map_or(0, |span| text.as_bytes()[..span.start].split(|&byte| byte == b'\n').count());
-            let remedy = match cause.message().starts_with("unknown field") {
-                true => "; a method's settings go under [settings] or [[method]]",
-                false => "",
+            let remedy = match cause.message() {
+                message if message.starts_with("unknown field") => {
+                    "; a method's settings go under [settings] or [[method]]"
+                }
+                "invalid type: map, expected a sequence" => "; write [[data]] and [[method]] with double brackets",
+                _ => "",
             };
             Error::Input(format!("{}, line {line}: {}{remedy}", path.display(), cause.message()))
         })?;

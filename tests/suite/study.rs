@@ -214,6 +214,7 @@ fn a_wrong_study_is_refused_before_any_run() {
         ("knn-3", "forest", &["forest", "uniform"]),
         ("[[data]]", "[[data]]\nsize = 3", &["[[data]] 1", "`size`", "`sizes`"]),
         ("servo.csv", "none.csv", &["none.csv"]),
+        ("[[data]]", "[data]", &["double brackets"]),
     ];
     for (from, to, parts) in faults {
         scratch.write("in/study.toml", STUDY.replace(from, to));
