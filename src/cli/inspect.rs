@@ -3,9 +3,10 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use casebound::lid::Classifier;
 use casebound::model::{Model, Regressor};
 use casebound::output::OutputFile;
-use casebound::report::{Document, inspect_regressor};
+use casebound::report::{Document, inspect_classifier, inspect_regressor};
 use casebound::{Error, Progress, Result};
 use clap::Args;
 
@@ -41,9 +42,7 @@ impl InspectArgs {
         let page = self.output.as_ref().map(|path| OutputFile::create(path, &[&self.model])).transpose()?;
         match Model::read(&self.model)? {
             Model::Regression(regressor) => self.regressor(&regressor, page),
-            Model::Classification(_) => {
-                Err(Error::Input("inspect takes a model for a numeric target".into()).at(self.model.display()))
-            }
+            Model::Classification(classifier) => self.classifier(&classifier, page),
         }
     }
 
@@ -55,6 +54,15 @@ impl InspectArgs {
             self.save(&format!("A model for {}", model.cases().target.name), &sections, page)?;
         }
         self.show(&inspection)
+    }
+
+    fn classifier(&self, model: &Classifier, page: Option<OutputFile>) -> Result<()> {
+        if self.figures.is_some() {
+            super::wrong_call("a classifier's report has no figures; drop --figures");
+        }
+        let summary = inspect_classifier(model);
+        self.save(&format!("A model for {}", model.cases().target.name), &[summary.document()], page)?;
+        self.show(&summary)
     }
 
     fn wants_figures(&self) -> bool {

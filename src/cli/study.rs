@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use casebound::output::terminal_text;
 use casebound::report::{Document, count, describe_study};
 use casebound::score::Backend;
-use casebound::study::{Folder, Regression, Shard, Study, StudyFile, Task};
+use casebound::study::{Classification, Folder, Regression, Shard, Study, StudyFile, Task};
 use casebound::{Error, Progress, Result};
 use clap::Args;
 
@@ -64,8 +64,13 @@ impl StudyArgs {
         let (backend, file) = (self.backend.open()?, StudyFile::read(&self.study)?);
         match file.task() {
             Regression::KIND => self.study(&Study::<Regression>::new(&file)?, &backend),
-            other => Err(Error::Input(format!("there is no task '{other}'; write task = \"{}\"", Regression::KIND))
-                .at(self.study.display())),
+            Classification::KIND => self.study(&Study::<Classification>::new(&file)?, &backend),
+            other => Err(Error::Input(format!(
+                "there is no task '{other}'; write task = \"{}\" or \"{}\"",
+                Regression::KIND,
+                Classification::KIND
+            ))
+            .at(self.study.display())),
         }
     }
 

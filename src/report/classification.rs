@@ -31,6 +31,9 @@ pub struct ClassifierSummary<'a> {
     patterns: Option<usize>,
     committee: Vec<AgentSummary<'a>>,
     terms: Vec<Reason<'a>>,
+    /// The most rows of a table.
+    #[serde(skip)]
+    shown: usize,
 }
 
 #[derive(Debug, Serialize)]
@@ -49,18 +52,18 @@ fn class_sizes(model: &Classifier, rows: impl Iterator<Item = usize>) -> IndexMa
 
 /// Sums up a model, with a few of its best supported terms.
 pub fn summarise_classifier(model: &Classifier) -> ClassifierSummary<'_> {
-    let mut summary = ClassifierSummary::new(model, SUMMARY_QUERIES);
+    let mut summary = ClassifierSummary::new(model, SUMMARY_QUERIES, SHOWN);
     summary.terms.truncate(SUMMARY_TERMS);
     summary
 }
 
 /// Sums up a model, with all its terms.
 pub fn inspect_classifier(model: &Classifier) -> ClassifierSummary<'_> {
-    ClassifierSummary::new(model, usize::MAX)
+    ClassifierSummary::new(model, usize::MAX, INSPECTED)
 }
 
 /// A method with the options that concern it, such as `c-lid (conditions equal, caching pure, reuse majority)`.
-pub fn describe_settings(settings: &ClassifierSettings) -> String {
+fn describe_settings(settings: &ClassifierSettings) -> String {
     let ClassifierSettings { method, conditions, caching, reuse, shortlist, agents, vote, .. } = settings;
     match method {
         ClassifierMethod::Lid => format!("{method} (conditions {conditions})"),
@@ -86,7 +89,7 @@ pub(super) fn capped(
 }
 
 impl<'a> ClassifierSummary<'a> {
-    fn new(model: &'a Classifier, queries: usize) -> Self {
+    fn new(model: &'a Classifier, queries: usize, shown: usize) -> Self {
         let (settings, terms) = (model.settings(), model.terms(queries));
         let agents = model.agents().iter().map(|agent| AgentSummary {
             name: &agent.name,
@@ -101,6 +104,7 @@ impl<'a> ClassifierSummary<'a> {
             patterns: (settings.method == ClassifierMethod::CLid).then_some(terms.len()),
             committee: agents.collect(),
             terms,
+            shown,
         }
     }
 
@@ -111,7 +115,8 @@ impl<'a> ClassifierSummary<'a> {
     }
 
     /// Each table that has rows, with its heading and alignment.
-    fn tables(&self, most: usize) -> Vec<(&'static str, &'static str, Vec<Vec<String>>)> {
+    fn tables(&self) -> Vec<(&'static str, &'static str, Vec<Vec<String>>)> {
+        let most = self.shown;
         let share = |size: usize| percent(size as f64 / self.cases as f64);
         let classes = self.classes.iter().map(|(&class, &size)| vec![class.into(), count(size), share(size)]);
         let agents = self.committee.iter().map(|agent| {
@@ -138,11 +143,11 @@ impl<'a> ClassifierSummary<'a> {
         tables
     }
 
-    /// The long form, for a terminal or a page.
+    /// For a page.
     pub fn document(&self) -> Document {
-        let mut document = Document::new(format!("A classifier for {}", self.target));
+        let mut document = Document::new("What it holds");
         document.lead(self.sentence());
-        for (heading, alignment, rows) in self.tables(INSPECTED) {
+        for (heading, alignment, rows) in self.tables() {
             document.heading(heading);
             document.table(alignment, rows);
         }
@@ -153,7 +158,7 @@ impl<'a> ClassifierSummary<'a> {
 impl fmt::Display for ClassifierSummary<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}", table("", "<", &[vec!["Model".into(), self.sentence()]]))?;
-        let mut tables = self.tables(SHOWN).into_iter();
+        let mut tables = self.tables().into_iter();
         tables.try_for_each(|(heading, alignment, rows)| write!(out, "\n{heading}\n{}", table("  ", alignment, &rows)))
     }
 }

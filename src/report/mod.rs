@@ -12,9 +12,7 @@ mod regression;
 mod study;
 mod text;
 
-pub use classification::{
-    ClassifierSummary, describe_settings, explain_class, inspect_classifier, summarise_classifier,
-};
+pub use classification::{ClassifierSummary, explain_class, inspect_classifier, summarise_classifier};
 pub use confusion::add_confusion;
 pub use document::Document;
 pub use evaluation::describe_evaluation;

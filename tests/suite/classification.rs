@@ -208,3 +208,40 @@ fn the_methods_keep_their_accuracy() {
     let result = &scratch.json("evaluate @soybean.csv --method committee --agents 9 --dealing skewed --json")[0];
     assert!(accuracy(result, "committee") > accuracy(result, "plain-vote") + 0.03);
 }
+
+#[test]
+fn inspection_lists_the_patterns_with_their_support() {
+    for (caching, lemons) in [("pure", vec![]), ("majority", vec![json!([2, 1, "colour = yellow"])])] {
+        let scratch = fruit(&format!("--method c-lid --caching {caching}"));
+        let found = &scratch.json("inspect model.json --json")[0];
+        let patterns = found["terms"].as_array().unwrap().iter().filter(|pattern| pattern["class"] == "lemon");
+        let listed = patterns.map(|one| json!([one["endorsing"], one["counterexamples"], one["explanation"]]));
+        assert_eq!(listed.collect::<Vec<_>>(), lemons);
+        scratch.ok("inspect model.json -o page.html");
+        assert!(
+            [scratch.ok("inspect model.json"), scratch.read("page.html")]
+                .iter()
+                .all(|text| text.contains("weight ≤ 80"))
+        );
+    }
+}
+
+#[test]
+fn a_study_gives_what_evaluate_gives() {
+    let scratch = Scratch::new();
+    std::fs::copy(data("parcels.jsonl"), scratch.path("parcels.jsonl")).unwrap();
+    scratch.write(
+        "s.toml",
+        "task = 'classification'\n[[data]]\npath = 'parcels.jsonl'\n[[method]]\nmethod = ['lid', 'committee']",
+    );
+    scratch.ok("study s.toml -o out");
+    let mut results = csv::Reader::from_path(scratch.path("out/results.csv")).unwrap();
+    let rows: Vec<std::collections::HashMap<String, String>> = results.deserialize().map(Result::unwrap).collect();
+    for method in ["lid", "committee"] {
+        let row = rows.iter().find(|row| row["name"] == method).unwrap();
+        let mean: f64 = row["accuracy"].parse().unwrap();
+        let evaluation = &scratch.json(&format!("evaluate parcels.jsonl --method {method} --json"))[0];
+        assert!((mean - accuracy(evaluation, method)).abs() < 1e-9, "{method}: {mean}");
+    }
+    assert!(scratch.read("out/report.html").contains("plain-vote"));
+}
