@@ -119,7 +119,7 @@ impl Task for Classification {
         let Explained(settings) = method else { return Vec::new() };
         let plain = (settings.method == ClassifierMethod::Committee && settings.vote == Vote::Endorsed)
             .then(|| ("plain-vote", Explained(ClassifierSettings { vote: Vote::Plain, ..settings.clone() })));
-        let all = plain.into_iter().chain([("majority-class", MajorityClass), ("nearest-neighbour", NearestNeighbour)]);
+        let all = plain.into_iter().chain([("nearest-neighbour", NearestNeighbour), ("majority-class", MajorityClass)]);
         all.map(|(name, method)| Named { name: name.into(), method }).collect()
     }
 
