@@ -138,8 +138,7 @@ impl Genome {
     /// Changes one attribute, and each other with the given chance.
     pub fn mutate(&mut self, space: &Space, step: f64, chance: f64, weights_only: bool, random: &mut Random) {
         let count = self.genes.len();
-        let before: Vec<f64> = self.genes.iter().map(|gene| gene.weight).collect();
-        let mean_weight = before.iter().sum::<f64>() / count as f64;
+        let mean_weight = self.total_weight() / count as f64;
         let certain = random.random_range(0..count);
         for (attribute, gene) in self.genes.iter_mut().enumerate() {
             if attribute != certain && !random.random_bool(chance) {
@@ -152,11 +151,16 @@ impl Genome {
                 gene.mutate_shape(&space.parts(attribute), step, random);
             }
         }
-        // A mean of 1 keeps the weights of any two genomes comparable for crossing.
-        let total: f64 = self.genes.iter().map(|gene| gene.weight).sum();
-        for (gene, before) in self.genes.iter_mut().zip(before) {
-            gene.weight = if total > 0.0 { gene.weight / total * count as f64 } else { before };
+        // A mean of 1 keeps the weights of any two genomes comparable for crossing. Crossing or mutation can leave no
+        // weight at all, which is no measure.
+        let total = self.total_weight();
+        for gene in &mut self.genes {
+            gene.weight = if total.is_normal() { gene.weight / total * count as f64 } else { 1.0 };
         }
+    }
+
+    fn total_weight(&self) -> f64 {
+        self.genes.iter().map(|gene| gene.weight).sum()
     }
 
     /// Widens or narrows every function together, which moves all similarities against the bins.
@@ -165,5 +169,26 @@ impl Genome {
         self.genes
             .iter_mut()
             .for_each(|gene| gene.reach = (gene.reach * factor).clamp(REACH_LIMITS[0], REACH_LIMITS[1]));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::stream;
+    use crate::score::samples::Recipe;
+
+    #[test]
+    fn parents_that_weigh_different_attributes_have_children_with_weight() {
+        let (cases, labels) = Recipe::continuous(10, 2).cases(1);
+        let space = Space::new(&cases, &labels, 32, None);
+        let [mut first, mut second] = [space.start().clone(), space.start().clone()];
+        (first.genes[0].weight, second.genes[1].weight) = (0.0, 0.0);
+        for seed in 0..200 {
+            let random = &mut stream(seed, &[]);
+            let mut child = first.crossed(&second, random);
+            child.mutate(&space, 2.5, 0.1, false, random);
+            assert!((child.total_weight() - 2.0).abs() < 1e-12, "seed {seed}");
+        }
     }
 }

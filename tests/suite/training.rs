@@ -100,7 +100,7 @@ fn an_uncalibrated_interval_is_the_intersection_of_the_cases_balls() {
 #[test]
 fn calibrated_intervals_hold_their_level_when_cross_fitted_and_when_held_out() {
     for settings in &variants()[..3] {
-        for (size, seeds, exact) in [(150, 0..8, false), (2500, 0..1, true)] {
+        for (size, seeds, exact) in [(150, 0..8, false), (2500, 0..5, true)] {
             let mut found = [0.0; 2];
             for seed in seeds.clone() {
                 let recipe = Recipe { symbolic: 1, missing: 0.03, ..Recipe::continuous(size + 1000, 4) };

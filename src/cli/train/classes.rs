@@ -38,6 +38,7 @@ impl TrainArgs {
                 "there are {classes} classes in {cases} cases; is the target right? --target chooses another"
             ));
         }
-        self.save(&Model::Classification(classifier.clone()), output, &summarise_classifier(&classifier))
+        let path = super::save(&Model::Classification(classifier.clone()), output)?;
+        self.sum_up(&summarise_classifier(&classifier), &path)
     }
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use casebound::cases::Cases;
 use casebound::model::{RegressionSettings, Regressor, Training};
 use casebound::output::{OutputFile, terminal_text};
-use casebound::report::{count, number};
+use casebound::report::count;
 use casebound::score::Backend;
 use casebound::{Error, Progress, Result};
 
@@ -72,10 +72,8 @@ impl<'a> LongRun<'a> {
         let (regressor, evolving) = with_bar("generation 1", &progress, |bar| {
             training.run(&progress, |training| {
                 let (done, all, error) = (training.generation(), training.generations(), settings.error_function());
-                bar.set_message(format!(
-                    "generation {done} of {all}, {error} {}",
-                    number(training.least_error().map_or(0.0, |error| error.as_f64()))
-                ));
+                let least = training.least_error().map_or(0.0, |error| error.as_f64());
+                bar.set_message(format!("generation {done} of {all}, {error} {least:.3e}"));
                 backend.take_notes().into_iter().for_each(|text| bar.suspend(|| note(text)));
                 if Instant::now() >= next_checkpoint && done < all {
                     let began = Instant::now();

@@ -3,7 +3,6 @@
 mod classes;
 mod long_run;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -117,20 +116,12 @@ impl TrainArgs {
         let regressor =
             run.train(cases, settings, backend, self.resume).map_err(|error| error.at(self.data.data.display()))?;
         let summary = summarise_regressor(&regressor);
-        self.save(&Model::Regression(regressor), output, &summary)?;
-        run.finish()
+        let path = save(&Model::Regression(regressor), output)?;
+        run.finish()?;
+        self.sum_up(&summary, &path)
     }
 
-    /// Saves the model before anything is printed, so that a closed pipe cannot lose it.
-    fn save(
-        &self,
-        model: &Model,
-        mut output: OutputFile,
-        summary: &(impl Serialize + std::fmt::Display),
-    ) -> Result<()> {
-        let path = output.path().to_owned();
-        model.write(&mut output).and_then(|()| output.flush()).map_err(Error::io(&path))?;
-        output.commit()?;
+    fn sum_up(&self, summary: &(impl Serialize + std::fmt::Display), path: &Path) -> Result<()> {
         match path.to_str() {
             Some("-" | "/dev/stdout") => tell(summary),
             _ if self.json => print_json(summary)?,
@@ -139,4 +130,12 @@ impl TrainArgs {
         tell(format_args!("Saved {}", path.display()));
         Ok(())
     }
+}
+
+/// Saves a model, and gives its path. It comes before anything is printed, so that a closed pipe cannot lose it.
+fn save(model: &Model, mut output: OutputFile) -> Result<PathBuf> {
+    let path = output.path().to_owned();
+    model.write(&mut output).map_err(Error::io(&path))?;
+    output.commit()?;
+    Ok(path)
 }

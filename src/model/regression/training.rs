@@ -119,7 +119,8 @@ impl<'a> Training<'a> {
     pub fn run(&mut self, progress: &Progress, mut after_each: impl FnMut(&mut Training) -> Result<()>) -> Result<()> {
         progress.expect(self.pairs_left());
         while self.generation() < self.generations() {
-            match self.step(progress) {
+            // Inside the pool, a generation's parallel steps need no hand-over from this thread.
+            match rayon::scope(|_| self.step(progress)) {
                 Err(Error::Stopped) => break,
                 other => other?,
             }
