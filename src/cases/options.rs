@@ -26,6 +26,9 @@ pub struct ReadOptions {
     pub keep_totals: bool,
     /// What the target must be.
     pub labels: LabelKind,
+    /// Only the labels matter, so the file needs no attribute. The cases get one that says nothing.
+    #[serde(skip)]
+    pub labels_only: bool,
     /// How the file is written, where that cannot be told from it.
     pub dialect: Dialect,
 }

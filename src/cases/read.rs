@@ -111,6 +111,7 @@ fn read(
         let listed = matches!(sheet.declared[index], Declared::Nominal(_));
         let column = match role {
             Role::Padding => continue,
+            _ if options.labels_only && role != Role::Target => None,
             Role::Index => {
                 findings.note(format!("left out column {}, an index with no name; --include {0} keeps it", index + 1));
                 continue;
@@ -141,7 +142,10 @@ fn read(
         }
         layout.width += 1;
     }
-    if layout.width == 1 {
+    if options.labels_only {
+        attributes.push(Column::numbers("", vec![0.0; rows.lines.len()]));
+        layout = Layout::usual(1);
+    } else if layout.width == 1 {
         refuse!("there is only one column, and a case needs an attribute besides the target; is --separator needed?");
     }
     let mut attributes = Table::new(attributes)?;

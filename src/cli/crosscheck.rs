@@ -46,7 +46,7 @@ pub struct CrosscheckArgs {
 impl CrosscheckArgs {
     pub fn run(&self) -> Result<()> {
         let (gpu, bins) = (any_gpu(&self.backend)?, self.bins.bins().unwrap_or_default());
-        let (cases, labels) = read_labelled(&self.data)?;
+        let (cases, labels) = read_labelled(&self.data, false)?;
         let given =
             self.measures.as_ref().map(|name| bound_measures(name, &cases)).transpose()?.map(|(measures, _)| measures);
         let (progress, population) = (Progress::default(), (self.population.into(), self.seed));

@@ -118,13 +118,19 @@ impl DataArgs {
             case_sensitive,
             keep_totals,
             labels,
+            labels_only: false,
             dialect,
         }
     }
 
     /// Reads the cases, and says aloud what was decided.
     pub fn read(&self, labels: LabelKind) -> Result<Cases> {
-        let reading = cases::read_cases(&self.data, &self.options(labels))?;
+        self.read_with(&self.options(labels))
+    }
+
+    /// The same with changed [`DataArgs::options`].
+    pub fn read_with(&self, options: &ReadOptions) -> Result<Cases> {
+        let reading = cases::read_cases(&self.data, options)?;
         say(reading.notes);
         Ok(reading.cases)
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use casebound::cases::{Cases, LabelKind, Labels};
+use casebound::cases::{Cases, LabelKind, Labels, ReadOptions};
 use casebound::measure::{FixedMeasure, Measure};
 use casebound::model::read_measures;
 use casebound::report::table;
@@ -52,8 +52,8 @@ pub struct ScoreArgs {
 }
 
 /// Reads cases for scoring, with their labels on the grid.
-pub fn read_labelled(data: &DataArgs) -> Result<(Cases, Labels)> {
-    let cases = data.read(LabelKind::Numbers)?;
+pub fn read_labelled(data: &DataArgs, labels_only: bool) -> Result<(Cases, Labels)> {
+    let cases = data.read_with(&ReadOptions { labels_only, ..data.options(LabelKind::Numbers) })?;
     let labels = Labels::new(&cases.target.name, cases.target.numeric_labels()?);
     Ok((cases, labels.map_err(|error| error.at(data.data.display()))?))
 }
@@ -69,7 +69,7 @@ pub fn bound_measures(name: &Path, cases: &Cases) -> Result<(Vec<Measure>, Vec<S
 impl ScoreArgs {
     pub fn run(&self) -> Result<()> {
         let (backend, bins) = (self.backend.open()?, self.bins.bins().unwrap_or_default());
-        let (cases, labels) = read_labelled(&self.data)?;
+        let (cases, labels) = read_labelled(&self.data, self.matrix.is_some())?;
         let mut lines = vec![
             ["measure"].into_iter().chain(self.errors().iter().map(|error| error.name())).map(String::from).collect(),
         ];

@@ -65,7 +65,7 @@ impl SpeedArgs {
         let (gpu, bins) = (any_gpu(&self.backend)?, self.bins.bins().unwrap_or_default());
         let (table, labels) = match &self.data {
             Some(data) => {
-                let (cases, _) = read_labelled(&DataArgs { data: data.clone(), columns: self.columns.clone() })?;
+                let (cases, _) = read_labelled(&DataArgs { data: data.clone(), columns: self.columns.clone() }, false)?;
                 (cases.attributes.clone(), cases.target.numeric_labels()?.to_vec())
             }
             None => Recipe::continuous(self.cases.iter().max().map_or(2, |&most| most as usize), 8).cases(self.seed),

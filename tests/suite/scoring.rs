@@ -24,9 +24,8 @@ fn errors_equal_the_literal_vectors() {
     let scratch = Scratch::new();
     for line in include_str!("../vectors/literal.jsonl").lines() {
         let vector: Value = serde_json::from_str(line).unwrap();
-        let labels =
-            vector["labels"].as_array().unwrap().iter().map(|label| format!("0,{}\n", label.as_str().unwrap()));
-        scratch.write("cases.csv", format!("a,label\n{}", labels.collect::<String>()));
+        let labels = vector["labels"].as_array().unwrap().iter().map(|label| format!("{}\n", label.as_str().unwrap()));
+        scratch.write("cases.csv", format!("label\n{}", labels.collect::<String>()));
         let rows =
             vector["matrix"].as_array().unwrap().iter().map(|row| row.to_string().replace(['[', ']'], "") + "\n");
         scratch.write("matrix.csv", rows.collect::<String>());
@@ -125,7 +124,7 @@ fn a_bad_measure_names_the_file_the_place_and_the_remedy() {
 #[test]
 fn a_bad_matrix_is_refused() {
     let scratch = Scratch::new();
-    scratch.write("cases.csv", "a,y\n1,1\n2,3\n");
+    scratch.write("cases.csv", "id,y\nfirst,1\nsecond,3\n");
     for (matrix, part) in [
         ("1,0\n", "1 rows"),
         ("1,0\n0,1\n0,1\n", "more than 2 rows"),
