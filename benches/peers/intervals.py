@@ -68,8 +68,8 @@ def judge(intervals: Any, labels: Any, level: float) -> dict[str, float]:
 
 def one_split(casebound: Casebound, path: Path, sizes: tuple[int, int], seed: int) -> list[dict[str, object]]:
     frame = pd.read_csv(path).sample(frac=1, random_state=seed)[: sum(sizes)]
-    labels, numbers = frame.iloc[:, -1].to_numpy(float), pd.get_dummies(frame.iloc[:, :-1]).astype(float)
-    numbers = numbers.fillna(numbers[: sizes[0]].median()).to_numpy()
+    labels, encoded = frame.iloc[:, -1].to_numpy(float), pd.get_dummies(frame.iloc[:, :-1]).astype(float)
+    numbers = encoded.fillna(encoded[: sizes[0]].median()).to_numpy()
     truth, rows = labels[sizes[0] :], []
     for name, peer in PEERS.items():
         start = time.process_time()

@@ -1,0 +1,68 @@
+"""The native module. Arrays come back flat, in C order, and reports as JSON."""
+
+from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
+from typing import Any, Self, TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._columns import Cases, Column
+
+__all__ = ["VERSION", "Model", "Runner", "Scorer", "similarity"]
+
+_Path: TypeAlias = str | PathLike[str]
+_Backend: TypeAlias = tuple[str, str | None]
+_Floats: TypeAlias = NDArray[np.float64]
+
+VERSION: str
+
+@final
+class Runner:
+    """A call's threads (0 for one on each core), and who is told the share of its work that is done."""
+
+    def __new__(cls, threads: int, report: Callable[[float], object] | None) -> Self: ...
+
+@final
+class Model:
+    def __new__(cls, json: str) -> Self: ...
+    def __getnewargs__(self) -> tuple[str]: ...
+    @staticmethod
+    def read(path: _Path) -> Model: ...
+    def write(self, path: _Path) -> None: ...
+    def export(self, path: _Path, to: str) -> list[str]: ...
+    @staticmethod
+    def train_regressor(
+        cases: Cases, settings: Mapping[str, Any], backend: _Backend, time_limit: float | None, runner: Runner
+    ) -> Model: ...
+    @staticmethod
+    def train_classifier(cases: Cases, settings: Mapping[str, Any], runner: Runner) -> Model: ...
+    def description(self) -> str:
+        """Its `attributes`, its `settings` and, for a classifier, its `classes`."""
+
+    def measures(self) -> str: ...
+    def summary(self, runner: Runner) -> tuple[str, str]:
+        """JSON and text."""
+
+    def intervals(
+        self, queries: list[Column], levels: Sequence[float | None], runner: Runner
+    ) -> tuple[_Floats, _Floats, NDArray[np.bool_]]:
+        """The points, the ends by query, end and level, and whether each query lies outside the cases."""
+
+    def classes(self, queries: list[Column], classes: list[str], runner: Runner) -> NDArray[np.intp]:
+        """Each answer's place in `classes`."""
+
+    def probabilities(self, queries: list[Column], classes: list[str], runner: Runner) -> _Floats: ...
+    def explain(self, queries: list[Column], level: float | None, runner: Runner) -> list[tuple[str, str, str]]:
+        """JSON, text and HTML for each query."""
+
+@final
+class Scorer:
+    def __new__(
+        cls, cases: Cases, bins: int | Sequence[float] | None, errors: Sequence[str] | None, backend: _Backend
+    ) -> Self: ...
+    def used_gpu(self) -> bool: ...
+    def score(self, measures: Sequence[object], expected: int, runner: Runner) -> dict[str, NDArray[Any]]:
+        """`expected` is the number of measures to come in all, by which `auto` chooses."""
+
+def similarity(cases: list[Column], measure: object, backend: _Backend, runner: Runner) -> _Floats: ...

@@ -1,0 +1,88 @@
+"""What the regressor and the classifier share."""
+
+from collections.abc import Mapping
+from numbers import Integral
+from os import PathLike
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ._columns import Cases, Column, Data, Symbolic, as_rows, cases, columns, default_names, names_of
+from ._core import Model
+from ._report import Report
+from ._running import running
+
+Path: TypeAlias = str | PathLike[str]
+Seed: TypeAlias = int | np.random.RandomState | None
+
+
+class CaseEstimator(BaseEstimator):
+    symbolic: Symbolic
+    random_state: Seed
+    n_jobs: int | None
+    verbose: bool
+    _model: Model
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def _cases(self, X: Data, target: Column) -> Cases:
+        # A fit that fails must not leave the last model under the new columns.
+        self.__dict__.pop("_model", None)
+        found = cases(X, target, self.symbolic)
+        validate_data(self, X, skip_check_array=True)
+        self._names, self._by_name = [column.name for column in found.attributes], False
+        return found
+
+    def _settings(self, *parameters: str) -> dict[str, Any]:
+        """The parameters that are given, under their names in a model file."""
+        settings = {name.replace("_", "-"): getattr(self, name) for name in parameters}
+        seed: object = self.random_state
+        if seed is not None and not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        return {name: value for name, value in (settings | {"seed": seed}).items() if value is not None}
+
+    @classmethod
+    def _of_file(cls, model: Model, description: Mapping[str, Any]) -> Self:
+        settings = {name.replace("-", "_"): value for name, value in description["settings"].items()}
+        known = cls._get_param_names()
+        self = cls(random_state=settings["seed"], **{name: settings[name] for name in known if name in settings})
+        self._model, self._names, self._by_name = model, description["attributes"], True
+        self.n_features_in_ = len(self._names)
+        if self._names != default_names(len(self._names)):
+            self.feature_names_in_ = np.array(self._names, dtype=object)
+        return self
+
+    def _fitted(self) -> Model:
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
+        return self._model
+
+    def _queries(self, X: Data) -> list[Column]:
+        rows = as_rows(X)
+        if self._by_name and (names := names_of(X, rows)) != default_names(rows.shape[1]):
+            return columns(rows, names)
+        if names_of(X, rows) != self._names:
+            validate_data(self, X, skip_check_array=True, reset=False)
+        return columns(rows, self._names)
+
+    def _explain(self, X: Data, level: float | None) -> list[Report]:
+        with running("explaining", self.n_jobs, self.verbose) as runner:
+            return [Report(*forms) for forms in self._fitted().explain(self._queries(X), level, runner)]
+
+    def summary(self) -> Report:
+        """What `casebound train` prints about the model."""
+        with running("summing up", self.n_jobs, verbose=False) as runner:
+            return Report(*self._fitted().summary(runner))
+
+    def save(self, path: Path) -> None:
+        """Write a model file, which `load` and the command line read. It holds the training cases."""
+        self._fitted().write(path)

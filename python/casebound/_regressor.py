@@ -1,0 +1,176 @@
+"""Prediction intervals for a numeric target."""
+
+import json
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import RegressorMixin
+
+from ._columns import Data, Symbolic, numeric_target
+from ._core import Model
+from ._estimator import CaseEstimator, Path, Seed
+from ._report import Report
+from ._running import running
+
+Backend: TypeAlias = Literal["auto", "gpu", "cpu", "reference"]
+ErrorName: TypeAlias = Literal["str", "b2p", "ss2p", "pii", "pci", "pci-loo", "width"]
+Measure: TypeAlias = dict[str, Any] | Literal["uniform", "euclidean"]
+Levels: TypeAlias = float | Sequence[float] | None
+Floats: TypeAlias = NDArray[np.float64]
+
+_EVOLUTION = ("population", "generations", "mutation", "weights_only", "sample")
+
+
+def _listed(levels: Levels) -> list[float]:
+    listed: list[float] = [] if levels is None else np.ravel(levels).astype(float).tolist()
+    if levels is not None and not (listed and all(0 < level < 1 for level in listed)):
+        raise ValueError(f"confidence_level must lie between 0 and 1, such as 0.9 or [0.8, 0.95], not {levels!r}")
+    return listed
+
+
+class CaseRegressor(RegressorMixin, CaseEstimator):
+    """Evolves a similarity measure, and infers calibrated intervals from similar cases.
+
+    Parameters
+    ----------
+    method : "ccbi" bounds a label by two cases; "weighted" takes the weighted mean of similar ones.
+    error : What evolution lowers for "ccbi"; "pci-loo" unless given.
+    confidence_level : The share of true values that the intervals must hold, or several such shares. With None
+        the inference is uncalibrated: it promises nothing, and an interval can be empty.
+    bins : The number of equal bins in the profile of "ccbi", or a list of their edges.
+    adapt : Correct each case's label for how it differs from the query.
+    log_target : Infer the logarithm of the target; answers are still in its units.
+    population, generations : The offspring of each generation, and the number of generations, which by default
+        falls as the cases grow.
+    mutation : Multiplies the step of every mutation.
+    init : The measure to start from.
+    weights_only : Evolve the weights, and leave functions and tables as they start.
+    sample : Evolve on changing subsets of so many cases.
+    time_limit : Seconds after which evolution ends with its best measure so far.
+    symbolic : Columns of numbers that are symbols, by name or by place from 0.
+    backend, adapter : Where measures are scored, and a part of the GPU's name. All give the same model.
+    random_state : The seed. With None it is the command line's constant, so a fit repeats its result.
+    n_jobs : Threads; by default OMP_NUM_THREADS, or else one for each core.
+    verbose : Show a progress bar.
+    """
+
+    def __init__(
+        self,
+        method: Literal["ccbi", "weighted"] = "ccbi",
+        *,
+        error: ErrorName | None = None,
+        confidence_level: Levels = 0.9,
+        bins: int | Sequence[float] | None = None,
+        adapt: bool = False,
+        log_target: bool = False,
+        population: int | None = None,
+        generations: int | None = None,
+        mutation: float | None = None,
+        init: Measure | None = None,
+        weights_only: bool = False,
+        sample: int | None = None,
+        time_limit: float | None = None,
+        symbolic: Symbolic = None,
+        backend: Backend = "auto",
+        adapter: str | None = None,
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.method = method
+        self.error = error
+        self.confidence_level = confidence_level
+        self.bins = bins
+        self.adapt = adapt
+        self.log_target = log_target
+        self.population = population
+        self.generations = generations
+        self.mutation = mutation
+        self.init = init
+        self.weights_only = weights_only
+        self.sample = sample
+        self.time_limit = time_limit
+        self.symbolic = symbolic
+        self.backend = backend
+        self.adapter = adapter
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(self, X: Data, y: ArrayLike) -> Self:
+        """Learn from an array or a frame, which may have categories, strings, dates and gaps."""
+        cases = self._cases(X, numeric_target(y))
+        settings = self._settings("method", "error", "bins", "adapt", "log_target", "init", *_EVOLUTION)
+        settings |= self._calibration(len(cases.target.values))
+        if isinstance(self.init, dict):
+            settings["init"] = {"given": self.init}
+        with running("training", self.n_jobs, self.verbose) as runner:
+            self._model = Model.train_regressor(cases, settings, (self.backend, self.adapter), self.time_limit, runner)
+        return self
+
+    def _calibration(self, rows: int) -> dict[str, Any]:
+        if rows == 1:
+            raise ValueError("1 sample is too few, since labels are compared in pairs; add cases")
+        if self.confidence_level is None:
+            return {"uncalibrated": True}
+        wanted, possible = max(_listed(self.confidence_level)), rows / (rows + 1)
+        if wanted > possible:
+            warnings.warn(
+                f"{rows} cases allow a confidence of at most {possible:.4g}, so predict works, but intervals at "
+                f"{wanted} will be refused; add cases, or lower confidence_level",
+                stacklevel=3,
+            )
+        return {"confidence": min(wanted, possible)}
+
+    @classmethod
+    def _of_file(cls, model: Model, description: Mapping[str, Any]) -> Self:
+        self, settings = super()._of_file(model, description), description["settings"]
+        self.confidence_level = None if settings["uncalibrated"] else settings["confidence"]
+        if isinstance(self.init, dict):
+            self.init = self.init["given"]
+        return self
+
+    def _answers(self, X: Data, levels: Sequence[float | None]) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+        with running("predicting", self.n_jobs, self.verbose) as runner:
+            return self._fitted().intervals(self._queries(X), levels, runner)
+
+    def _levels(self, given: Levels) -> Sequence[float | None]:
+        return _listed(self.confidence_level if given is None else given) or [None]
+
+    def predict(self, X: Data) -> Floats:
+        """The best single value for each query."""
+        return self._answers(X, [None])[0]
+
+    def predict_interval(self, X: Data, confidence_level: Levels = None) -> tuple[Floats, Floats]:
+        """Points `(n,)` and intervals `(n, 2, levels)`, at the estimator's levels unless others are given.
+
+        An empty uncalibrated interval is NaN. A level that the model has too few cases for is a ValueError.
+        """
+        points, ends, _ = self._answers(X, self._levels(confidence_level))
+        return points, ends.reshape(len(points), 2, -1)
+
+    def outside(self, X: Data) -> NDArray[np.bool_]:
+        """Whether each query has a number beyond the cases' range, or a symbol that no case has."""
+        return self._answers(X, [None])[2]
+
+    def explain(self, X: Data, confidence_level: float | None = None) -> list[Report]:
+        """The cases and sums behind each interval, at the estimator's first level unless another is given."""
+        return self._explain(X, self._levels(confidence_level)[0])
+
+    @property
+    def measures_(self) -> list[dict[str, Any]]:
+        """The learned measures in the format of a measure file: one for "ccbi", and those that "weighted" averages."""
+        return list(json.loads(self._fitted().measures()))
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each attribute's share of the weight, as a mean over the measures."""
+        weights = self.summary()["weights"]
+        return np.array([weights.get(name, 0.0) for name in self._names])
+
+    def export(self, path: Path, to: Literal["json", "mycbr", "cbrkit"] = "json") -> list[str]:
+        """Write the first measure for another tool, and return notes on what that format changes."""
+        return self._fitted().export(path, to)

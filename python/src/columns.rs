@@ -1,0 +1,51 @@
+//! Columns from NumPy's arrays. They are copied, so Python may change its own while a job runs.
+
+use casebound::cases::{Cases, Column, MISSING_SYMBOL, Notation, Symbols, Table, Values};
+use numpy::PyReadonlyArray1;
+use pyo3::prelude::*;
+
+use crate::errors::exception;
+
+/// A `Column` of `_columns.py`.
+#[derive(FromPyObject)]
+pub struct PyColumn<'py> {
+    name: String,
+    values: Bound<'py, PyAny>,
+    /// What the values stand for, if they are codes. An empty symbol is a missing one, as in a file.
+    symbols: Option<Vec<String>>,
+    dates: bool,
+}
+
+impl PyColumn<'_> {
+    pub fn read(self) -> PyResult<Column> {
+        let values = match self.symbols {
+            None => Values::Numbers(self.values.extract::<PyReadonlyArray1<f64>>()?.as_array().to_vec()),
+            Some(names) => {
+                // Two of Python's values, such as 1 and "1", may be one symbol.
+                let distinct: Symbols = names.iter().map(|name| (!name.is_empty()).then_some(name.as_str())).collect();
+                let recode = |&code: &isize| distinct.codes.get(code as usize).copied().unwrap_or(MISSING_SYMBOL);
+                let codes = self.values.extract::<PyReadonlyArray1<isize>>()?.as_array().iter().map(recode).collect();
+                Values::Symbols(Symbols { codes, names: distinct.names })
+            }
+        };
+        Ok(Column {
+            name: self.name,
+            values,
+            notation: if self.dates { Notation::Dates(None) } else { Notation::Plain },
+        })
+    }
+}
+
+pub fn table(columns: Vec<PyColumn>) -> PyResult<Table> {
+    Table::new(columns.into_iter().map(PyColumn::read).collect::<PyResult<_>>()?).map_err(exception)
+}
+
+/// The attributes, the target and the names of the cases.
+#[derive(FromPyObject)]
+pub struct PyCases<'py>(Vec<PyColumn<'py>>, PyColumn<'py>, PyColumn<'py>);
+
+impl PyCases<'_> {
+    pub fn read(self) -> PyResult<Cases> {
+        Cases::with_ids(table(self.0)?, self.1.read()?, self.2.read()?).map_err(exception)
+    }
+}

@@ -1,0 +1,21 @@
+//! `casebound._core`: the library as the Python package calls it. `casebound/_core.pyi` describes each call.
+
+mod columns;
+mod errors;
+mod model;
+mod runner;
+mod scoring;
+mod values;
+
+#[pyo3::pymodule]
+mod _core {
+    #[pymodule_export]
+    use crate::{
+        model::Model,
+        runner::Runner,
+        scoring::{Scorer, similarity},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}
