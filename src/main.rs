@@ -8,6 +8,10 @@ use casebound::Error;
 use casebound::output::terminal_text;
 use clap::Parser;
 
+/// With a few hundred cases, a sixth of the time would go to the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     // SAFETY: no other thread has been started.
     unsafe { cli::quiet_drivers() };

@@ -189,7 +189,8 @@ fn scaled(numbers: &[f64], level_count: usize) -> Option<Kind> {
     let rank = |number: f64| {
         (sorted.partition_point(|&other| other < number) + sorted.partition_point(|&other| other <= number)) as f64
     };
-    let share = |number: f64| (rank(number) - rank(least)) / (rank(most) - rank(least));
+    let (first_rank, last_rank) = (rank(least), rank(most));
+    let share = |number: f64| (rank(number) - first_rank) / (last_rank - first_rank);
     let mut distinct = sorted.clone();
     distinct.dedup();
     if distinct.len() < 2 || least - range * OUTER_LEVELS[0] >= least || most + range * OUTER_LEVELS[0] <= most {

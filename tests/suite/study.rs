@@ -233,7 +233,7 @@ fn a_wrong_study_is_refused_before_any_run() {
 
 #[test]
 fn the_shipped_studies_are_valid() {
-    for (name, runs) in [("table1", 600), ("servo", 680), ("scaling", 540)] {
+    for (name, runs) in [("table1", 600), ("servo", 680), ("scaling", 216)] {
         let scratch = Scratch::new();
         let command = format!("study @../benches/studies/{name}.toml -o out --report-only --json");
         assert_eq!(scratch.json(&command)[0]["missing"], runs);

@@ -64,7 +64,7 @@ impl Plan {
         let affordable = (BUDGET / cost / plan.pairs_per_generation(settings) as f64) as usize;
         // A long search fits the noise of a few cases, above all with the weighted mean's error.
         let useful = match settings.method {
-            RegressionMethod::Weighted => searched.isqrt() * 4 / 5,
+            RegressionMethod::Weighted => searched.isqrt() * 2 / 3,
             RegressionMethod::Ccbi if settings.adapt => searched.isqrt() * 3,
             RegressionMethod::Ccbi if plan.folds.len() > 1 => searched.isqrt() * 8,
             RegressionMethod::Ccbi => searched.isqrt() * 18,
