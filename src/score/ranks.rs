@@ -17,7 +17,8 @@ pub struct Ranks {
     /// For each bucket of `1 << shift` steps, the number of distinct labels below it, and the next three labels.
     buckets: Vec<[u32; 4]>,
     shift: u32,
-    nearer_triples: OnceLock<u64>,
+    /// Boxed, since a cell in the struct itself would make hot loops reload every other field.
+    nearer_triples: Box<OnceLock<u64>>,
 }
 
 impl Ranks {
@@ -41,7 +42,7 @@ impl Ranks {
             [first as u32, label(first), label(first + 1), label(first + 2)]
         };
         let buckets = (0..((span + 1) >> shift) + 2).map(bucket).collect();
-        Ranks { labels, distinct, cases_before, buckets, shift, nearer_triples: OnceLock::new() }
+        Ranks { labels, distinct, cases_before, buckets, shift, nearer_triples: Box::default() }
     }
 
     /// The largest label; the smallest is 0.

@@ -4,8 +4,6 @@
 //! W(x, u) counts the cases that are no nearer to u than to x. It does not depend on the measure, so one row of its
 //! prefix sums serves the whole population.
 
-use std::cmp::Ordering;
-
 use rayon::prelude::*;
 
 use super::bounds::Bounds;
@@ -72,16 +70,22 @@ pub fn covered_sums(lists: &[&[Covered]], ranks: &Ranks) -> Vec<u64> {
 pub fn prefix_sums(own: usize, [first, end]: Covered, ranks: &Ranks, prefix: &mut Vec<u64>) {
     let (first, end, label, all) = (first as usize, end as usize, ranks.distinct[own], ranks.labels.len() as u32);
     prefix.resize(prefix.len().max(end - first + 1), 0);
-    let mut sum = 0;
-    for (other, prefix) in (first..end).zip(&mut prefix[1..]) {
-        // The cases on x's side of the midpoint, the midpoint included.
-        let twice = label + ranks.distinct[other];
-        let on_own_side = match other.cmp(&own) {
-            Ordering::Less => all - ranks.cases_before[ranks.place_of(twice.div_ceil(2))],
-            Ordering::Equal => all,
-            Ordering::Greater => ranks.cases_before[ranks.place_of(twice / 2 + 1)],
-        };
-        sum += (ranks.cases_of(other).len() as u64 - u64::from(other == own)) * u64::from(on_own_side);
-        *prefix = sum;
+    let (below, rest) = prefix[1..=end - first].split_at_mut(own - first);
+    let (same, above) = rest.split_first_mut().expect("a set holds its own label");
+    // The cases on x's side of the midpoint, the midpoint included.
+    let before = |bound: u32| ranks.cases_before[ranks.place_of(bound)];
+    *same = run_up(0, first, below, ranks, |other| all - before((label + other).div_ceil(2)));
+    *same += (ranks.cases_of(own).len() as u64 - 1) * u64::from(all);
+    run_up(*same, own + 1, above, ranks, |other| before((label + other) / 2 + 1));
+}
+
+/// Carries a running sum of `each` label's value, once for each of its cases, over the distinct labels from `first`.
+#[inline(always)]
+fn run_up(mut sum: u64, first: usize, sums: &mut [u64], ranks: &Ranks, each: impl Fn(u32) -> u32) -> u64 {
+    let (labels, cases_before) = (&ranks.distinct[first..][..sums.len()], &ranks.cases_before[first..][..=sums.len()]);
+    for place in 0..sums.len() {
+        sum += u64::from(cases_before[place + 1] - cases_before[place]) * u64::from(each(labels[place]));
+        sums[place] = sum;
     }
+    sum
 }
