@@ -1,6 +1,6 @@
 //! Numeric labels as integers on their decimal grid, so that 0.3 − 0.1 ties with 0.5 − 0.3.
 
-use super::{Column, Values};
+use super::{Column, Values, extent};
 use crate::Result;
 use crate::error::refuse;
 use crate::output::quoted;
@@ -71,7 +71,7 @@ impl Labels {
     /// The coarsest grid that holds the labels, or else the finest that fits. It is for labels derived from checked
     /// ones, which may well be all the same.
     pub(crate) fn on_grid(labels: &[f64]) -> Labels {
-        let (least, most) = labels.iter().fold((f64::MAX, f64::MIN), |(least, most), &n| (least.min(n), most.max(n)));
+        let (least, most) = extent(labels);
         let finest = libm::log10(MAX_STEPS / (most - least)).floor().min(300.0);
         let digits: Vec<(i128, i32)> = labels.iter().map(|&label| decimal_digits(label)).collect();
         let needed = digits.iter().filter(|(digits, _)| *digits != 0).map(|(_, exponent)| -exponent).max();

@@ -29,6 +29,7 @@ pub use nested_read::{
 pub use options::{DateOrder, Decimal, Dialect, LabelKind, QueryOptions, ReadOptions, Separator};
 pub use queries::{Queries, QueryReader, read_test_cases};
 pub use read::{DryRun, Reading, dry_run, read_cases, read_cases_from};
+pub(crate) use table::extent;
 pub use table::{Column, MISSING_SYMBOL, Notation, Symbols, Table, Values};
 
 use crate::error::{Result, refuse};

@@ -44,6 +44,12 @@ impl<'a> FromIterator<Option<&'a str>> for Symbols {
     }
 }
 
+/// The least and greatest of the numbers that are not missing, or zeros if there are none.
+pub(crate) fn extent(numbers: &[f64]) -> (f64, f64) {
+    let (least, most) = numbers.iter().fold((f64::NAN, f64::NAN), |(least, most), &n| (least.min(n), most.max(n)));
+    if least.is_nan() { (0.0, 0.0) } else { (least, most) }
+}
+
 /// The cells of one column.
 #[derive(Clone, Debug)]
 pub enum Values {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::genome::{Gene, Genome, Parts};
-use crate::cases::{Column, Symbols, Table, Values};
-use crate::measure::{Axis, Combine, Curve, DEFAULT_MISSING, Local, Measure, Shape, extent};
+use crate::cases::{Column, Symbols, Table, Values, extent};
+use crate::measure::{Axis, Combine, Curve, DEFAULT_MISSING, Local, Measure, Shape};
 
 /// An attribute with more symbols gets a position for each, since a table would have too many entries to learn.
 const MAX_TABLE_SYMBOLS: usize = 12;

@@ -3,9 +3,9 @@
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use super::{Axis, Combine, Curve, DEFAULT_MISSING, Local, Measure, Shape, extent};
+use super::{Axis, Combine, Curve, DEFAULT_MISSING, Local, Measure, Shape};
 use crate::Result;
-use crate::cases::{Column, Table, Values};
+use crate::cases::{Column, Table, Values, extent};
 use crate::error::refuse;
 
 /// The most symbols that a table may list; it is held in full.

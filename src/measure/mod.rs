@@ -19,7 +19,7 @@ pub use fixed::{Difference, FixedLocal, FixedMeasure, Form, ONE, Precision, Prob
 use serde::{Deserialize, Serialize};
 pub use source::MeasureSource;
 
-use crate::cases::{Column, Table, Values};
+use crate::cases::{Column, Table, Values, extent};
 
 /// The local similarity of a missing value, unless a measure says otherwise.
 pub const DEFAULT_MISSING: f64 = 0.5;
@@ -81,12 +81,6 @@ impl Axis {
 pub(crate) fn nearest(levels: &[f64], number: f64) -> usize {
     let above = levels.partition_point(|&level| level < number).min(levels.len() - 1);
     if above > 0 && number - levels[above - 1] <= levels[above] - number { above - 1 } else { above }
-}
-
-/// The least and greatest of the numbers that are not missing, or zeros if there are none.
-pub(crate) fn extent(numbers: &[f64]) -> (f64, f64) {
-    let (least, most) = numbers.iter().fold((f64::NAN, f64::NAN), |(least, most), &n| (least.min(n), most.max(n)));
-    if least.is_nan() { (0.0, 0.0) } else { (least, most) }
 }
 
 impl Local {

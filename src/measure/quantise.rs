@@ -2,10 +2,10 @@
 
 use super::{
     Axis, Coded, CodedColumn, Combine, Curve, Difference, FixedLocal, FixedMeasure, Form, Levels, Local, Measure, ONE,
-    Precision, Probe, Ramp, Shape, SymbolTable, extent,
+    Precision, Probe, Ramp, Shape, SymbolTable,
 };
 use crate::Result;
-use crate::cases::{Table, Values};
+use crate::cases::{Table, Values, extent};
 use crate::error::refuse;
 
 /// How far a supplied measure's similarities may lie from their exact values.

@@ -1,5 +1,6 @@
 //! The explanation of an interval, for people.
 
+use super::text::level;
 use super::{Document, number, percent};
 use crate::model::{Explanation, Precedent, Regressor, Sum};
 
@@ -13,8 +14,7 @@ pub fn explain_interval(title: String, model: &Regressor, why: &Explanation) -> 
     let (target, name) = (&cases.target.name, |case: &Precedent| format!("{} {}", cases.ids.name, case.id));
     let shown = |value: f64| if cases.target.holds_dates() { cases.target.number_text(value) } else { number(value) };
     let mut document = Document::new(title);
-    let level =
-        why.confidence.map_or("uncalibrated".into(), |level| format!("{}% confidence", (level * 1e8).round() / 1e6));
+    let level = why.confidence.map_or("uncalibrated".into(), |share| format!("{} confidence", level(share)));
     document.lead(match answer.interval {
         Some([lower, upper]) => format!(
             "{target} is between {} and {} ({level}), and about {}.",

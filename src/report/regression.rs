@@ -5,6 +5,7 @@ use std::fmt;
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::text::level;
 use super::{count, number, percent, table};
 use crate::model::{RegressionMethod, Regressor};
 use crate::score::{ErrorFunction, ErrorValue};
@@ -125,12 +126,12 @@ impl RegressionSummary {
             facts.push(("Confidence", "none is promised: the intervals are uncalibrated".into()));
             return facts;
         };
-        let (level, cases) = ((expected.confidence * 1e8).round() / 1e6, count(expected.cases));
+        let (level, cases) = (level(expected.confidence), count(expected.cases));
         facts.push((
             "Confidence",
             match expected.exact {
-                true => format!("at least {level}%, calibrated on {cases} held-out cases"),
-                false => format!("about {level}%, calibrated by cross-fitting on {cases} cases"),
+                true => format!("at least {level}, calibrated on {cases} held-out cases"),
+                false => format!("about {level}, calibrated by cross-fitting on {cases} cases"),
             },
         ));
         if let (Some(held), Some(width), Some(error)) =

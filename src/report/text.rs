@@ -26,6 +26,11 @@ pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
+/// A level of confidence as the user gave it, such as 90% or 99.95%.
+pub(super) fn level(confidence: f64) -> String {
+    format!("{}%", (confidence * 1e8).round() / 1e6)
+}
+
 /// Rows in aligned columns, safe on a terminal, each line after `indent`. `alignment` has `<` or `>` for each column;
 /// its last letter serves for any further ones.
 pub fn table(indent: &str, alignment: &str, rows: &[Vec<String>]) -> String {

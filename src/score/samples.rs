@@ -3,8 +3,8 @@
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use crate::cases::{Column, Table, Values};
-use crate::measure::{Axis, Combine, Curve, Local, Measure, Shape, extent};
+use crate::cases::{Column, Table, Values, extent};
+use crate::measure::{Axis, Combine, Curve, Local, Measure, Shape};
 
 /// The make-up of synthetic cases.
 #[derive(Clone, Copy, Debug)]

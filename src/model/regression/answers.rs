@@ -4,10 +4,9 @@ use serde::Serialize;
 
 use super::{Inference, Regressor, Stored, working_labels};
 use crate::Result;
-use crate::cases::{Labels, Table, Values};
+use crate::cases::{Labels, Table, Values, extent};
 use crate::error::refuse;
 use crate::infer::{Estimate, Scores, interval_score};
-use crate::measure::extent;
 
 /// The parts into which [`Regressor::held_out_predictions`] divides the calibration cases.
 const PARTS: usize = 5;

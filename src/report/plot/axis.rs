@@ -77,7 +77,7 @@ impl Axis {
         let logarithmic = matches!(self.scale, Scale::Logarithmic(_));
         let place = |value: f64| if logarithmic { value.log10() } else { value };
         let places: Vec<f64> = values.map(place).filter(|place| place.is_finite()).collect();
-        let (least, most) = crate::measure::extent(&places);
+        let (least, most) = crate::cases::extent(&places);
         let (least, most) = (self.least.map_or(least, place), self.most.map_or(most, place));
         let is_flat = most - least <= 1e-9 * most.abs();
         let padding = if is_flat { (0.1 * most.abs()).max(0.01) } else { 0.04 * (most - least) };

@@ -7,8 +7,8 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesEnd, BytesStart, Event};
 
 use super::names::SPECIAL_VALUES;
-use crate::cases::{Column, Values};
-use crate::measure::{Curve, Local, Shape, extent};
+use crate::cases::{Column, Values, extent};
+use crate::measure::{Curve, Local, Shape};
 
 const CONCEPT: &str = "Case";
 const CASE_BASE: &str = "Cases";
