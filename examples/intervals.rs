@@ -7,7 +7,7 @@ use casebound::{Progress, Result};
 
 fn main() -> Result<()> {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/data/auto-mpg.csv");
-    let cars = read_cases(path.as_ref(), &ReadOptions::default())?.cases;
+    let cars = read_cases(path, &ReadOptions::default())?.cases;
     let (asked, known): (Vec<usize>, Vec<usize>) = (0..cars.rows()).partition(|row| row % 40 == 0);
     let (asked, known) = (cars.select(&asked), cars.select(&known));
 

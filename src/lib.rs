@@ -21,32 +21,43 @@
 //!
 //! | To | Start at |
 //! | --- | --- |
-//! | Read a file | [`cases::read_cases`] |
+//! | Read a file | [`cases::read_cases`], [`cases::QueryReader`] |
 //! | Give intervals | [`model::Regressor`] |
 //! | Classify | [`lid::Classifier`] |
 //! | Save or open a model | [`model::Model`] |
-//! | Score your own measures | [`measure::MeasureFile`], [`score::Problem`] and [`score::Backend`] |
+//! | Score your own measures | [`score::Evaluator`], [`measure::MeasureFile`] |
+//! | Explain in words, or export a measure | [`report`] |
 //!
 //! Work runs on rayon's current pool. The default features are `cli`, for the binary, and `gpu`, for wgpu; a program
 //! that needs neither can turn both off.
 
 #![warn(missing_docs)]
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "some helpers serve only the command line; the full build checks them")
+)]
 
 pub mod cases;
-pub mod diagnose;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+mod diagnose;
 mod error;
 mod evolve;
 mod infer;
+mod input;
 pub mod lid;
-pub mod limits;
+mod limits;
 pub mod measure;
 pub mod model;
-pub mod output;
+mod output;
 mod progress;
 mod random;
 pub mod report;
 pub mod score;
-pub mod study;
+#[cfg(feature = "cli")]
+mod study;
 
 pub use error::{Error, Result};
 pub use progress::Progress;

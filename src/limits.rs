@@ -23,6 +23,22 @@ pub const MAX_NESTING: usize = 32;
 
 /// Bytes in a path from the root of a nested case.
 pub const MAX_PATH_BYTES: usize = 1_000;
+
+/// Symbols that a measure's table lists; it is held in full.
+pub const MAX_TABLE_SYMBOLS: usize = 4096;
+
+/// Points of a measure's function; each costs time for every pair of cases.
+pub const MAX_POINTS: usize = 10_000;
+
+/// Bins of a profile.
+pub const MAX_BINS: usize = 256;
+
+/// Agents of a committee.
+pub const MAX_AGENTS: usize = 100;
+
+/// Cases of an anti-unification's shortlist; ranking it takes the square of this many bits on each thread.
+pub const MAX_SHORTLIST: usize = 20_000;
+
 /// Offspring in a generation, and measures in a file.
 pub const MAX_POPULATION: usize = 100_000;
 

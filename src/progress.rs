@@ -1,11 +1,12 @@
 //! A long job's progress, which another thread can watch and stop.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
 use crate::{Error, Result};
 
-/// Shared by reference between a job and whoever waits for it. Work is counted in pair evaluations.
+/// Shared by reference between a job and whoever waits for it. Each job counts its work in its own unit.
 #[derive(Debug, Default)]
 pub struct Progress {
     done: AtomicU64,
@@ -26,12 +27,12 @@ impl Progress {
         (self.done() as f64 / self.expected.load(Relaxed).max(1) as f64).max(of_time).min(1.0)
     }
 
-    /// Pair evaluations so far.
+    /// The work so far; for scoring and evolution, in pair evaluations.
     pub fn done(&self) -> u64 {
         self.done.load(Relaxed)
     }
 
-    /// Asks the job to stop. Training ends with its best result so far; other jobs give [`Error::Stopped`].
+    /// Asks the job to stop. Evolution ends with its best result so far; other jobs give [`Error::Stopped`].
     pub fn stop(&self) {
         self.stopped.store(true, Relaxed);
     }
@@ -42,13 +43,13 @@ impl Progress {
     }
 
     /// Announces work to come.
-    pub fn expect(&self, pairs: u64) {
-        self.expected.store(self.expected.load(Relaxed).saturating_add(pairs), Relaxed);
+    pub fn expect(&self, work: u64) {
+        let _ = self.expected.fetch_update(Relaxed, Relaxed, |expected| Some(expected.saturating_add(work)));
     }
 
     /// Counts finished work, and fails if the job should stop.
-    pub fn advance(&self, pairs: u64) -> Result<()> {
-        self.done.fetch_add(pairs, Relaxed);
+    pub fn advance(&self, work: u64) -> Result<()> {
+        self.done.fetch_add(work, Relaxed);
         if self.is_stopped() { Err(Error::Stopped) } else { Ok(()) }
     }
 }

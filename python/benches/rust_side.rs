@@ -3,13 +3,12 @@
 
 use std::hint::black_box;
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use casebound::cases::{Labels, ReadOptions, Table, read_cases};
+use casebound::cases::{ReadOptions, Table, read_cases};
 use casebound::lid::{Classifier, ClassifierSettings};
-use casebound::measure::Measure;
+use casebound::measure::MeasureSource;
 use casebound::model::{RegressionSettings, Regressor, read_measures};
-use casebound::score::{Backend, BackendChoice, Bins, ErrorFunction, Problem, SimilarityMatrix, Wanted};
+use casebound::score::{Backend, BackendChoice, ErrorFunction, Evaluator, ScoreSettings, SimilarityMatrix};
 use casebound::{Progress, Result};
 use cpu_time::ProcessTime;
 
@@ -17,7 +16,7 @@ fn main() -> Result<()> {
     // A bare `cargo bench` has no inputs to give.
     let Some(folder) = std::env::var_os("CASEBOUND_OVERHEAD_INPUTS").map(PathBuf::from) else { return Ok(()) };
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().expect("the first pool");
-    let read = |name: &str| Ok::<_, casebound::Error>(read_cases(&folder.join(name), &ReadOptions::default())?.cases);
+    let read = |name: &str| Ok::<_, casebound::Error>(read_cases(folder.join(name), &ReadOptions::default())?.cases);
     let (cases, classified) = (read("numeric.csv")?, read("classes.csv")?);
     let (table, one) = (&cases.attributes, cases.attributes.select(&[0]));
     let repeated = |table: &Table| table.select(&(0..100_000).map(|row| row % table.rows()).collect::<Vec<_>>());
@@ -26,12 +25,10 @@ fn main() -> Result<()> {
 
     let settings = RegressionSettings { generations: Some(3), ..RegressionSettings::default() };
     let regressor = Regressor::train(&cases, &settings, &backend, &progress)?;
-    let classifier = Classifier::fit(classified.clone(), &ClassifierSettings::default())?;
-    let sources = read_measures(&folder.join("measures.jsonl"))?;
-    let labels = Labels::new("y", cases.target.numeric_labels()?)?;
-    let problem = Arc::new(Problem::new(table, labels, Bins::default(), None));
-    let wanted = Wanted::of(&[ErrorFunction::PciLoo]);
-    let mut scorer = backend.scorer(problem.clone(), wanted, sources.len())?;
+    let classifier = Classifier::train(classified.clone(), &ClassifierSettings::default(), &progress)?;
+    let sources = read_measures(folder.join("measures.jsonl"))?;
+    let pci_loo = ScoreSettings { errors: vec![ErrorFunction::PciLoo], ..ScoreSettings::default() };
+    let mut evaluator = Evaluator::new(cases.clone(), pci_loo, &backend)?;
 
     for job in std::io::stdin().lines().map_while(|line| line.ok()) {
         let start = ProcessTime::now();
@@ -40,17 +37,12 @@ fn main() -> Result<()> {
             "predict_interval" => drop(black_box(regressor.predict(table, None)?)),
             "predict_interval, 100,000 rows" => drop(black_box(regressor.predict(&many, None)?)),
             "predict_interval, one row" => drop(black_box(regressor.predict(&one, None)?)),
-            "Scorer.score" => {
-                let measures = sources.iter().map(|(_, source)| source.bind(table)).collect::<Result<Vec<_>>>()?;
-                black_box(scorer.summarise(&problem.quantise(&measures)?, wanted, &progress)?);
-            }
+            "Scorer.score" => drop(black_box(evaluator.score(&sources, &progress)?)),
             "similarity" => {
-                let mut cells = vec![0.0_f64; table.rows() * table.rows()];
-                SimilarityMatrix::new(table, &Measure::uniform(table))?.fill(0..table.rows(), &mut cells)?;
-                black_box(cells);
+                drop(black_box(SimilarityMatrix::new(table, &MeasureSource::Uniform, &backend)?.to_vec(&progress)?))
             }
             "CaseClassifier.fit" => {
-                drop(black_box(Classifier::fit(classified.clone(), &ClassifierSettings::default())?))
+                drop(black_box(Classifier::train(classified.clone(), &ClassifierSettings::default(), &progress)?))
             }
             "CaseClassifier.predict" => drop(black_box(classifier.classify(&classified.attributes)?)),
             "CaseClassifier.predict, 100,000 rows" => drop(black_box(classifier.classify(&many_classified)?)),

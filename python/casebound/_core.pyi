@@ -59,10 +59,14 @@ class Model:
 @final
 class Scorer:
     def __new__(
-        cls, cases: Cases, bins: int | Sequence[float] | None, errors: Sequence[str] | None, backend: _Backend
+        cls,
+        cases: Cases,
+        bins: int | Sequence[float] | None,
+        errors: Sequence[str] | None,
+        backend: _Backend,
+        expected_batches: int,
     ) -> Self: ...
     def used_gpu(self) -> bool: ...
-    def score(self, measures: Sequence[object], expected: int, runner: Runner) -> dict[str, NDArray[Any]]:
-        """`expected` is the number of measures to come in all, by which `auto` chooses."""
+    def score(self, measures: Sequence[object], runner: Runner) -> dict[str, NDArray[Any]]: ...
 
 def similarity(cases: list[Column], measure: object, backend: _Backend, runner: Runner) -> _Floats: ...

@@ -44,8 +44,8 @@ class Scorer:
         found = cases(X, numeric_target(y), symbolic)
         attributes = [column._replace(values=column.values.copy()) for column in found.attributes]
         found = found._replace(attributes=attributes, target=found.target._replace(values=found.target.values.copy()))
-        self._arguments = (found, bins, [errors] if isinstance(errors, str) else errors, (backend, adapter))
-        self._calls = _EXPECTED_CALLS if backend == "auto" else 1
+        calls = _EXPECTED_CALLS if backend == "auto" else 1
+        self._arguments = (found, bins, [errors] if isinstance(errors, str) else errors, (backend, adapter), calls)
         self.n_jobs, self.verbose = n_jobs, verbose
         self._by_process = {os.getpid(): _core.Scorer(*self._arguments)}
 
@@ -68,7 +68,7 @@ class Scorer:
         if not batch:
             raise ValueError("there is no measure to score; give at least one")
         with running("scoring", self.n_jobs, self.verbose) as runner:
-            return self._own().score(batch, self._calls * len(batch), runner)
+            return self._own().score(batch, runner)
 
     @property
     def used_gpu(self) -> bool:

@@ -1,15 +1,13 @@
 //! Training, asking and saving a model of either kind.
 
 use std::collections::HashMap;
-use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use casebound::cases::Table;
-use casebound::lid::{Answer, Classifier, Problems};
+use casebound::cases::{Problems, Table};
+use casebound::lid::{Answer, Classifier};
 use casebound::model::{self, Regressor};
-use casebound::output::OutputFile;
 use casebound::report::{self, Document};
 use casebound::{Error, Progress, Result};
 use numpy::{IntoPyArray, PyArray1};
@@ -95,7 +93,7 @@ impl Model {
         runner.run(py, move |progress| {
             let (places, mut results) = (classes.iter().map(String::as_str).zip(0..).collect(), Vec::new());
             in_parts(&model, &queries, progress, |part| {
-                let answers = classifier(&model)?.classify(&part.arranged_like(attributes(&model)?)?)?;
+                let answers = classifier(&model)?.classify(part)?;
                 answers.iter().for_each(|answer| each(answer, &places, &mut results));
                 Ok(())
             })?;
@@ -123,22 +121,15 @@ impl Model {
     }
 
     fn write(&self, py: Python, path: PathBuf) -> PyResult<()> {
-        let write = || {
-            let mut output = OutputFile::create(&path, &[])?;
-            self.0.write(&mut output).map_err(Error::io(&path))?;
-            output.commit()
-        };
-        py.detach(write).map_err(exception)
+        py.detach(|| self.0.save(path)).map_err(exception)
     }
 
     fn export(&self, py: Python, path: PathBuf, to: &Bound<PyAny>) -> PyResult<Vec<String>> {
         let (model, format) = (self.0.clone(), parse(to, "to")?);
         Runner::default().run(py, move |progress| {
-            let mut output = OutputFile::create(&path, &[])?;
             let export = report::export_measure(&model, format, &path)?;
             progress.advance(0)?;
-            output.write_all(&export.bytes).map_err(Error::io(&path))?;
-            output.commit().map(|()| export.notes)
+            export.save(path).map(|()| export.notes)
         })
     }
 
@@ -164,7 +155,9 @@ impl Model {
     #[staticmethod]
     fn train_classifier(py: Python, cases: PyCases, settings: &Bound<PyAny>, runner: &Runner) -> PyResult<Model> {
         let (cases, settings) = (cases.read()?, parse(settings, "parameters")?);
-        runner.run(py, move |_| Ok(Model(model::Model::Classification(Classifier::fit(cases, &settings)?).into())))
+        runner.run(py, move |progress| {
+            Ok(Model(model::Model::Classification(Classifier::train(cases, &settings, progress)?).into()))
+        })
     }
 
     fn description(&self) -> PyResult<String> {
@@ -185,16 +178,8 @@ impl Model {
     fn summary(&self, py: Python, runner: &Runner) -> PyResult<(String, String)> {
         let model = self.0.clone();
         runner.run(py, move |_| {
-            Ok(match &*model {
-                model::Model::Regression(regressor) => {
-                    let summary = report::summarise_regressor(regressor);
-                    (text(&summary), summary.to_string())
-                }
-                model::Model::Classification(classifier) => {
-                    let summary = report::summarise_classifier(classifier);
-                    (text(&summary), summary.to_string())
-                }
-            })
+            let summary = report::summarise(&model);
+            Ok((text(&summary), summary.to_string()))
         })
     }
 
@@ -270,7 +255,7 @@ impl Model {
     ) -> PyResult<Vec<Report>> {
         let (model, queries) = (self.0.clone(), table(queries)?);
         runner.run(py, move |progress| {
-            let (queries, mut reports) = (queries.arranged_like(attributes(&model)?)?, Vec::new());
+            let mut reports = Vec::new();
             progress.expect(queries.rows() as u64);
             for rows in (0..queries.rows()).collect::<Vec<_>>().chunks(EXPLAINED_AT_ONCE) {
                 let (part, title) = (queries.select(rows), |row: usize| format!("Query {}", rows[row]));
@@ -281,8 +266,7 @@ impl Model {
                         }
                     }
                     model::Model::Classification(classifier) => {
-                        for (row, answer) in classifier.classify(&part)?.iter().enumerate() {
-                            let why = classifier.explain(answer, &part, row);
+                        for (row, why) in classifier.explain(&part, 0..rows.len())?.enumerate() {
                             reports.push(shown(&why, report::explain_class(title(row), classifier, &why)));
                         }
                     }

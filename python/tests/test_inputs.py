@@ -136,7 +136,11 @@ def test_wrong_data():
 def test_wrong_measures_leave_the_scorer_usable():
     scorer, endless = Scorer(*data("servo"), errors="width"), []
     endless.append(endless)
-    for wrong, message in [({"weight": -1}, "measure 1: attribute"), ({"weight": np.nan}, "finite"), (endless, "deep")]:
+    for wrong, message in [
+        ({"weight": -1}, "measure 2 of 2: attribute"),
+        ({"weight": np.nan}, "finite"),
+        (endless, "deep"),
+    ]:
         with pytest.raises(ValueError, match=message):
             scorer.score(["uniform", {"attributes": {"pgain": wrong}}])
     in_numpy = {"attributes": {"pgain": {"weight": np.int64(2), "points": np.array([[-3, 0], [0, 1], [3, 0]])}}}

@@ -1,6 +1,6 @@
 //! Numeric labels as integers on their decimal grid, so that 0.3 − 0.1 ties with 0.5 − 0.3.
 
-use super::{Column, Values, extent};
+use super::{Cases, Column, Values, extent};
 use crate::Result;
 use crate::error::refuse;
 use crate::output::quoted;
@@ -31,6 +31,13 @@ impl Column {
                 refuse!("the target {} is not numeric; name a numeric column with --target", quoted(&self.name))
             }
         }
+    }
+}
+
+impl Cases {
+    /// The labels of a numeric target, on their grid.
+    pub(crate) fn labels(&self) -> Result<Labels> {
+        Labels::new(&self.target.name, self.target.numeric_labels()?)
     }
 }
 

@@ -1,10 +1,12 @@
 //! Finds a model's columns among those of queries, and reads them with the model's types.
 
+use std::collections::HashSet;
+
 use super::cell::Missing;
-use super::cell::spelling::Names;
+use super::cell::spelling::{Names, Vocabulary};
 use super::findings::Findings;
 use super::sheet::Cells;
-use super::typing::{Decimals, Scale, TextColumn, Vocabulary};
+use super::typing::{Decimals, Scale, TextColumn};
 use super::{Column, DateOrder, Notation, Separator, Table, Values};
 use crate::error::{Result, refuse};
 use crate::output::{listed, quoted};
@@ -56,9 +58,10 @@ impl Pattern {
 pub(super) fn find_columns(patterns: &[Pattern], names: &Names) -> Result<Vec<usize>> {
     let mut found = patterns.iter().map(|pattern| names.find(&pattern.name)).collect::<Result<Vec<_>>>()?;
     // Of attributes `x` and `X`, a lone column `x` is only the first.
-    for index in 0..found.len() {
-        let shared = found.iter().filter(|&&other| other == found[index]).count() > 1;
-        found[index] = found[index].filter(|&column| !shared || names.get(column) == patterns[index].name);
+    let mut seen = HashSet::new();
+    let shared: HashSet<usize> = found.iter().flatten().copied().filter(|&column| !seen.insert(column)).collect();
+    for (found, pattern) in found.iter_mut().zip(patterns) {
+        *found = found.filter(|column| !shared.contains(column) || names.get(*column) == pattern.name);
     }
     let mut absent =
         patterns.iter().zip(&found).filter(|(_, column)| column.is_none()).map(|(pattern, _)| &pattern.name);
@@ -78,9 +81,9 @@ impl Table {
     /// These rows as queries for `model`: its columns, found by name, in its order, types and spelling.
     ///
     /// Numbers become symbols where the model has symbols, and text is parsed where it has numbers or dates.
-    pub fn arranged_like(&self, model: &Table) -> Result<Table> {
+    pub(crate) fn arranged_like(&self, model: &Table) -> Result<Table> {
         let patterns: Vec<_> = model.columns().iter().map(|column| Pattern::of(column, None)).collect();
-        let found = find_columns(&patterns, &Names::new(self.columns().iter().map(|column| column.name.clone())))?;
+        let found = find_columns(&patterns, &self.names())?;
         let (missing, mut findings) = (Missing::new(&model.missing, &[]), Findings::default());
         let columns = patterns.into_iter().zip(found).map(|(mut pattern, index)| {
             let column = &self.columns()[index];

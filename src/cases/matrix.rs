@@ -9,8 +9,7 @@ use crate::output::quoted;
 
 /// Streams the cells of a matrix with so many columns, row by row. Empty lines are passed over.
 pub fn read_matrix(path: &Path, columns: usize) -> Result<impl Iterator<Item = Result<f64>> + use<>> {
-    let Source { name, bytes } = Source::open(path)?;
-    let (mut lines, mut line) = (Lines::new(bytes, &name, &Dialect::default())?, Line::default());
+    let (mut lines, mut line) = (Lines::new(Source::open(path)?, &Dialect::default())?, Line::default());
     let rows = std::iter::from_fn(move || match lines.read(&mut line) {
         Ok(more) => more.then(|| row(&line.text, columns).map_err(|error| error.at(format!("line {}", line.number)))),
         Err(error) => Some(Err(error)),

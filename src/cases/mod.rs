@@ -1,14 +1,15 @@
 //! Cases and queries: what they are, and how they are read.
 
 mod cell;
+mod column;
 mod findings;
 mod joined;
 mod labels;
 mod matching;
 mod matrix;
 mod nested;
-mod nested_read;
 mod options;
+mod problems;
 mod queries;
 mod read;
 mod roles;
@@ -16,21 +17,26 @@ mod sheet;
 mod stored;
 mod summary;
 mod table;
+#[cfg(test)]
+pub(crate) mod tests;
 mod totals;
 mod typing;
 
-pub use labels::Labels;
-pub use matrix::read_matrix;
-pub use nested::{NestedTable, PathValues};
-pub use nested_read::{
-    NestedCases, NestedQueries, NestedQueryReader, is_nested_file, read_more_nested_cases, read_nested_cases,
-    read_nested_cases_from,
-};
+pub(crate) use cell::spelling::{Names, Vocabulary};
+pub use column::{Column, MISSING_SYMBOL, Notation, Symbols, Values};
+pub(crate) use column::{extent, quantile, sorted_present};
+pub(crate) use labels::Labels;
+pub(crate) use matrix::read_matrix;
+pub use nested::{NestedTable, read_nested_cases_from};
+pub(crate) use nested::{is_nested_file, read_more_nested_cases};
 pub use options::{DateOrder, Decimal, Dialect, LabelKind, QueryOptions, ReadOptions, Separator};
-pub use queries::{Queries, QueryReader, read_test_cases};
-pub use read::{DryRun, Reading, dry_run, read_cases, read_cases_from};
-pub(crate) use table::extent;
-pub use table::{Column, MISSING_SYMBOL, Notation, Symbols, Table, Values};
+pub(crate) use problems::FeatureValues;
+pub use problems::{ClassifiedCases, Problems, ProblemsRef};
+pub(crate) use queries::read_test_cases;
+pub use queries::{Queries, QueryReader};
+pub(crate) use read::dry_run;
+pub use read::{Reading, read_cases, read_cases_from, read_classified_cases};
+pub use table::Table;
 
 use crate::error::{Result, refuse};
 use crate::limits::MAX_CASES;

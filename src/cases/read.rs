@@ -5,19 +5,20 @@ use std::path::Path;
 
 use super::cell::{Missing, is_placeholder, is_quantity};
 use super::findings::Findings;
+use super::nested::{is_nested_file, read_nested_source};
 use super::roles::{self, Role, Roles};
 use super::sheet::{Cells, Declared, Expected, Rows, Sheet, Source, numbered_name};
 use super::table::Layout;
 use super::typing::{Decimals, TextColumn, Wanted};
-use super::{Cases, Column, LabelKind, Labels, Notation, ReadOptions, Table, Values, summary, totals};
+use super::{Cases, ClassifiedCases, Column, LabelKind, Labels, Notation, ReadOptions, Table, Values, summary, totals};
 use crate::error::{Result, refuse};
 use crate::output::{counted, listed, quoted};
 
 /// Cases, and what was decided in reading them.
 #[derive(Clone, Debug)]
-pub struct Reading {
+pub struct Reading<C = Cases> {
     /// The cases that have a label.
-    pub cases: Cases,
+    pub cases: C,
     /// What the user should be told. Each note names the file and is safe on a terminal.
     pub notes: Vec<String>,
 }
@@ -34,13 +35,23 @@ pub struct DryRun {
 }
 
 /// Reads cases from CSV, its dialects or ARFF. The path `-` is standard input.
-pub fn read_cases(path: &Path, options: &ReadOptions) -> Result<Reading> {
-    read_source(Source::open(path)?, options)
+pub fn read_cases(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Reading> {
+    read_source(Source::open(path.as_ref())?, options)
+}
+
+/// Reads cases for a classifier: nested ones from a `.jsonl` file, or else a table whose target is read as classes.
+pub fn read_classified_cases(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Reading<ClassifiedCases>> {
+    let path = path.as_ref();
+    if is_nested_file(path) {
+        return read_nested_source(Source::open(path)?, options, true);
+    }
+    let Reading { cases, notes } = read_cases(path, &ReadOptions { labels: LabelKind::Classes, ..options.clone() })?;
+    Ok(Reading { cases: cases.into(), notes })
 }
 
 /// Like [`read_cases`], from any bytes. Messages call them `name`.
 pub fn read_cases_from(bytes: impl Read + Send, name: &str, options: &ReadOptions) -> Result<Reading> {
-    read_source(Source { name: name.to_owned(), bytes: Box::new(bytes) }, options)
+    read_source(Source::new(bytes, name), options)
 }
 
 /// Reads a file of cases only to say how. It fails only if the file cannot be read at all.
@@ -160,13 +171,8 @@ fn read_sheet<'a>(
     missing: &Missing,
     findings: &mut Findings,
 ) -> Result<(Sheet<'a>, Rows)> {
-    let given = options
-        .target
-        .iter()
-        .chain(&options.id)
-        .chain(&options.ignore)
-        .chain(&options.symbolic)
-        .chain(&options.include);
+    let lists = [&options.ignore, &options.symbolic, &options.include];
+    let given = options.target.iter().chain(&options.id).chain(lists.into_iter().flatten());
     let names = given.map(String::as_str).filter(|name| !is_quantity(name)).collect();
     let expected = Expected { names, complete: false, is_symbol: &|_| false, missing };
     let mut sheet = Sheet::open(source, &options.dialect, &expected, findings)?;
@@ -205,7 +211,7 @@ pub(super) fn keep_labelled(
 pub(super) fn ids(sheet: &Sheet, rows: &Rows, column: Option<usize>) -> Column {
     match column {
         Some(column) => verbatim(sheet.name(column), &rows.columns[column]),
-        None => Column::numbers("line", rows.lines.iter().map(|&line| line as f64).collect()),
+        None => Column::of_lines(&rows.lines),
     }
 }
 

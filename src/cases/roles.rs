@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use super::cell::spelling::Names;
 use super::findings::Findings;
 use super::sheet::{Rows, Sheet};
 use super::{Column, Notation, ReadOptions, Values};
@@ -37,7 +36,7 @@ impl Roles {
     /// Applies the options. Those that name no column become problems.
     pub fn assign(sheet: &Sheet, rows: &Rows, options: &ReadOptions, findings: &mut Findings) -> Result<Roles> {
         let width = sheet.names.len();
-        let names = Names::new((0..width).map(|column| sheet.name(column)));
+        let names = sheet.lookup();
         let mut resolve = |option, given: &[String]| -> Result<Vec<usize>> {
             given.iter().filter_map(|given| findings.absorb(names.resolve(option, given)).transpose()).collect()
         };
@@ -71,7 +70,7 @@ impl Roles {
 
 /// Why a column says nothing about a new case, if that is plain.
 pub(super) fn unfit(column: &Column) -> Option<&'static str> {
-    let present = (0..column.rows()).filter(|&row| !column.is_missing(row)).count();
+    let present = column.rows() - column.missing_rows();
     if present == 0 {
         return Some("has no values");
     }

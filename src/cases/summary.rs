@@ -1,16 +1,23 @@
 //! Says which columns were read as what.
 
-use super::{Cases, Column, Notation, Values};
+use super::{Cases, ClassifiedCases, Column, Notation, Values};
 use crate::output::{counted, listed, quoted, terminal_text};
 
 impl Cases {
     /// A few lines, safe on a terminal, that name the target and the attributes of each type.
-    pub fn describe(&self) -> String {
+    pub(crate) fn describe(&self) -> String {
         describe(&self.target, self.attributes.columns().iter())
     }
 }
 
-pub(super) fn describe<'a>(target: &Column, attributes: impl Iterator<Item = &'a Column> + Clone) -> String {
+impl ClassifiedCases {
+    /// Like [`Cases::describe`].
+    pub(crate) fn describe(&self) -> String {
+        describe(&self.target, self.problems.borrowed().features().into_iter().map(|(column, _)| column))
+    }
+}
+
+fn describe<'a>(target: &Column, attributes: impl Iterator<Item = &'a Column> + Clone) -> String {
     let mut lines = vec![format!("{:<9} {} ({})", "target", terminal_text(&target.name), contents(target))];
     for wanted in ["numeric", "dates", "symbolic"] {
         let columns = attributes.clone().filter(|column| kind(column) == wanted);
@@ -63,7 +70,7 @@ fn contents(column: &Column) -> String {
     if let Notation::Unit(unit) = &column.notation {
         text += &format!(", written with {}", quoted(unit));
     }
-    match (0..column.rows()).filter(|&row| column.is_missing(row)).count() {
+    match column.missing_rows() {
         0 => text,
         missing => format!("{text}; {missing} missing"),
     }

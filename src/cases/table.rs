@@ -1,187 +1,11 @@
-//! Named columns of numbers or symbols.
+//! Named columns of one length.
 
 use indexmap::IndexSet;
 
-use super::DateOrder;
-use super::cell::date;
+use super::{Column, Names};
 use crate::error::refuse;
 use crate::limits::MAX_ATTRIBUTES;
 use crate::output::quoted;
-
-/// The code of a missing symbol.
-pub const MISSING_SYMBOL: u32 = u32::MAX;
-
-/// A column of symbols, each stored once.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Symbols {
-    /// The distinct symbols.
-    pub names: IndexSet<String>,
-    /// For each row, an index into `names` or [`MISSING_SYMBOL`].
-    pub codes: Vec<u32>,
-}
-
-impl Symbols {
-    /// Adds a row; `None` is a missing value.
-    pub fn push(&mut self, symbol: Option<&str>) {
-        let code = symbol.map_or(MISSING_SYMBOL, |name| {
-            let known = self.names.get_index_of(name);
-            known.unwrap_or_else(|| self.names.insert_full(name.to_owned()).0) as u32
-        });
-        self.codes.push(code);
-    }
-
-    /// The symbol in a row, unless it is missing.
-    pub fn get(&self, row: usize) -> Option<&str> {
-        self.names.get_index(self.codes[row] as usize).map(String::as_str)
-    }
-}
-
-impl<'a> FromIterator<Option<&'a str>> for Symbols {
-    fn from_iter<I: IntoIterator<Item = Option<&'a str>>>(rows: I) -> Self {
-        let mut symbols = Symbols::default();
-        rows.into_iter().for_each(|symbol| symbols.push(symbol));
-        symbols
-    }
-}
-
-/// The least and greatest of the numbers that are not missing, or zeros if there are none.
-pub(crate) fn extent(numbers: &[f64]) -> (f64, f64) {
-    let (least, most) = numbers.iter().fold((f64::NAN, f64::NAN), |(least, most), &n| (least.min(n), most.max(n)));
-    if least.is_nan() { (0.0, 0.0) } else { (least, most) }
-}
-
-/// The cells of one column.
-#[derive(Clone, Debug)]
-pub enum Values {
-    /// Finite numbers, with NaN for a missing one.
-    Numbers(Vec<f64>),
-    /// Symbols.
-    Symbols(Symbols),
-}
-
-impl PartialEq for Values {
-    /// Two missing numbers are equal.
-    fn eq(&self, other: &Values) -> bool {
-        match (self, other) {
-            (Values::Numbers(ours), Values::Numbers(theirs)) => {
-                ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, b)| a == b || a.is_nan() && b.is_nan())
-            }
-            (Values::Symbols(ours), Values::Symbols(theirs)) => {
-                let rows = ours.codes.len();
-                rows == theirs.codes.len() && (0..rows).all(|row| ours.get(row) == theirs.get(row))
-            }
-            _ => false,
-        }
-    }
-}
-
-/// How a column was written, as far as that decides how its queries are read.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Notation {
-    /// Bare numbers, or symbols in any letter case.
-    #[default]
-    Plain,
-    /// Numbers with a currency or a unit. With `%`, the values are fractions.
-    Unit(String),
-    /// Days since 1970-01-01, with the order of day and month if the cases showed one.
-    Dates(Option<DateOrder>),
-    /// Symbols whose letter case matters.
-    CaseSensitive,
-}
-
-/// An attribute or a target.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Column {
-    /// The name in the header.
-    pub name: String,
-    /// One cell for each row.
-    pub values: Values,
-    /// How the cells were written.
-    pub notation: Notation,
-}
-
-impl Column {
-    /// A numeric column; NaN is a missing value.
-    pub fn numbers(name: impl Into<String>, numbers: Vec<f64>) -> Column {
-        Column { name: name.into(), values: Values::Numbers(numbers), notation: Notation::Plain }
-    }
-
-    /// A symbolic column; `None` is a missing value.
-    pub fn symbols<'a>(name: impl Into<String>, rows: impl IntoIterator<Item = Option<&'a str>>) -> Column {
-        Column { name: name.into(), values: Values::Symbols(rows.into_iter().collect()), notation: Notation::Plain }
-    }
-
-    /// The number of rows.
-    pub fn rows(&self) -> usize {
-        match &self.values {
-            Values::Numbers(numbers) => numbers.len(),
-            Values::Symbols(symbols) => symbols.codes.len(),
-        }
-    }
-
-    /// The given rows, in that order. Symbols that none of them has are forgotten.
-    pub fn select(&self, rows: &[usize]) -> Column {
-        let values = match &self.values {
-            Values::Numbers(numbers) => Values::Numbers(rows.iter().map(|&row| numbers[row]).collect()),
-            Values::Symbols(symbols) => Values::Symbols(rows.iter().map(|&row| symbols.get(row)).collect()),
-        };
-        Column { name: self.name.clone(), values, notation: self.notation.clone() }
-    }
-
-    /// Whether a row has no value.
-    pub fn is_missing(&self, row: usize) -> bool {
-        match &self.values {
-            Values::Numbers(numbers) => numbers[row].is_nan(),
-            Values::Symbols(symbols) => symbols.codes[row] == MISSING_SYMBOL,
-        }
-    }
-
-    /// Whether its numbers are days.
-    pub fn holds_dates(&self) -> bool {
-        matches!(self.notation, Notation::Dates(_))
-    }
-
-    /// A number on this column's scale as a person reads it: a date, if the column holds dates.
-    pub fn number_text(&self, number: f64) -> String {
-        let date = self.holds_dates().then(|| date::text(number));
-        date.flatten().unwrap_or_else(|| number.to_string())
-    }
-
-    /// Checks what the public fields cannot promise.
-    pub(super) fn check(&self, rows: usize) -> crate::Result<()> {
-        let name = quoted(&self.name);
-        if self.rows() != rows {
-            refuse!("column {name} has {} rows, but the first has {rows}", self.rows());
-        }
-        match (&self.values, &self.notation) {
-            (Values::Numbers(_), Notation::CaseSensitive)
-            | (Values::Symbols(_), Notation::Unit(_) | Notation::Dates(_)) => {
-                refuse!("column {name} has a notation that does not suit its type")
-            }
-            (Values::Numbers(numbers), _) => {
-                if let Some(row) = numbers.iter().position(|number| number.is_infinite()) {
-                    refuse!("column {name} has an infinite value in row {}; make it finite or missing", row + 1);
-                }
-            }
-            (Values::Symbols(Symbols { names, codes }), _) => {
-                if let Some(code) = codes.iter().find(|&&code| code != MISSING_SYMBOL && code as usize >= names.len()) {
-                    refuse!("column {name} has the code {code}, but only {} symbols", names.len());
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// A cell as a person reads it, unless it is missing.
-    pub fn text(&self, row: usize) -> Option<String> {
-        match &self.values {
-            Values::Numbers(numbers) => (!numbers[row].is_nan()).then(|| self.number_text(numbers[row])),
-            Values::Symbols(symbols) => symbols.get(row).map(str::to_owned),
-        }
-    }
-}
 
 /// Where the attributes and the target stood in the file of cases, for queries that have no header.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -232,6 +56,10 @@ impl Table {
     /// The columns, in order.
     pub fn columns(&self) -> &[Column] {
         &self.columns
+    }
+
+    pub(crate) fn names(&self) -> Names {
+        Names::new(self.columns.iter().map(|column| column.name.clone()))
     }
 
     /// The number of rows.

@@ -1,8 +1,10 @@
 //! The options of every command that scores measures.
 
-use casebound::score::{Backend, BackendChoice};
-use casebound::{Error, Result};
 use clap::{Args, value_parser};
+
+use super::console::note;
+use crate::score::{Backend, BackendChoice};
+use crate::{Error, Result};
 
 /// Where the work runs.
 #[derive(Args, Clone, Debug)]
@@ -26,6 +28,21 @@ impl BackendArgs {
             pool.map_err(|cause| Error::Input(format!("{threads} threads could not be started: {cause}")))?;
         }
         Ok(Backend::new(self.backend, self.adapter.clone()))
+    }
+
+    /// Like [`BackendArgs::open`], for a backend that takes a GPU, software or not, unless there is none or the options
+    /// leave it out.
+    pub fn any_gpu(&self) -> Result<Option<Backend>> {
+        let found = self.open()?;
+        let take = match self.backend {
+            BackendChoice::Gpu => true,
+            BackendChoice::Auto => found.preferred_adapter()?.is_some(),
+            BackendChoice::Cpu | BackendChoice::Reference => return Ok(None),
+        };
+        if !take {
+            note("there is no GPU adapter, so the gpu backend is left out");
+        }
+        Ok(take.then(|| Backend::new(BackendChoice::Gpu, self.adapter.clone())))
     }
 }
 

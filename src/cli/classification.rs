@@ -1,26 +1,13 @@
-//! The options and the input of every command that classifies.
+//! The options of every command that trains a classifier.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use casebound::Result;
-use casebound::cases::{
-    Cases, Column, LabelKind, NestedCases, NestedQueryReader, Values, is_nested_file, read_more_nested_cases,
-    read_nested_cases,
-};
-use casebound::lid::{
-    Caching, ClassifiedCases, Classifier, ClassifierMethod, ClassifierSettings, Conditions, Dealing, Problems, Reuse,
-    Vote,
-};
 use clap::Args;
 
-use super::console::{note, tell};
-use super::input::{DataArgs, QueryArgs, batches};
 use super::wrong_call;
+use crate::lid::{Caching, ClassifierMethod, ClassifierSettings, Conditions, Dealing, Reuse, Vote};
 
 const CLASSES: &str = "Classification (symbolic target)";
-
-/// Queries in one batch share their search, so a classifier wants many at once.
-const BATCH_ROWS: usize = 1 << 17;
 
 #[derive(Args, Clone, Debug, Default, PartialEq)]
 pub struct ClassificationArgs {
@@ -91,97 +78,6 @@ impl ClassificationArgs {
                 wrong_call("with several files each is one agent; drop --agents and --dealing, or give one file")
             }
             _ => {}
-        }
-    }
-}
-
-/// Cases, by what their target turned out to be.
-pub enum AnyCases {
-    Regression(Cases),
-    Classification(ClassifiedCases),
-}
-
-impl DataArgs {
-    /// Reads a table or nested cases, and says aloud what they hold.
-    pub fn read_any(&self, labels: LabelKind) -> Result<AnyCases> {
-        if is_nested_file(&self.data) {
-            let cases = self.read_nested()?;
-            tell(cases.describe());
-            return Ok(AnyCases::Classification(cases.into()));
-        }
-        let cases = self.read(labels)?;
-        tell(cases.describe());
-        Ok(match cases.target.values {
-            Values::Numbers(_) => AnyCases::Regression(cases),
-            Values::Symbols(_) => AnyCases::Classification(cases.into()),
-        })
-    }
-
-    /// Reads another agent's cases, or test cases, with the target and types of `like`.
-    pub fn read_classified_like(&self, path: &Path, like: &ClassifiedCases) -> Result<ClassifiedCases> {
-        let Problems::Table(table) = &like.problems else {
-            let mut options = self.options(LabelKind::Classes);
-            options.dialect.skip.clear();
-            return Ok(read_more_nested_cases(path, &like.target.name, &options).inspect(say_notes)?.into());
-        };
-        let like = Cases { attributes: table.clone(), target: like.target.clone(), ids: like.ids.clone() };
-        Ok(self.read_test(path, &like)?.into())
-    }
-
-    /// Reads nested cases, and says aloud what was decided.
-    pub fn read_nested(&self) -> Result<NestedCases> {
-        read_nested_cases(&self.data, &self.options(LabelKind::Classes)).inspect(say_notes)
-    }
-}
-
-fn say_notes(cases: &NestedCases) {
-    cases.notes.iter().for_each(note);
-}
-
-/// Some queries of either shape.
-pub struct Batch {
-    pub problems: Problems,
-    pub ids: Column,
-    pub kept: Vec<Column>,
-}
-
-/// The queries for a classifier, with the names that their `ids` and `kept` columns will have.
-pub struct Batches {
-    pub id_name: String,
-    pub kept_names: Vec<String>,
-    pub batches: Box<dyn Iterator<Item = Result<Batch>>>,
-}
-
-impl QueryArgs {
-    /// Opens queries in the shape of the model's cases.
-    pub fn open_for(&self, model: &Classifier) -> Result<Batches> {
-        match &model.cases().problems {
-            Problems::Table(table) => {
-                let reader = self.open(table)?.with_batch_rows(BATCH_ROWS);
-                let (id_name, kept_names) = (reader.id_name(), reader.kept_names());
-                let batches = batches(reader).map(|batch| {
-                    batch.map(|own| Batch { problems: Problems::Table(own.attributes), ids: own.ids, kept: own.kept })
-                });
-                Ok(Batches { id_name, kept_names, batches: Box::new(batches) })
-            }
-            Problems::Nested(nested) => {
-                let options = self.options();
-                let mut reader = NestedQueryReader::open(&self.queries, nested, &model.cases().target.name, &options)?;
-                let batches = std::iter::from_fn(move || {
-                    let batch = reader.next()?;
-                    reader.take_notes().into_iter().for_each(note);
-                    Some(batch.map(|own| Batch {
-                        problems: Problems::Nested(own.attributes),
-                        ids: own.ids,
-                        kept: own.kept,
-                    }))
-                });
-                Ok(Batches {
-                    id_name: options.id.unwrap_or_default(),
-                    kept_names: options.keep,
-                    batches: Box::new(batches),
-                })
-            }
         }
     }
 }

@@ -2,14 +2,16 @@
 
 use std::fmt::Display;
 use std::io::Write;
+use std::path::Path;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
-use casebound::output::terminal_text;
-use casebound::score::Backend;
-use casebound::{Error, Progress, Result};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use serde::Serialize;
+
+use crate::output::terminal_text;
+use crate::score::Backend;
+use crate::{Error, Progress, Result};
 
 const TICK: Duration = Duration::from_millis(200);
 const BAR_STEPS: f64 = 1000.0;
@@ -32,6 +34,15 @@ pub fn tell(text: impl Display) {
 /// Tells something that was decided or went wrong on the way.
 pub fn note(text: impl Display) {
     tell(format_args!("note: {}", terminal_text(&text.to_string())));
+}
+
+/// A path as a message shows it.
+pub fn shown(path: &Path) -> String {
+    terminal_text(&path.to_string_lossy()).into_owned()
+}
+
+pub fn tell_saved(path: &Path) {
+    tell(format_args!("Saved {}", shown(path)));
 }
 
 pub fn tell_backend_notes(backend: &Backend) {

@@ -2,18 +2,19 @@
 
 use std::path::PathBuf;
 
-use casebound::diagnose::{Crosscheck, crosscheck};
-use casebound::output::terminal_text;
-use casebound::report::count;
-use casebound::score::{Backend, BackendChoice};
-use casebound::{Error, Progress, Result};
 use clap::{Args, value_parser};
 
 use super::backend::BackendArgs;
-use super::console::{note, print, print_json, with_bar};
+use super::console::{print, print_json, with_bar};
 use super::input::DataArgs;
 use super::regression::BinArgs;
-use super::score::{bound_measures, read_labelled};
+use crate::cases::LabelKind;
+use crate::diagnose::{Population, crosscheck};
+use crate::measure::Origin;
+use crate::model::read_measures;
+use crate::random::DEFAULT_SEED;
+use crate::report::diagnosis::describe_crosscheck;
+use crate::{Progress, Result};
 
 const EXAMPLES: &str = "Examples:
   casebound crosscheck data/auto-mpg.csv
@@ -30,7 +31,7 @@ pub struct CrosscheckArgs {
     #[arg(long, value_name = "N", default_value_t = 12, value_parser = value_parser!(u16).range(1..))]
     population: u16,
     /// Decides the population
-    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
     seed: u64,
     /// Print JSON
     #[arg(long)]
@@ -45,53 +46,22 @@ pub struct CrosscheckArgs {
 
 impl CrosscheckArgs {
     pub fn run(&self) -> Result<()> {
-        let (gpu, bins) = (any_gpu(&self.backend)?, self.bins.bins().unwrap_or_default());
-        let (cases, labels) = read_labelled(&self.data, false)?;
-        let given =
-            self.measures.as_ref().map(|name| bound_measures(name, &cases)).transpose()?.map(|(measures, _)| measures);
-        let (progress, population) = (Progress::default(), (self.population.into(), self.seed));
+        let (gpu, bins) = (self.backend.any_gpu()?, self.bins.bins().unwrap_or_default());
+        let cases = self.data.read(LabelKind::Numbers)?;
+        let population = match self.measures.as_deref() {
+            Some(file) => {
+                let sources = read_measures(file)?;
+                Population::Given(
+                    Origin { file: Some(file), measures: sources.len() }.bind(&sources, &cases.attributes)?,
+                )
+            }
+            None => Population::Seeded(self.population.into()),
+        };
+        let progress = Progress::default();
         let report = with_bar("cross-checking", &progress, |_| {
-            crosscheck((&cases.attributes, &labels), &bins, given, population, gpu.as_ref(), &progress)
-        })?;
-        if self.json { print_json(&report) } else { print(describe(&report)) }.and(verdict(&report))
-    }
-}
-
-/// A backend that takes a GPU, software or not, unless there is none or the options leave it out.
-pub fn any_gpu(args: &BackendArgs) -> Result<Option<Backend>> {
-    let found = args.open()?;
-    let take = match args.backend {
-        BackendChoice::Gpu => true,
-        BackendChoice::Auto => found.preferred_adapter()?.is_some(),
-        BackendChoice::Cpu | BackendChoice::Reference => return Ok(None),
-    };
-    if !take {
-        note("there is no GPU adapter, so the gpu backend is left out");
-    }
-    Ok(take.then(|| Backend::new(BackendChoice::Gpu, args.adapter.clone())))
-}
-
-pub fn describe(report: &Crosscheck) -> String {
-    let compared = report
-        .comparisons
-        .iter()
-        .map(|each| format!("{} measures on {} cases: {}", each.measures, count(each.cases), each.backends.join(", ")));
-    let differences = report.differences.iter().map(|each| {
-        let [(first, expected), (second, found)] = &each.values;
-        format!(
-            "DIFFERENT: {} of measure {} on {} cases is {expected} on {first} and {found} on {second}",
-            each.quantity, each.measure, each.cases
-        )
-    });
-    let same = report.differences.is_empty().then(|| "All backends agree: every integer is identical.".to_owned());
-    compared.chain(differences).chain(same).map(|line| format!("{}\n", terminal_text(&line))).collect()
-}
-
-pub fn verdict(report: &Crosscheck) -> Result<()> {
-    match report.differences.len() {
-        0 => Ok(()),
-        count => Err(Error::Gpu(format!(
-            "the backends differ in {count} values; do not use the one that departs from the first"
-        ))),
+            crosscheck(&cases, &bins, population, self.seed, gpu.as_ref(), &progress)
+        });
+        let report = report.map_err(self.data.at_file())?;
+        if self.json { print_json(&report) } else { print(describe_crosscheck(&report)) }.and(report.verdict())
     }
 }

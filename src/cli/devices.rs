@@ -1,11 +1,11 @@
 //! `casebound devices`: the hardware that can score measures.
 
-use std::io::Write;
-
-use casebound::output::terminal_text;
-use casebound::score::{AdapterKind, Backend, BackendChoice, cpu};
-use casebound::{Error, Result};
 use clap::Args;
+
+use super::console::print;
+use crate::Result;
+use crate::output::terminal_text;
+use crate::score::{AdapterKind, Backend, BackendChoice, cpu};
 
 /// List the GPU adapters, and the one that `auto` would take
 #[derive(Args, Clone, Debug)]
@@ -41,6 +41,6 @@ impl DevicesArgs {
             lines.extend(for_gpu.map(|adapter| format!("--backend gpu takes {adapter}.")));
             lines.iter().map(|line| terminal_text(line)).collect::<Vec<_>>().join("\n")
         };
-        writeln!(std::io::stdout(), "{report}").map_err(Error::io("standard output"))
+        print(format_args!("{report}\n"))
     }
 }

@@ -2,26 +2,28 @@
 
 use std::path::{Path, PathBuf};
 
-use casebound::cases::Cases;
-use casebound::lid::{ClassifiedCases, ClassifierSettings};
-use casebound::model::RegressionSettings;
-use casebound::output::OutputFile;
-use casebound::report::{add_confusion, describe_evaluation};
-use casebound::score::Backend;
-use casebound::study::{
-    Classification, ClassificationContender, Confusion, Evaluation, Named, Part, Protocol, Regression,
-    RegressionContender, Splits, Task, evaluate,
-};
-use casebound::{Error, Progress, Result};
 use clap::{Args, value_parser};
 use serde::Serialize;
 
 use super::backend::BackendArgs;
-use super::classification::{AnyCases, ClassificationArgs};
+use super::classification::ClassificationArgs;
 use super::console::{note, print, print_json, tell_backend_notes, with_bar};
-use super::input::DataArgs;
+use super::input::{AnyCases, DataArgs};
 use super::method::Method;
 use super::regression::RegressionArgs;
+use crate::cases::{Cases, ClassifiedCases};
+use crate::lid::ClassifierSettings;
+use crate::model::RegressionSettings;
+use crate::output::OutputFile;
+use crate::random::DEFAULT_SEED;
+use crate::report::confusion::add_confusion;
+use crate::report::evaluation::describe_evaluation;
+use crate::score::Backend;
+use crate::study::{
+    Classification, ClassificationContender, Confusion, Evaluation, Named, Part, Protocol, Regression,
+    RegressionContender, Splits, Task, evaluate,
+};
+use crate::{Progress, Result};
 
 const EXAMPLES: &str = "Examples:
   casebound evaluate data/servo.csv
@@ -39,7 +41,7 @@ pub struct EvaluateArgs {
     #[arg(long, ignore_case = true)]
     method: Option<Method>,
     /// The seed of the first repeat's split and training; each further repeat takes the next
-    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
     seed: u64,
     /// Leave out the baselines
     #[arg(long)]
@@ -128,7 +130,7 @@ impl EvaluateArgs {
         output: Option<OutputFile>,
     ) -> Result<()> {
         let (task, protocol) = match &self.test {
-            Some(path) => Regression::with_test(&cases, &self.data.read_test(path, &cases)?)?,
+            Some(path) => Regression::with_test(&cases, &self.data.read_like(path, &cases)?)?,
             None => (Regression::new(cases)?, self.protocol()),
         };
         let method = Named { name: settings.method.to_string(), method: RegressionContender::Intervals(settings) };
@@ -150,8 +152,7 @@ impl EvaluateArgs {
         backend: &Backend,
         output: Option<OutputFile>,
     ) -> Result<Evaluation<T>> {
-        let in_data = |error: Error| error.at(self.data.data.display());
-        let splits = Splits::new(protocol, task.ids().rows()).map_err(in_data)?;
+        let splits = Splits::new(protocol, task.ids().rows()).map_err(self.data.at_file())?;
         if let Protocol::HoldOut(Part::Count(train), Part::Count(test)) = protocol
             && train + test == 100
             && task.ids().rows() > 100
@@ -166,10 +167,9 @@ impl EvaluateArgs {
             evaluate(task, &methods, splits, &seeds, backend, &progress)
         });
         tell_backend_notes(backend);
-        let evaluation = evaluation.map_err(in_data)?;
-        if let Some(mut output) = output {
-            evaluation.write_answers(task, &mut output).map_err(Error::io(output.path()))?;
-            output.commit()?;
+        let evaluation = evaluation.map_err(self.data.at_file())?;
+        if let Some(output) = output {
+            output.save(|file| evaluation.write_answers(task, file))?;
         }
         Ok(evaluation)
     }

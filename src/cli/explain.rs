@@ -4,18 +4,19 @@ use std::io::Write;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use casebound::cases::Column;
-use casebound::lid::Classifier;
-use casebound::model::{Model, Regressor};
-use casebound::output::OutputFile;
-use casebound::report::{Document, explain_class, explain_interval};
-use casebound::{Error, Result};
 use clap::{Args, value_parser};
 use serde::Serialize;
 
 use super::backend::BackendArgs;
 use super::input::{QueryArgs, batches};
 use super::regression::{confidence, refuse_confidence};
+use crate::cases::{Column, Queries, QueryReader};
+use crate::error::refuse;
+use crate::lid::Classifier;
+use crate::model::{Model, Regressor};
+use crate::output::OutputFile;
+use crate::report::{Document, explain_class, explain_interval};
+use crate::{Error, Result};
 
 const EXAMPLES: &str = "Examples:
   casebound explain abalone.model.json queries.csv --row 3
@@ -84,13 +85,7 @@ impl ExplainArgs {
     }
 
     fn form(&self) -> Form {
-        match self
-            .output
-            .extension()
-            .map(|extension| extension.to_ascii_lowercase())
-            .as_ref()
-            .and_then(|name| name.to_str())
-        {
+        match self.output.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             _ if self.json => Form::Json,
             _ if self.html => Form::Html,
             Some("html" | "htm") => Form::Html,
@@ -101,47 +96,34 @@ impl ExplainArgs {
 
     fn intervals(&self, model: &Regressor, output: &mut OutputFile) -> Result<()> {
         model.margin(self.confidence).map_err(|error| error.at(self.model.display()))?;
-        let batches = batches(self.queries.open(&model.cases().attributes)?);
-        self.for_wanted(
-            batches,
-            |batch| &batch.ids,
-            |queries, rows, first| {
-                let wanted = queries.attributes.select(&rows.clone().collect::<Vec<_>>());
-                for (row, why) in rows.zip(model.explain(&wanted, self.confidence)?) {
-                    self.write(output, &queries.ids, first, row, &why, |title| explain_interval(title, model, &why))?;
-                }
-                Ok(())
-            },
-        )
+        self.for_wanted(self.queries.open(&model.cases().attributes)?, |queries, rows, first| {
+            let wanted = queries.attributes.select(&rows.clone().collect::<Vec<_>>());
+            rows.zip(model.explain(&wanted, self.confidence)?).try_for_each(|(row, why)| {
+                self.write(output, &queries.ids, first, row, &why, |title| explain_interval(title, model, &why))
+            })
+        })
     }
 
     fn classes(&self, model: &Classifier, output: &mut OutputFile) -> Result<()> {
         refuse_confidence(self.confidence);
-        self.for_wanted(
-            self.queries.open_for(model)?.batches,
-            |batch| &batch.ids,
-            |batch, rows, first| {
-                let answers = model.classify_rows(&batch.problems, rows.clone());
-                for (row, answer) in rows.zip(answers.map_err(|error| error.at(self.queries.queries.display()))?) {
-                    let why = model.explain(&answer, &batch.problems, row);
-                    self.write(output, &batch.ids, first, row, &why, |title| explain_class(title, model, &why))?;
-                }
-                Ok(())
-            },
-        )
+        self.for_wanted(self.queries.open_like(model.cases())?, |queries, rows, first| {
+            let explanations = model.explain(&queries.attributes, rows.clone()).map_err(self.queries.at_file())?;
+            rows.zip(explanations).try_for_each(|(row, why)| {
+                self.write(output, &queries.ids, first, row, &why, |title| explain_class(title, model, &why))
+            })
+        })
     }
 
     /// Gives `each` the batches that have wanted queries, with those rows and the number of the batch's first query.
-    fn for_wanted<B>(
+    fn for_wanted<P: 'static>(
         &self,
-        batches: impl Iterator<Item = Result<B>>,
-        ids: fn(&B) -> &Column,
-        mut each: impl FnMut(&B, Range<usize>, u64) -> Result<()>,
+        reader: QueryReader<P>,
+        mut each: impl FnMut(&Queries<P>, Range<usize>, u64) -> Result<()>,
     ) -> Result<()> {
         let mut first = 1;
-        for batch in batches {
+        for batch in batches(reader) {
             let batch = batch?;
-            let count = ids(&batch).rows();
+            let count = batch.ids.rows();
             match self.row.map(|row| (row - first) as usize) {
                 None => each(&batch, 0..count, first)?,
                 Some(row) if row < count => return each(&batch, row..row + 1, first),
@@ -149,11 +131,8 @@ impl ExplainArgs {
             }
             first += count as u64;
         }
-        match self.row {
-            Some(row) => Err(Error::Input(format!("there is no query {row}, only {}; give another --row", first - 1))
-                .at(self.queries.queries.display())),
-            None => Ok(()),
-        }
+        let Some(row) = self.row else { return Ok(()) };
+        refuse!("{}: there is no query {row}, only {}; give another --row", self.queries.queries.display(), first - 1)
     }
 
     fn write(

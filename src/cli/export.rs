@@ -3,14 +3,14 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use casebound::model::Model;
-use casebound::output::OutputFile;
-use casebound::report::{ExportFormat, export_measure};
-use casebound::{Error, Result};
 use clap::Args;
 
 use super::console::note;
 use super::wrong_call;
+use crate::Result;
+use crate::model::Model;
+use crate::output::OutputFile;
+use crate::report::{ExportFormat, export_measure};
 
 const EXAMPLES: &str = "Examples:
   casebound export servo.model.json --to json -o measure.json
@@ -37,11 +37,10 @@ impl ExportArgs {
             wrong_call("a myCBR project is a ZIP file; name it with -o FILE.prj");
         }
         let path = self.output.unwrap_or_else(|| "-".into());
-        let mut output = OutputFile::create(&path, &[&self.model])?;
+        let output = OutputFile::create(&path, &[&self.model])?;
         let export = export_measure(&Model::read(&self.model)?, self.to, &path)
             .map_err(|error| error.at(self.model.display()))?;
-        output.write_all(&export.bytes).map_err(Error::io(&path))?;
-        output.commit()?;
+        output.save(|file| file.write_all(&export.bytes))?;
         export.notes.iter().for_each(note);
         Ok(())
     }

@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use casebound::cases::{
-    self, Cases, DateOrder, Decimal, Dialect, LabelKind, Queries, QueryOptions, QueryReader, ReadOptions, Separator,
-    Table,
-};
-use casebound::{Error, Result};
 use clap::Args;
 use clap::builder::BoolishValueParser;
+
+use super::console::{note, print, tell};
+use crate::cases::{
+    self, Cases, ClassifiedCases, DateOrder, Decimal, Dialect, LabelKind, Problems, Queries, QueryOptions, QueryReader,
+    ReadOptions, Reading, Separator, Table, Values,
+};
+use crate::{Error, Result};
 
 /// A file of cases.
 #[derive(Args, Clone, Debug)]
@@ -130,58 +132,98 @@ impl DataArgs {
 
     /// The same with changed [`DataArgs::options`].
     pub fn read_with(&self, options: &ReadOptions) -> Result<Cases> {
-        let reading = cases::read_cases(&self.data, options)?;
-        say(reading.notes);
-        Ok(reading.cases)
+        cases::read_cases(&self.data, options).map(aloud)
+    }
+
+    /// Reads a table or nested cases, and says aloud what they hold.
+    pub fn read_any(&self, labels: LabelKind) -> Result<AnyCases> {
+        if cases::is_nested_file(&self.data) {
+            return self.read_classified().inspect(|cases| tell(cases.describe())).map(AnyCases::Classification);
+        }
+        let cases = self.read(labels)?;
+        tell(cases.describe());
+        Ok(match cases.target.values {
+            Values::Numbers(_) => AnyCases::Regression(cases),
+            Values::Symbols(_) => AnyCases::Classification(cases.into()),
+        })
+    }
+
+    fn read_classified(&self) -> Result<ClassifiedCases> {
+        cases::read_classified_cases(&self.data, &self.options(LabelKind::Classes)).map(aloud)
     }
 
     /// Reads a second file with the types of the first. The lines given to `--skip` are those of the first.
-    pub fn read_test(&self, path: &Path, like: &Cases) -> Result<Cases> {
+    pub fn read_like(&self, path: &Path, like: &Cases) -> Result<Cases> {
         let mut options = self.columns.file.options();
         options.dialect.skip.clear();
-        let reading = cases::read_test_cases(path, like, &options)?;
-        say(reading.notes);
-        Ok(reading.cases)
+        cases::read_test_cases(path, like, &options).map(aloud)
+    }
+
+    /// The same for another agent's cases, or for test cases, of either shape.
+    pub fn read_classified_like(&self, path: &Path, like: &ClassifiedCases) -> Result<ClassifiedCases> {
+        let Problems::Table(table) = &like.problems else {
+            let mut options = self.options(LabelKind::Classes);
+            options.dialect.skip.clear();
+            return cases::read_more_nested_cases(path, &like.target.name, &options).map(aloud);
+        };
+        let like = Cases { attributes: table.clone(), target: like.target.clone(), ids: like.ids.clone() };
+        Ok(self.read_like(path, &like)?.into())
     }
 
     /// Shows how the file is read, and fails with every problem in it.
-    pub fn dry_run(&self, labels: LabelKind, out: &mut impl std::io::Write) -> Result<()> {
+    pub fn dry_run(&self, labels: LabelKind) -> Result<()> {
         if cases::is_nested_file(&self.data) {
-            return writeln!(out, "{}", self.read_nested()?.describe()).map_err(Error::io("standard output"));
+            return print(format_args!("{}\n", self.read_classified()?.describe()));
         }
         let run = cases::dry_run(&self.data, &self.options(labels))?;
-        writeln!(out, "{}", run.description).map_err(Error::io("standard output"))?;
-        say(run.notes);
+        print(format_args!("{}\n", run.description))?;
+        run.notes.iter().for_each(note);
         if run.problems.is_empty() { Ok(()) } else { Err(Error::Input(run.problems.join("\n"))) }
+    }
+
+    /// For `map_err`: blames the file for what is wrong with its cases.
+    pub fn at_file(&self) -> impl Fn(Error) -> Error {
+        |error| error.at(self.data.display())
     }
 }
 
-impl QueryArgs {
-    /// Whether a column names the queries.
-    pub fn has_id(&self) -> bool {
-        self.file.id.is_some()
-    }
+/// Cases, by what their target turned out to be.
+pub enum AnyCases {
+    Regression(Cases),
+    Classification(ClassifiedCases),
+}
 
+fn aloud<C>(reading: Reading<C>) -> C {
+    reading.notes.iter().for_each(note);
+    reading.cases
+}
+
+impl QueryArgs {
     /// Opens the queries for a model with these attributes.
     pub fn open(&self, attributes: &Table) -> Result<QueryReader> {
         QueryReader::open(&self.queries, attributes, &self.options())
     }
 
-    /// The options as the library takes them.
-    pub fn options(&self) -> QueryOptions {
+    /// Opens them for a classifier with these cases.
+    pub fn open_like(&self, cases: &ClassifiedCases) -> Result<QueryReader<Problems>> {
+        QueryReader::open_like(&self.queries, cases, &self.options())
+    }
+
+    fn options(&self) -> QueryOptions {
         QueryOptions { keep: self.keep.clone(), ..self.file.options() }
+    }
+
+    /// For `map_err`: blames the file for what is wrong with its queries.
+    pub fn at_file(&self) -> impl Fn(Error) -> Error {
+        |error| error.at(self.queries.display())
     }
 }
 
 /// The batches of a reader, with its notes said aloud on the way.
-pub fn batches(mut reader: QueryReader) -> impl Iterator<Item = Result<Queries>> {
+pub fn batches<P: 'static>(mut reader: QueryReader<P>) -> impl Iterator<Item = Result<Queries<P>>> {
     std::iter::from_fn(move || {
         let batch = reader.next();
-        say(reader.take_notes());
+        reader.take_notes().iter().for_each(note);
         batch
     })
-}
-
-fn say(notes: Vec<String>) {
-    notes.into_iter().for_each(super::console::note);
 }

@@ -1,17 +1,18 @@
 //! `casebound inspect`: what a model has learned.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use casebound::lid::Classifier;
-use casebound::model::{Model, Regressor};
-use casebound::output::OutputFile;
-use casebound::report::{Document, inspect_classifier, inspect_regressor};
-use casebound::{Error, Progress, Result};
 use clap::Args;
 
 use super::backend::BackendArgs;
-use super::console::{print, print_json, tell, with_bar};
+use super::console::{print, print_json, tell_saved, with_bar};
+use crate::lid::Classifier;
+use crate::model::{Model, Regressor};
+use crate::output::OutputFile;
+use crate::report::inspect::inspect_regressor;
+use crate::report::{Document, inspect_classifier};
+use crate::{Error, Progress, Result};
 
 const EXAMPLES: &str = "Examples:
   casebound inspect abalone.model.json
@@ -79,19 +80,18 @@ impl InspectArgs {
     }
 
     fn save(&self, title: &str, sections: &[Document], page: Option<OutputFile>) -> Result<()> {
-        let write = |mut file: OutputFile, text: &str| {
+        let write = |file: OutputFile, text: &str| {
             let path = file.path().to_owned();
-            file.write_all(text.as_bytes()).map_err(Error::io(&path))?;
-            file.commit().map(|()| tell(format_args!("Saved {}", path.display())))
+            file.save(|file| file.write_all(text.as_bytes())).map(|()| tell_saved(&path))
         };
         if let Some(page) = page {
             write(page, &Document::page(title, sections))?;
         }
-        let Some(folder): Option<&Path> = self.figures.as_deref() else { return Ok(()) };
+        let Some(folder) = &self.figures else { return Ok(()) };
         std::fs::create_dir_all(folder).map_err(Error::io(folder))?;
         let mut figures = sections.iter().flat_map(Document::figures);
         figures.try_for_each(|figure| {
-            write(OutputFile::create(folder.join(figure.file_name()), &[&self.model])?, figure.svg())
+            write(OutputFile::create(folder.join(&figure.file_name), &[&self.model])?, &figure.svg)
         })
     }
 }

@@ -1,14 +1,14 @@
 //! `--method`, which with the other options decides whether the target is a number or a class.
 
-use casebound::cases::{LabelKind, is_nested_file};
-use casebound::lid::ClassifierMethod;
-use casebound::model::RegressionMethod;
 use clap::ValueEnum;
 
 use super::classification::ClassificationArgs;
 use super::input::DataArgs;
 use super::regression::RegressionArgs;
 use super::wrong_call;
+use crate::cases::{LabelKind, is_nested_file};
+use crate::lid::ClassifierMethod;
+use crate::model::RegressionMethod;
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Method {

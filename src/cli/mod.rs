@@ -10,20 +10,23 @@ mod explain;
 mod export;
 mod input;
 mod inspect;
-mod matrix_file;
 mod method;
 mod predict;
 mod regression;
+mod rows;
 mod score;
 mod similarity;
 mod speed;
 mod study;
 mod train;
 
+use std::process::ExitCode;
+
 pub use backend::quiet_drivers;
-use casebound::Result;
 use clap::{CommandFactory, Parser, Subcommand};
-pub use console::tell;
+
+use crate::output::terminal_text;
+use crate::{Error, Result};
 
 const EXAMPLES: &str = "Examples:
   casebound train data/abalone.csv
@@ -35,7 +38,7 @@ const EXAMPLES: &str = "Examples:
 /// Case-based inference with evolved similarity measures
 #[derive(Parser)]
 #[command(name = "casebound", version, after_help = EXAMPLES, max_term_width = 110)]
-pub struct Cli {
+struct Cli {
     #[command(subcommand)]
     command: Command,
 }
@@ -64,7 +67,7 @@ enum Command {
 }
 
 impl Cli {
-    pub fn run(self) -> Result<()> {
+    fn run(self) -> Result<()> {
         match self.command {
             Command::Train(args) => args.run(),
             Command::Predict(args) => args.run(),
@@ -83,6 +86,19 @@ impl Cli {
                 clap_complete::generate(shell, &mut Cli::command(), "casebound", &mut script);
                 console::print(String::from_utf8_lossy(&script))
             }
+        }
+    }
+}
+
+/// Runs the command that the process was started with. A closed pipe is no failure.
+pub fn main() -> ExitCode {
+    match Cli::parse().run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Error::Io { cause, .. }) if cause.kind() == std::io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            let message = error.to_string();
+            console::tell(format!("error: {}", message.lines().map(terminal_text).collect::<Vec<_>>().join("\n")));
+            ExitCode::FAILURE
         }
     }
 }

@@ -1,19 +1,18 @@
 //! `casebound predict`: one row for each query.
 
-use std::io::Write;
 use std::path::PathBuf;
 
-use casebound::cases::Column;
-use casebound::lid::Classifier;
-use casebound::model::{Model, Regressor};
-use casebound::output::{OutputFile, spreadsheet_text};
-use casebound::{Error, Result};
 use clap::Args;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::backend::BackendArgs;
 use super::input::{QueryArgs, batches};
 use super::regression::{confidence, refuse_confidence};
+use super::rows::Rows;
+use crate::Result;
+use crate::lid::Classifier;
+use crate::model::{Model, Regressor};
+use crate::output::OutputFile;
 
 const EXAMPLES: &str = "Examples:
   casebound predict abalone.model.json queries.csv
@@ -56,9 +55,8 @@ impl PredictArgs {
         model.margin(self.confidence).map_err(|error| error.at(self.model.display()))?;
         let (attributes, target) = (&model.cases().attributes, &model.cases().target);
         let reader = self.queries.open(attributes)?;
-        let (id, names) =
-            (self.queries.has_id().then(|| reader.id_name()), ["lower", "point", "upper", "status", "outside"]);
-        let mut rows = Rows::new(output, self.json, id, reader.kept_names(), &names)?;
+        let names = ["lower", "point", "upper", "status", "outside"];
+        let mut rows = Rows::new(output, self.json, reader.passed_names(), &names)?;
         let value =
             |number: f64| if target.holds_dates() { target.number_text(number).into() } else { Value::from(number) };
         for queries in batches(reader) {
@@ -69,7 +67,7 @@ impl PredictArgs {
                     answer.outside.iter().map(|&place| attributes.columns()[place].name.as_str()).collect();
                 let cells =
                     [lower, value(answer.point), upper, answer.status.to_string().into(), outside.join("; ").into()];
-                rows.write(rows.passed_through(&queries.ids, &queries.kept, row).chain(cells))?;
+                rows.write(&queries, row, cells)?;
             }
         }
         rows.finish()
@@ -77,13 +75,12 @@ impl PredictArgs {
 
     fn classes(&self, model: &Classifier, output: &mut OutputFile) -> Result<()> {
         refuse_confidence(self.confidence);
-        let queries = self.queries.open_for(model)?;
+        let reader = self.queries.open_like(model.cases())?;
         let names = ["class", "probability", "status", "support", "against", "class_counts", "explanation"];
-        let mut rows =
-            Rows::new(output, self.json, self.queries.has_id().then_some(queries.id_name), queries.kept_names, &names)?;
-        for batch in queries.batches {
+        let mut rows = Rows::new(output, self.json, reader.passed_names(), &names)?;
+        for batch in batches(reader) {
             let batch = batch?;
-            let answers = model.classify(&batch.problems).map_err(|error| error.at(self.queries.queries.display()))?;
+            let answers = model.classify(&batch.attributes).map_err(self.queries.at_file())?;
             for (row, answer) in answers.iter().enumerate() {
                 let (reason, counts) = (answer.reason(), answer.class_counts());
                 let counts = counts
@@ -99,87 +96,9 @@ impl PredictArgs {
                     counts.collect::<Vec<_>>().join("; ").into(),
                     reason.term.to_string().into(),
                 ];
-                rows.write(rows.passed_through(&batch.ids, &batch.kept, row).chain(cells))?;
+                rows.write(&batch, row, cells)?;
             }
         }
         rows.finish()
-    }
-}
-
-/// Answers as CSV or JSON Lines, each after the query's `--id` and `--keep` columns.
-struct Rows<'a> {
-    path: PathBuf,
-    names: Vec<String>,
-    has_id: bool,
-    sink: Sink<'a>,
-}
-
-enum Sink<'a> {
-    Csv(Box<csv::Writer<&'a mut OutputFile>>),
-    Json(&'a mut OutputFile),
-}
-
-impl<'a> Rows<'a> {
-    fn new(
-        output: &'a mut OutputFile,
-        json: bool,
-        id: Option<String>,
-        kept: Vec<String>,
-        own: &[&str],
-    ) -> Result<Rows<'a>> {
-        let id = id.filter(|id| !kept.contains(id));
-        let (has_id, path, mut names) = (id.is_some(), output.path().to_owned(), Vec::new());
-        for mut name in id.into_iter().chain(kept) {
-            // The answer's columns keep their fixed names.
-            while own.contains(&name.as_str()) || names.contains(&name) {
-                name.insert_str(0, "query_");
-            }
-            names.push(name);
-        }
-        names.extend(own.iter().map(|&name| name.to_owned()));
-        let sink = if json { Sink::Json(output) } else { Sink::Csv(Box::new(csv::Writer::from_writer(output))) };
-        let mut rows = Rows { path, names: names.clone(), has_id, sink };
-        if !json {
-            rows.write(names.into_iter().map(Value::from))?;
-        }
-        Ok(rows)
-    }
-
-    fn passed_through<'q>(
-        &self,
-        ids: &'q Column,
-        kept: &'q [Column],
-        row: usize,
-    ) -> impl Iterator<Item = Value> + use<'q> {
-        self.has_id.then_some(ids).into_iter().chain(kept).map(move |column: &Column| column.text(row).into())
-    }
-
-    fn write(&mut self, cells: impl Iterator<Item = Value>) -> Result<()> {
-        let written = match &mut self.sink {
-            Sink::Json(out) => {
-                writeln!(out, "{}", Value::Object(self.names.iter().cloned().zip(cells).collect::<Map<_, _>>()))
-            }
-            Sink::Csv(out) => {
-                let text = |cell: Value| match cell {
-                    Value::Null => String::new(),
-                    Value::String(text) => spreadsheet_text(&text).into_owned(),
-                    Value::Number(number) if number.is_f64() => number.as_f64().unwrap_or_default().to_string(),
-                    other => other.to_string(),
-                };
-                // Only the cause of a CSV error says that the pipe was closed.
-                out.write_record(cells.map(text)).map_err(|error| match error.into_kind() {
-                    csv::ErrorKind::Io(cause) => cause,
-                    other => std::io::Error::other(format!("{other:?}")),
-                })
-            }
-        };
-        written.map_err(Error::io(&self.path))
-    }
-
-    fn finish(self) -> Result<()> {
-        match self.sink {
-            Sink::Csv(mut out) => out.flush().map_err(Error::io(&self.path)),
-            Sink::Json(_) => Ok(()),
-        }
     }
 }

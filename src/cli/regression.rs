@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use casebound::Result;
-use casebound::model::{RegressionMethod, RegressionSettings, read_measures};
-use casebound::score::{Bins, ErrorFunction};
 use clap::Args;
 
 use super::wrong_call;
+use crate::Result;
+use crate::model::{RegressionMethod, RegressionSettings, read_measures};
+use crate::score::{Bins, ErrorFunction};
 
 const INTERVALS: &str = "Intervals (numeric target)";
 const EVOLUTION: &str = "Evolution (numeric target)";
@@ -103,7 +103,7 @@ impl RegressionArgs {
             population: self.population.unwrap_or(default.population),
             generations: self.generations,
             mutation: self.mutation.unwrap_or(default.mutation),
-            init: self.init_path().map(read_measures).transpose()?.map(|mut measures| measures.swap_remove(0).1),
+            init: self.init_path().map(read_measures).transpose()?.map(|mut measures| measures.swap_remove(0)),
             weights_only: self.weights_only,
             sample: self.sample,
             seed,

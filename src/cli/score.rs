@@ -1,23 +1,18 @@
 //! `casebound score`: every error of each of some measures, or of a ready matrix.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
-use casebound::cases::{Cases, LabelKind, Labels, ReadOptions};
-use casebound::measure::{FixedMeasure, Measure};
-use casebound::model::read_measures;
-use casebound::report::table;
-use casebound::score::cpu::{CaseShare, per_case};
-use casebound::score::{Backend, ErrorFunction, ErrorValue, Problem, Summary, Wanted, supplied_matrix};
-use casebound::{Progress, Result};
 use clap::Args;
-use serde_json::{Map, Value, json};
 
 use super::backend::BackendArgs;
 use super::console::{print, print_json, tell_backend_notes, with_bar};
 use super::input::DataArgs;
-use super::matrix_file;
 use super::regression::BinArgs;
+use crate::cases::{Column, LabelKind, ReadOptions};
+use crate::model::read_measures;
+use crate::output::{table, with_header};
+use crate::score::{CaseShare, ErrorFunction, ErrorValue, Evaluator, ScoreSettings, Scores, matrix_file};
+use crate::{Progress, Result};
 
 const EXAMPLES: &str = "Examples:
   casebound score data/servo.csv --measures euclidean
@@ -51,124 +46,65 @@ pub struct ScoreArgs {
     backend: BackendArgs,
 }
 
-/// Reads cases for scoring, with their labels on the grid.
-pub fn read_labelled(data: &DataArgs, labels_only: bool) -> Result<(Cases, Labels)> {
-    let cases = data.read_with(&ReadOptions { labels_only, ..data.options(LabelKind::Numbers) })?;
-    let labels = Labels::new(&cases.target.name, cases.target.numeric_labels()?);
-    Ok((cases, labels.map_err(|error| error.at(data.data.display()))?))
-}
-
-/// The measures that an option names, bound to the cases, and the place of each for messages.
-pub fn bound_measures(name: &Path, cases: &Cases) -> Result<(Vec<Measure>, Vec<String>)> {
-    let measures = read_measures(name)?.into_iter();
-    measures
-        .map(|(place, source)| Ok((source.bind(&cases.attributes).map_err(|error| error.at(&place))?, place)))
-        .collect()
-}
-
 impl ScoreArgs {
     pub fn run(&self) -> Result<()> {
-        let (backend, bins) = (self.backend.open()?, self.bins.bins().unwrap_or_default());
-        let (cases, labels) = read_labelled(&self.data, self.matrix.is_some())?;
-        let mut lines = vec![
-            ["measure"].into_iter().chain(self.errors().iter().map(|error| error.name())).map(String::from).collect(),
-        ];
-        if let Some(path) = &self.matrix {
-            let cells = matrix_file::read(path, cases.rows())?;
-            let (problem, measure) = supplied_matrix(labels, bins, cells).map_err(|error| error.at(path.display()))?;
-            self.score(&backend, &cases, problem, 1, [Ok(vec![measure])].into_iter(), &mut lines)?;
-        } else {
-            let (measures, places) = bound_measures(&self.measures, &cases)?;
-            let like = Measure::with_common_levels(&measures);
-            let problem = Arc::new(Problem::new(&cases.attributes, labels, bins, like));
-            let at_once = problem.measures_at_once();
-            let batches = measures.chunks(at_once).zip(places.chunks(at_once)).map(|(measures, places)| {
-                let fixed = problem.quantise_each(measures).into_iter().zip(places);
-                fixed.map(|(fixed, place)| fixed.map_err(|error| error.at(place))).collect()
-            });
-            self.score(&backend, &cases, problem.clone(), measures.len(), batches, &mut lines)?;
-        }
-        if self.json || self.per_case { Ok(()) } else { print(table("", ">", &lines)) }
-    }
+        let (backend, settings) = (self.backend.open()?, self.settings());
+        let options = ReadOptions { labels_only: self.matrix.is_some(), ..self.data.options(LabelKind::Numbers) };
+        let cases = self.data.read_with(&options)?;
+        let (id_name, target) = (cases.ids.name.clone(), cases.target.clone());
+        let mut evaluator = Evaluator::new(cases, settings, &backend).map_err(self.data.at_file())?;
 
-    fn errors(&self) -> &[ErrorFunction] {
-        if self.only.is_empty() { &ErrorFunction::CCBI } else { &self.only }
-    }
-
-    /// Prints JSON and the tables of `--per-case` as they come, and adds a row for each measure to `lines`.
-    fn score(
-        &self,
-        backend: &Backend,
-        cases: &Cases,
-        problem: impl Into<Arc<Problem>>,
-        count: usize,
-        batches: impl Iterator<Item = Result<Vec<FixedMeasure>>>,
-        lines: &mut Vec<Vec<String>>,
-    ) -> Result<()> {
-        let (problem, wanted, progress) = (problem.into(), Wanted::of(self.errors()), Progress::default());
-        let mut scorer = backend.scorer(problem.clone(), wanted, count)?;
-        progress.expect(problem.pairs().saturating_mul(count as u64));
+        // JSON and the tables of --per-case are printed as they come, and the plain table at the end.
+        let (progress, mut rows) = (Progress::default(), Vec::new());
         with_bar("scoring", &progress, |bar| {
-            for batch in batches {
-                let batch = batch?;
-                for (measure, summary) in batch.iter().zip(scorer.summarise(&batch, wanted, &progress)?) {
-                    let shares = self.per_case.then(|| per_case(&problem, measure, &summary)).transpose()?;
-                    let values = self.errors().iter().map(|&error| match summary.error(error, &problem) {
-                        ErrorValue::Real(real) => format!("{real:.6}"),
-                        count => count.to_string(),
-                    });
-                    let line: Vec<String> = [lines.len().to_string()].into_iter().chain(values).collect();
-                    match shares {
-                        shares if self.json => {
-                            bar.suspend(|| print_json(&self.as_json(&summary, &problem, cases, shares)))?
-                        }
-                        Some(shares) => {
-                            let totals = table("", ">", &[lines[0].clone(), line.clone()]);
-                            bar.suspend(|| print(format_args!("{totals}\n{}\n", shares_table(cases, &shares))))?;
-                        }
-                        None => {}
-                    }
-                    lines.push(line);
+            let mut show = |scores: Scores| {
+                if self.json {
+                    return bar.suspend(|| print_json(&scores));
                 }
+                let [header, row] = errors_table(rows.len().max(1), &scores);
+                rows.extend(rows.is_empty().then_some(header).into_iter().chain([row.clone()]));
+                let Some(shares) = &scores.cases else { return Ok(()) };
+                let totals = table("", ">", &[rows[0].clone(), row]);
+                bar.suspend(|| print(format_args!("{totals}\n{}\n", shares_table(&id_name, &target, shares))))
+            };
+            match &self.matrix {
+                Some(path) => {
+                    let scores = evaluator.score_matrix(matrix_file::read(path, target.rows())?, &progress);
+                    show(scores.map_err(|error| error.at(path.display()))?)
+                }
+                None => evaluator.score_each(&read_measures(&self.measures)?, Some(&self.measures), &progress, show),
             }
-            Ok::<_, casebound::Error>(())
         })?;
-        tell_backend_notes(backend);
-        Ok(())
+        tell_backend_notes(&backend);
+        if self.per_case { Ok(()) } else { print(table("", ">", &rows)) }
     }
 
-    fn as_json(
-        &self,
-        summary: &Summary,
-        problem: &Problem,
-        cases: &Cases,
-        shares: Option<Vec<CaseShare>>,
-    ) -> Map<String, Value> {
-        let mut object: Map<_, _> =
-            self.errors().iter().map(|&error| (error.to_string(), json!(summary.error(error, problem)))).collect();
-        object.insert("profile".into(), json!(summary.profile(problem)));
-        if self.errors().contains(&ErrorFunction::B2p) {
-            object.insert("boundary".into(), json!(summary.boundary(problem)));
+    fn settings(&self) -> ScoreSettings {
+        ScoreSettings {
+            errors: if self.only.is_empty() { ErrorFunction::CCBI.to_vec() } else { self.only.clone() },
+            bins: self.bins.bins().unwrap_or_default(),
+            per_case: self.per_case,
+            expected_batches: 1,
         }
-        if let Some(shares) = shares {
-            let with_id = |(row, share): (usize, &CaseShare)| {
-                let mut share = json!(share);
-                share["id"] = json!(cases.ids.text(row));
-                share
-            };
-            object.insert("cases".into(), shares.iter().enumerate().map(with_id).collect());
-        }
-        object
     }
 }
 
-fn shares_table(cases: &Cases, shares: &[CaseShare]) -> String {
-    let header = [&cases.ids.name[..], "label", "pii", "pci", "pci-loo", "lower", "upper", "lower-loo", "upper-loo"];
-    let rows = shares.iter().enumerate().map(|(row, share)| {
-        let names = [&cases.ids, &cases.target].map(|column| column.text(row).unwrap_or_default());
-        let counts = [share.pii, share.pci, share.pci_loo].map(|count| count.to_string());
-        [&names[..], &counts, &[share.lower, share.upper, share.lower_loo, share.upper_loo].map(|end| end.to_string())]
-            .concat()
+/// A header, and the row of the measure with this number.
+fn errors_table(number: usize, scores: &Scores) -> [Vec<String>; 2] {
+    let cells = scores.errors.iter().map(|(error, value)| match value {
+        ErrorValue::Real(real) => (error.to_string(), format!("{real:.6}")),
+        ErrorValue::Count(count) => (error.to_string(), count.to_string()),
     });
-    table("", ">", &[header.map(String::from).to_vec()].into_iter().chain(rows).collect::<Vec<_>>())
+    <(Vec<_>, Vec<_>)>::from_iter([("measure".to_owned(), number.to_string())].into_iter().chain(cells)).into()
+}
+
+fn shares_table(id_name: &str, target: &Column, shares: &[CaseShare]) -> String {
+    let header = [id_name, "label", "pii", "pci", "pci-loo", "lower", "upper", "lower-loo", "upper-loo"];
+    let rows = shares.iter().enumerate().map(|(row, share)| {
+        let names = [share.id.clone(), target.text(row)].map(Option::unwrap_or_default);
+        let counts = [share.pii, share.pci, share.pci_loo].map(|count| count.to_string());
+        let ends = [share.lower, share.upper, share.lower_loo, share.upper_loo].map(|end| end.to_string());
+        [&names[..], &counts, &ends].concat()
+    });
+    table("", ">", &with_header(header, rows))
 }

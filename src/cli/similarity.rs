@@ -2,18 +2,16 @@
 
 use std::path::PathBuf;
 
-use casebound::cases::LabelKind;
-use casebound::limits::MAX_WRITTEN_MATRIX;
-use casebound::output::OutputFile;
-use casebound::score::SimilarityMatrix;
-use casebound::{Error, Progress, Result};
 use clap::Args;
 
 use super::backend::BackendArgs;
 use super::console::{note, with_bar};
 use super::input::DataArgs;
-use super::matrix_file;
-use super::score::bound_measures;
+use crate::cases::LabelKind;
+use crate::model::read_measures;
+use crate::output::OutputFile;
+use crate::score::{SimilarityMatrix, matrix_file};
+use crate::{Progress, Result};
 
 const EXAMPLES: &str = "Examples:
   casebound similarity data/servo.csv --measures euclidean -o servo.npy
@@ -40,14 +38,8 @@ impl SimilarityArgs {
         let backend = self.backend.open()?;
         let mut output = OutputFile::create(&self.output, &[&self.data.data, &self.measures])?;
         let cases = self.data.read(LabelKind::Any)?;
-        if cases.rows() > MAX_WRITTEN_MATRIX {
-            let problem = format!(
-                "a written matrix may have {MAX_WRITTEN_MATRIX} cases, not {}; `score` needs no matrix",
-                cases.rows()
-            );
-            return Err(Error::Input(problem).at(self.data.data.display()));
-        }
-        let (measures, places) = bound_measures(&self.measures, &cases)?;
+        SimilarityMatrix::check_whole(cases.rows()).map_err(self.data.at_file())?;
+        let measures = read_measures(&self.measures)?;
         if measures.len() > 1 {
             note(format_args!(
                 "{} has {} measures; this is the matrix of the first",
@@ -55,11 +47,9 @@ impl SimilarityArgs {
                 measures.len()
             ));
         }
-        let mut matrix =
-            SimilarityMatrix::on(&backend, &cases.attributes, &measures[0]).map_err(|error| error.at(&places[0]))?;
-        let progress = Progress::default();
-        with_bar("writing", &progress, |_| matrix_file::write(&mut matrix, &self.output, &mut output, &progress))
-            .map_err(Error::io(&self.output))?;
+        let matrix = SimilarityMatrix::new(&cases.attributes, &measures[0], &backend);
+        let (mut matrix, progress) = (matrix.map_err(|error| error.at(self.measures.display()))?, Progress::default());
+        with_bar("writing", &progress, |_| matrix_file::write(&mut matrix, &mut output, &progress))?;
         output.commit()
     }
 }

@@ -2,17 +2,19 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
-use casebound::output::terminal_text;
-use casebound::report::{Document, count, describe_study};
-use casebound::score::Backend;
-use casebound::study::{Classification, Folder, Regression, Shard, Study, StudyFile, Task};
-use casebound::{Error, Progress, Result};
 use clap::Args;
 
 use super::backend::BackendArgs;
-use super::console::{note, print, print_json, tell, tell_backend_notes, with_bar};
+use super::console::{note, print, print_json, shown, tell, tell_backend_notes, with_bar};
+use crate::output::count;
+use crate::report::Document;
+use crate::report::study::describe_study;
+use crate::score::Backend;
+use crate::study::{Classification, Folder, Regression, Shard, Study, StudyFile, Task};
+use crate::{Error, Progress, Result};
 
 const EXAMPLES: &str = r#"Examples:
   casebound study benches/studies/servo.toml -o servo
@@ -112,8 +114,7 @@ impl StudyArgs {
         let sections = describe_study(&summary);
         folder.write("summary.csv", |file| summary.write_csv(file))?;
         for figure in sections.iter().flat_map(Document::figures) {
-            folder
-                .write(Path::new("figures").join(figure.file_name()), |file| file.write_all(figure.svg().as_bytes()))?;
+            folder.write(Path::new("figures").join(&figure.file_name), |file| file.write_all(figure.svg.as_bytes()))?;
         }
         folder.write("report.html", |file| file.write_all(Document::page(&summary.title, &sections).as_bytes()))?;
         drop(turn);
@@ -125,8 +126,4 @@ impl StudyArgs {
         tell(format_args!("Saved {0}results.csv and {0}report.html", shown(&self.output.join(""))));
         Ok(())
     }
-}
-
-fn shown(path: &Path) -> String {
-    terminal_text(&path.to_string_lossy()).into_owned()
 }

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::cases::{Labels, Table};
-use crate::evolve::{Space, first_generation, usual_levels};
+use super::usual_space;
+use crate::cases::Cases;
+use crate::evolve::first_generation;
 use crate::measure::{FixedMeasure, Measure};
 use crate::score::cpu::SimdLevel;
 use crate::score::samples::varied_measures;
 use crate::score::{Backend, Bins, CpuScorer, ErrorFunction, Problem, ReferenceScorer, Scorer, Summary, Wanted};
-use crate::{Progress, Result};
+use crate::{Error, Progress, Result};
 
 /// The most cases on which the reference and the slower SIMD levels take part.
 const REFERENCE_CASES: usize = 100;
@@ -56,37 +57,36 @@ fn quantities(summary: &Summary) -> Vec<(String, String)> {
     all.map(|(name, value)| (name.to_owned(), value)).collect()
 }
 
-/// The measures that a training would start with. They share their levels, and so take the fastest kernels.
-pub fn learned_measures(cases: &Table, labels: &[f64], count: usize, seed: u64) -> Vec<Measure> {
-    first_generation(&Space::new(cases, labels, usual_levels(cases), None), count, seed)
+/// The measures to compare the backends on.
+pub enum Population {
+    Given(Vec<Measure>),
+    /// So many, half like those of training and half of every other kind.
+    Seeded(usize),
 }
 
-/// Scores `given` measures or else a seeded population, half like those of training and half of every other kind.
 /// `gpu` is a backend that takes the GPU, if there is one.
 pub fn crosscheck(
-    (cases, labels): (&Table, &Labels),
+    cases: &Cases,
     bins: &Bins,
-    given: Option<Vec<Measure>>,
-    (population, seed): (usize, u64),
+    population: Population,
+    seed: u64,
     gpu: Option<&Backend>,
     progress: &Progress,
 ) -> Result<Crosscheck> {
-    let families = given.map_or_else(
-        || {
-            let steps: Vec<f64> = labels.steps().iter().map(|&steps| steps.into()).collect();
-            let learned = learned_measures(cases, &steps, population.div_ceil(2), seed);
-            first_generation(&Space::new(cases, &steps, usual_levels(cases), None), population.div_ceil(2), seed);
-            let baselines = [Measure::uniform(cases), Measure::euclidean(cases)].into_iter();
-            let others = baselines.chain(varied_measures(cases, population / 2, seed)).take(population / 2).collect();
-            vec![(learned, true), (others, false)]
-        },
-        |given| vec![(given, false)],
-    );
+    let (labels, table) = (cases.labels()?, &cases.attributes);
+    // Measures that share their levels take other kernels, so they are scored apart.
+    let families = match population {
+        Population::Given(measures) => vec![measures],
+        Population::Seeded(size) => {
+            let baselines = [Measure::uniform(table), Measure::euclidean(table)].into_iter();
+            let others = baselines.chain(varied_measures(table, size / 2, seed)).take(size / 2).collect();
+            vec![first_generation(&usual_space(cases)?, size.div_ceil(2), seed), others]
+        }
+    };
     let mut report = Crosscheck::default();
     let mut before = 0;
-    for (measures, shared_levels) in &families {
-        let whole =
-            Arc::new(Problem::new(cases, labels.clone(), bins.clone(), measures.first().filter(|_| *shared_levels)));
+    for measures in &families {
+        let whole = Arc::new(Problem::new(table, labels.clone(), bins.clone(), Measure::with_common_levels(measures)));
         let fixed = whole.quantise(measures)?;
         let small = Arc::new(whole.sample(whole.size().min(REFERENCE_CASES), |choices| seed as usize % choices));
         let problems = [Some(small), (whole.size() > REFERENCE_CASES).then_some(whole)];
@@ -103,6 +103,16 @@ pub fn crosscheck(
 }
 
 impl Crosscheck {
+    /// Fails if the backends differ.
+    pub fn verdict(&self) -> Result<()> {
+        match self.differences.len() {
+            0 => Ok(()),
+            count => Err(Error::Gpu(format!(
+                "the backends differ in {count} values; do not use the one that departs from the first"
+            ))),
+        }
+    }
+
     fn compare(
         &mut self,
         problem: &Arc<Problem>,

@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use crate::cases::{Labels, Table};
-use crate::evolve::{Generation, Population, Search, Space, usual_levels};
+use super::usual_space;
+use crate::cases::Cases;
+use crate::evolve::{Generation, Population, Search, Space};
 use crate::score::{Backend, BackendChoice, Bins, ErrorFunction, Problem, Wanted};
 use crate::{Progress, Result};
 
@@ -70,15 +71,10 @@ pub struct Speed {
 }
 
 /// Times each backend on subsets of the cases. It advances `progress` by one for each point of the grid.
-pub fn speed(
-    (cases, labels): (&Table, &Labels),
-    grid: &SpeedGrid,
-    backends: &[Backend],
-    progress: &Progress,
-) -> Result<Speed> {
-    let steps: Vec<f64> = labels.steps().iter().map(|&steps| steps.into()).collect();
-    let space = Space::new(cases, &steps, usual_levels(cases), None);
-    let whole = Problem::new(cases, labels.clone(), grid.bins.clone(), Some(&Population::default().best(&space)));
+pub fn speed(cases: &Cases, grid: &SpeedGrid, backends: &[Backend], progress: &Progress) -> Result<Speed> {
+    let space = usual_space(cases)?;
+    let like = Population::default().best(&space);
+    let whole = Problem::new(&cases.attributes, cases.labels()?, grid.bins.clone(), Some(&like));
     let points = backends.len() * grid.cases.len() * grid.populations.len();
     let allowed = grid.time / points as u32;
     progress.expect(points as u64);

@@ -4,6 +4,7 @@
 //! on neither threads nor backend, and a [`Population`] is all that a checkpoint needs.
 
 mod genome;
+mod scaled;
 mod space;
 
 use genome::Genome;

@@ -1,8 +1,7 @@
 //! The measures that evolution can reach for one table, and the measure that each genome stands for.
 
-use std::sync::Arc;
-
 use super::genome::{Gene, Genome, Parts};
+use super::scaled::Scaled;
 use crate::cases::{Column, Symbols, Table, Values, extent};
 use crate::measure::{Axis, Combine, Curve, DEFAULT_MISSING, Local, Measure, Shape};
 
@@ -12,10 +11,6 @@ const MAX_TABLE_SYMBOLS: usize = 12;
 const REGISTER_LEVELS: usize = 32;
 /// So many fit a byte, in which a GPU holds them.
 const MAX_LEVELS: usize = 255;
-/// Levels beyond the cases' range, as shares of it, so that an outlying query is less similar than one at the edge.
-const OUTER_LEVELS: [f64; 4] = [0.0625, 0.2, 0.5, 1.0];
-/// Where a scale can bend; closer together in the tails, where skewed attributes need it.
-const KNOT_QUANTILES: [f64; 11] = [0.0, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97, 1.0];
 /// A symbol's mean label is pulled towards the overall mean as if by so many more cases.
 const PRIOR_CASES: f64 = 3.0;
 
@@ -33,12 +28,17 @@ struct Attribute {
 }
 
 enum Kind {
-    /// Numbers on a scale that evolves: each piece between two knots has a share of the range and of the cases.
-    Scaled { levels: Arc<[f64]>, knots: Vec<f64>, case_shares: Vec<f64> },
+    Scaled(Scaled),
     /// A function that evolves over an axis that does not.
-    Function { axis: Axis, points: Curve },
+    Function {
+        axis: Axis,
+        points: Curve,
+    },
     /// `alike` says, for each pair, how near the symbols' mean labels are.
-    Table { listed: Vec<u32>, alike: Vec<f64> },
+    Table {
+        listed: Vec<u32>,
+        alike: Vec<f64>,
+    },
 }
 
 /// A straight fall from 1 to 0, with a knot at which it can bend.
@@ -84,10 +84,8 @@ impl Space {
     pub fn measure(&self, genome: &Genome) -> Measure {
         let locals = self.attributes.iter().zip(&genome.genes).map(|(attribute, gene)| {
             let shape = match &attribute.kind {
-                Kind::Scaled { levels, knots, case_shares } => {
-                    let axis =
-                        Axis::Numbers { levels: Some(levels.clone()), scale: Some(scale(knots, case_shares, gene)) };
-                    Shape::Function { axis, points: reshaped(&straight_function(), gene) }
+                Kind::Scaled(scaled) => {
+                    Shape::Function { axis: scaled.axis(gene), points: reshaped(&straight_function(), gene) }
                 }
                 Kind::Function { axis, points } => {
                     Shape::Function { axis: axis.clone(), points: reshaped(points, gene) }
@@ -98,23 +96,6 @@ impl Space {
         });
         Measure { locals: locals.collect(), combine: self.combine, narrow: self.narrow }
     }
-}
-
-/// Positions from 0 to 1 over the cases' range, and straight on for as far again on both sides.
-fn scale(knots: &[f64], case_shares: &[f64], gene: &Gene) -> Curve {
-    let (least, most) = (knots[0], knots[knots.len() - 1]);
-    let range = most - least;
-    let mut points = Vec::with_capacity(knots.len() + 2);
-    points.extend([[least - range, 0.0], [least, 0.0]]);
-    let mut position = 0.0;
-    for ((piece, case_share), stretch) in knots.windows(2).zip(case_shares).zip(&gene.stretches) {
-        position += stretch * ((1.0 - gene.rank) * (piece[1] - piece[0]) / range + gene.rank * case_share);
-        points.push([piece[1], position]);
-    }
-    points.iter_mut().for_each(|point| point[1] /= position);
-    points[0][1] = -1.0;
-    points.push([most + range, 2.0]);
-    Curve::through(points)
 }
 
 /// Widening and bending both keep a function at 1 where it was, and keep it falling where it fell.
@@ -130,97 +111,34 @@ impl Attribute {
     fn new(column: &Column, labels: &[f64], levels: usize, init: Option<&Local>) -> (Attribute, Gene) {
         let mut gene =
             Gene::neutral(init.map_or(1.0, |init| init.weight), init.map_or(DEFAULT_MISSING, |init| init.missing));
-        let kind = match (&column.values, init.map(|init| &init.shape)) {
-            (_, Some(Shape::Function { axis, points })) => {
-                Kind::Function { axis: axis.clone(), points: points.clone() }
+        let (has_missing, poor) = (column.missing_rows() > 0, Local::knowledge_poor(column).shape);
+        let scaled = match (&column.values, init) {
+            (Values::Numbers(numbers), None) => Scaled::new(numbers, levels - usize::from(has_missing)),
+            _ => None,
+        };
+        let kind = match (scaled, init.map_or(&poor, |init| &init.shape), &column.values) {
+            (Some(scaled), ..) => {
+                gene.stretches = vec![1.0; scaled.pieces()];
+                Kind::Scaled(scaled)
             }
-            (Values::Numbers(numbers), _) => {
-                scaled(numbers, levels - usize::from(numbers.iter().any(|number| number.is_nan()))).unwrap_or_else(
-                    || {
-                        let Shape::Function { axis, points } = Local::knowledge_poor(column).shape else {
-                            unreachable!("numbers")
-                        };
-                        Kind::Function { axis, points }
-                    },
-                )
-            }
-            (Values::Symbols(symbols), None) if symbols.names.len() > MAX_TABLE_SYMBOLS => {
+            (_, Shape::Function { axis, points }, _) => Kind::Function { axis: axis.clone(), points: points.clone() },
+            (.., Values::Symbols(symbols)) if init.is_none() && symbols.names.len() > MAX_TABLE_SYMBOLS => {
                 Kind::Function { axis: Axis::Symbols(label_positions(symbols, labels)), points: straight_function() }
             }
-            (Values::Symbols(symbols), given) => {
-                let (given, entries): (&[u32], &[f64]) = match given {
-                    Some(Shape::Table { listed, similarities }) => (listed, similarities),
-                    _ => (&[], &[]),
-                };
+            (_, table @ Shape::Table { listed, .. }, Values::Symbols(symbols)) => {
                 let count = symbols.names.len();
-                let listed: Vec<u32> =
-                    if count <= MAX_TABLE_SYMBOLS { (0..count as u32).collect() } else { given.to_vec() };
-                let pairs = || listed.iter().flat_map(|query| listed.iter().map(move |case| (query, case)));
-                let entry = |(query, case): (&u32, &u32)| match (given.binary_search(query), given.binary_search(case))
-                {
-                    (Ok(row), Ok(column)) => entries[row * given.len() + column],
-                    _ => f64::from(query == case),
-                };
-                gene.table = pairs().map(entry).collect();
+                let listed = if count <= MAX_TABLE_SYMBOLS { (0..count as u32).collect() } else { listed.clone() };
+                let pairs = || listed.iter().flat_map(|&query| listed.iter().map(move |&case| (query, case)));
                 let positions = label_positions(symbols, labels);
-                let alike = pairs()
-                    .map(|(&a, &b)| (1.0 - (positions[a as usize] - positions[b as usize]).abs()).max(0.0))
-                    .collect();
-                Kind::Table { listed, alike }
+                let alike =
+                    pairs().map(|(a, b)| (1.0 - (positions[a as usize] - positions[b as usize]).abs()).max(0.0));
+                gene.table = pairs().map(|(query, case)| table.of_symbols(query, case)).collect();
+                Kind::Table { alike: alike.collect(), listed }
             }
-        };
-        if let Kind::Scaled { case_shares, .. } = &kind {
-            gene.stretches = vec![1.0; case_shares.len()];
-        }
-        let has_missing = match &column.values {
-            Values::Numbers(numbers) => numbers.iter().any(|number| number.is_nan()),
-            Values::Symbols(symbols) => (0..column.rows()).any(|row| symbols.get(row).is_none()),
+            (_, Shape::Table { .. }, Values::Numbers(_)) => unreachable!("a table is bound to symbols"),
         };
         (Attribute { kind, has_missing }, gene)
     }
-}
-
-/// `None` for numbers that have no range to scale.
-fn scaled(numbers: &[f64], level_count: usize) -> Option<Kind> {
-    let mut sorted: Vec<f64> = numbers.iter().copied().filter(|number| !number.is_nan()).collect();
-    sorted.sort_unstable_by(f64::total_cmp);
-    let (least, most) = extent(&sorted);
-    let range = most - least;
-    let rank = |number: f64| {
-        (sorted.partition_point(|&other| other < number) + sorted.partition_point(|&other| other <= number)) as f64
-    };
-    let (first_rank, last_rank) = (rank(least), rank(most));
-    let share = |number: f64| (rank(number) - first_rank) / (last_rank - first_rank);
-    let mut distinct = sorted.clone();
-    distinct.dedup();
-    if distinct.len() < 2 || least - range * OUTER_LEVELS[0] >= least || most + range * OUTER_LEVELS[0] <= most {
-        return None;
-    }
-
-    // Evenly spaced half by value and half by rank, so that the levels suit either scale.
-    let spaced = |count: usize| {
-        let blended = |number: f64| (share(number) + (number - least) / range) / 2.0;
-        let at = |step: usize| distinct.partition_point(|&number| blended(number) < step as f64 / (count - 1) as f64);
-        let mut chosen: Vec<f64> = (0..count).map(|step| distinct[at(step).min(distinct.len() - 1)]).collect();
-        chosen.dedup();
-        chosen
-    };
-    let inner = if distinct.len() <= level_count {
-        distinct.clone()
-    } else {
-        // Gaps in the values make some steps fall together, which leaves room for more.
-        (4..=8).rev().map(|quarters| spaced(level_count * quarters / 4)).find(|chosen| chosen.len() <= level_count)?
-    };
-    let below = OUTER_LEVELS.iter().rev().map(|share| least - share * range);
-    let mut levels: Vec<f64> =
-        below.chain(inner).chain(OUTER_LEVELS.iter().map(|share| most + share * range)).collect();
-    levels.dedup();
-
-    let mut knots: Vec<f64> =
-        KNOT_QUANTILES.iter().map(|quantile| sorted[(quantile * (sorted.len() - 1) as f64).round() as usize]).collect();
-    knots.dedup();
-    let case_shares = knots.windows(2).map(|piece| share(piece[1]) - share(piece[0])).collect();
-    Some(Kind::Scaled { levels: levels.into(), knots, case_shares })
 }
 
 /// Each symbol's mean label less the overall mean, scaled to a range of 1. A symbol with one case would only give

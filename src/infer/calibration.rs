@@ -63,13 +63,13 @@ pub fn cases_needed(confidence: f64) -> Result<usize> {
 
 /// The margins that held-out cases needed, in rising order.
 #[derive(Clone, Debug)]
-pub struct Scores(Vec<f64>);
+pub struct Margins(Vec<f64>);
 
-impl Scores {
-    pub fn new(margins: impl IntoIterator<Item = f64>) -> Scores {
+impl Margins {
+    pub fn new(margins: impl IntoIterator<Item = f64>) -> Margins {
         let mut margins: Vec<f64> = margins.into_iter().collect();
         margins.sort_by(f64::total_cmp);
-        Scores(margins)
+        Margins(margins)
     }
 
     /// The ⌈(n + 1) × confidence⌉-th smallest, which holds a new label with at least that probability.
@@ -99,12 +99,12 @@ mod tests {
 
     #[test]
     fn the_margin_is_the_conformal_order_statistic() {
-        let scores = |count: u32| Scores::new((1..=count).rev().map(f64::from));
-        assert_eq!(scores(9).margin(0.9).unwrap(), 9.0);
-        assert_eq!(scores(9).margin(0.7).unwrap(), 7.0);
-        assert_eq!(scores(100).margin(0.9).unwrap(), 91.0);
-        assert_eq!(scores(99).margin(0.99).unwrap(), 99.0);
-        assert!(scores(98).margin(0.99).unwrap_err().to_string().contains("needs 99 cases"));
-        assert!(scores(100).margin(90.0).is_err());
+        let margins = |count: u32| Margins::new((1..=count).rev().map(f64::from));
+        assert_eq!(margins(9).margin(0.9).unwrap(), 9.0);
+        assert_eq!(margins(9).margin(0.7).unwrap(), 7.0);
+        assert_eq!(margins(100).margin(0.9).unwrap(), 91.0);
+        assert_eq!(margins(99).margin(0.99).unwrap(), 99.0);
+        assert!(margins(98).margin(0.99).unwrap_err().to_string().contains("needs 99 cases"));
+        assert!(margins(100).margin(90.0).is_err());
     }
 }

@@ -6,10 +6,12 @@ mod adaptation;
 mod calibration;
 mod case_base;
 mod credible;
+mod inference;
 mod weighted;
 
 pub use adaptation::Adaptation;
-pub use calibration::{Estimate, Scores, cases_needed, interval_score};
+pub use calibration::{Estimate, Margins, cases_needed, interval_score};
 pub use case_base::CaseBase;
 pub use credible::Credible;
+pub use inference::Inference;
 pub use weighted::Weighted;

@@ -79,9 +79,9 @@ impl<'a> Reason<'a> {
 pub struct Answer {
     pub(super) features: Arc<[Feature]>,
     classes: Arc<[String]>,
-    ballots: Vec<Ballot>,
+    pub(super) ballots: Vec<Ballot>,
     /// The ballot that explains the answer.
-    chosen: usize,
+    pub(super) chosen: usize,
     is_tied: bool,
 }
 
@@ -116,7 +116,7 @@ impl Answer {
     }
 
     /// `ambiguous` if it [is](Self::is_ambiguous), and otherwise `ok`.
-    pub fn status(&self) -> &'static str {
+    pub(crate) fn status(&self) -> &'static str {
         if self.is_ambiguous() { "ambiguous" } else { "ok" }
     }
 
@@ -126,7 +126,7 @@ impl Answer {
     }
 
     /// The number of conditions in [`term`](Self::term).
-    pub fn term_length(&self) -> usize {
+    pub(crate) fn term_length(&self) -> usize {
         essential(&self.finding().steps, &self.features).count()
     }
 
@@ -147,12 +147,21 @@ impl Answer {
 
     /// The cases of each class in the discriminatory set, most first. Empty for a committee, whose cases are private.
     pub fn class_counts(&self) -> Vec<(&str, u32)> {
-        self.most_first(self.finding().class_counts.clone())
+        self.counts_among(&self.classes)
+    }
+
+    /// The same with the names of the classifier, which outlive the answer.
+    pub(super) fn counts_among<'a>(&self, classes: &'a [String]) -> Vec<(&'a str, u32)> {
+        self.most_first(self.finding().class_counts.clone(), classes)
     }
 
     /// Each class's share of the vote or, where one term decides, of its discriminatory set; most first.
     /// These are not calibrated: LID stops at a unanimous set, so it mostly says 1.
     pub fn probabilities(&self) -> Vec<(&str, f64)> {
+        self.shares_among(&self.classes)
+    }
+
+    pub(super) fn shares_among<'a>(&self, classes: &'a [String]) -> Vec<(&'a str, f64)> {
         let mut shares = match &self.finding().class_counts {
             counts if self.ballots.len() == 1 && !counts.is_empty() => {
                 counts.iter().map(|&(class, count)| (class, f64::from(count))).collect()
@@ -161,13 +170,17 @@ impl Answer {
         };
         let total: f64 = shares.iter().map(|(_, weight)| weight).sum();
         shares.iter_mut().for_each(|(_, weight)| *weight /= total);
-        self.most_first(shares)
+        self.most_first(shares, classes)
     }
 
-    fn most_first<T: Copy + Into<f64>>(&self, mut amounts: Vec<(u32, T)>) -> Vec<(&str, T)> {
+    fn most_first<'a, T: Copy + Into<f64>>(
+        &self,
+        mut amounts: Vec<(u32, T)>,
+        classes: &'a [String],
+    ) -> Vec<(&'a str, T)> {
         amounts.sort_by_key(|&(class, _)| class != self.finding().class);
         amounts.sort_by(|one, other| other.1.into().total_cmp(&one.1.into()));
-        amounts.into_iter().map(|(class, amount)| (self.classes[class as usize].as_str(), amount)).collect()
+        amounts.into_iter().map(|(class, amount)| (classes[class as usize].as_str(), amount)).collect()
     }
 }
 

@@ -7,9 +7,9 @@ use super::answer::Finding;
 use super::case_set::{CaseSet, ClassCounts};
 use super::descriptions::{Coded, Descriptions, UNKNOWN, feature_of};
 use super::entropy::Entropies;
-use super::problems::{ClassifiedCases, Describe};
 use super::term::{Step, Test, narrow_by_each};
 use crate::Result;
+use crate::cases::ClassifiedCases;
 use crate::error::refuse;
 
 /// A feature with more symbols than this gets no bitsets, and no ≠ while a discriminatory set has that many.
@@ -123,7 +123,7 @@ pub(super) struct CaseBase {
 
 impl CaseBase {
     pub fn new(cases: &ClassifiedCases) -> Result<CaseBase> {
-        let ClassifiedCases { problems, target, ids } = cases;
+        let (problems, ClassifiedCases { target, ids, .. }) = (cases.problems.borrowed(), cases);
         if problems.rows() == 0 {
             refuse!("there are no cases to learn from");
         }

@@ -3,88 +3,25 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::answer::{Answer, Ballot, Reason, Source};
-use super::antiunify;
 use super::case_base::CaseBase;
-use super::committee::{Committee, deal};
 use super::descriptions::Descriptions;
-use super::patterns::Patterns;
-use super::problems::{ClassifiedCases, Describe};
-use super::search::{search, solve};
+use super::search::search;
 use super::settings::{ClassifierMethod, ClassifierSettings};
-use crate::Result;
-
-/// What a method keeps besides the cases.
-#[derive(Clone, Debug)]
-pub(super) enum Solver {
-    Lid,
-    CachingLid(Patterns),
-    Antiunify,
-    Committee(Committee),
-}
-
-impl Solver {
-    /// Also gives the agents that the cases were dealt to.
-    pub fn train(base: &CaseBase, settings: &ClassifierSettings) -> (Solver, Vec<AgentCases>) {
-        match settings.method {
-            ClassifierMethod::Lid => (Solver::Lid, Vec::new()),
-            ClassifierMethod::CLid => (Solver::CachingLid(Patterns::learn(base, settings)), Vec::new()),
-            ClassifierMethod::Antiunify => (Solver::Antiunify, Vec::new()),
-            ClassifierMethod::Committee => {
-                let named = |(rows, number)| AgentCases { name: format!("agent {number}"), rows };
-                let agents: Vec<_> = deal(base, settings).into_iter().zip(1..).map(named).collect();
-                (Solver::committee(base, &agents), agents)
-            }
-        }
-    }
-
-    pub fn committee(base: &CaseBase, agents: &[AgentCases]) -> Solver {
-        Solver::Committee(Committee::new(base, agents.iter().map(|agent| &agent.rows)))
-    }
-
-    pub fn answer(
-        &self,
-        base: &CaseBase,
-        settings: &ClassifierSettings,
-        queries: &Descriptions,
-        rows: &[u32],
-    ) -> Vec<Answer> {
-        match self {
-            Solver::Lid => {
-                let findings = solve(base, settings.conditions, queries, rows).into_iter();
-                findings.map(|finding| Answer::alone(&base.index, Source::Lid, finding)).collect()
-            }
-            Solver::CachingLid(patterns) => patterns.answer(base, settings, queries, rows),
-            Solver::Antiunify => antiunify::answer(base, settings.shortlist, queries, rows),
-            Solver::Committee(committee) => committee.answer(&base.index, settings, queries, rows),
-        }
-    }
-}
-
-/// The cases of one agent of a committee.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct AgentCases {
-    /// What the agent is called.
-    pub name: String,
-    /// Its rows of [`Classifier::cases`].
-    pub rows: Vec<u32>,
-}
+use super::solver::{AgentCases, Solver};
+use crate::cases::{ClassifiedCases, Problems, ProblemsRef, Table};
+use crate::{Progress, Result};
 
 /// Classifies queries by the cases that it holds, and says why.
 ///
 /// ```
+/// use casebound::Progress;
 /// use casebound::cases::{Cases, Column, Table};
 /// use casebound::lid::{Classifier, ClassifierSettings};
 ///
-/// let cases = Cases {
-///     attributes: Table::new(vec![Column::numbers("legs", vec![2.0, 2.0, 4.0, 6.0])])?,
-///     target: Column::symbols("kind", ["bird", "bird", "mammal", "insect"].map(Some)),
-///     ids: Column::symbols("name", ["wren", "crow", "vole", "ant"].map(Some)),
-/// };
-/// let classifier = Classifier::fit(cases, &ClassifierSettings::default())?;
+/// let legs = Table::new(vec![Column::numbers("legs", vec![2.0, 2.0, 4.0, 6.0])])?;
+/// let cases = Cases::new(legs, Column::symbols("kind", ["bird", "bird", "mammal", "insect"].map(Some)))?;
+/// let classifier = Classifier::train(cases, &ClassifierSettings::default(), &Progress::default())?;
 /// let answers = classifier.classify(&Table::new(vec![Column::numbers("legs", vec![2.0])])?)?;
 /// assert_eq!(answers[0].class(), "bird");
 /// assert_eq!(answers[0].term().to_string(), "legs ≤ 3");
@@ -102,16 +39,20 @@ pub struct Classifier {
 
 impl Classifier {
     /// Indexes the cases; `c-lid` also finds its patterns, and `committee` deals the cases out.
-    pub fn fit(cases: impl Into<ClassifiedCases>, settings: &ClassifierSettings) -> Result<Classifier> {
+    pub fn train(
+        cases: impl Into<ClassifiedCases>,
+        settings: &ClassifierSettings,
+        progress: &Progress,
+    ) -> Result<Classifier> {
         settings.check()?;
         let cases = cases.into();
         let base = CaseBase::new(&cases)?;
-        let (solver, agents) = Solver::train(&base, settings);
+        let (solver, agents) = Solver::train(&base, settings, progress)?;
         Ok(Classifier { settings: settings.clone(), cases, agents, base, solver })
     }
 
     /// Makes a committee of named agents that each bring their own cases.
-    pub fn fit_agents(parts: &[(String, ClassifiedCases)], settings: &ClassifierSettings) -> Result<Classifier> {
+    pub fn of_agents(parts: &[(String, ClassifiedCases)], settings: &ClassifierSettings) -> Result<Classifier> {
         let settings =
             ClassifierSettings { method: ClassifierMethod::Committee, agents: parts.len(), ..settings.clone() };
         settings.check()?;
@@ -128,14 +69,23 @@ impl Classifier {
 
     /// One answer for each query, which does not depend on the other queries.
     ///
-    /// Features and symbols are matched by name, and a feature that the queries lack is unknown.
-    /// Queries in one call share their work, so a batch is much faster than a loop.
-    pub fn classify(&self, queries: &impl Describe) -> Result<Vec<Answer>> {
-        self.classify_rows(queries, 0..queries.rows())
+    /// Columns, paths and symbols are matched by name. A table needs all the model's columns, while a path that nested
+    /// queries lack is unknown. Queries in one call share their work, so a batch is much faster than a loop.
+    pub fn classify<'a>(&self, queries: impl Into<ProblemsRef<'a>>) -> Result<Vec<Answer>> {
+        let queries = queries.into();
+        self.classify_rows(self.arranged(queries)?.as_ref().map_or(queries, Into::into), 0..queries.rows())
     }
 
-    /// Like [`classify`](Self::classify), for those of the given rows that there are.
-    pub fn classify_rows(&self, queries: &impl Describe, rows: Range<usize>) -> Result<Vec<Answer>> {
+    /// A table of queries with the columns, types and spelling of the cases, if those are a table too.
+    pub(super) fn arranged(&self, queries: ProblemsRef) -> Result<Option<Table>> {
+        match (queries, &self.cases.problems) {
+            (ProblemsRef::Table(queries), Problems::Table(cases)) => queries.arranged_like(cases).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    /// The answers for those of the given rows that there are.
+    pub(super) fn classify_rows(&self, queries: ProblemsRef, rows: Range<usize>) -> Result<Vec<Answer>> {
         let queries = Descriptions::of_queries(&self.base.index.cases.features, queries)?;
         let rows: Vec<u32> = (rows.start..rows.end.min(queries.rows())).map(|row| row as u32).collect();
         Ok(self.solver.answer(&self.base, &self.settings, &queries, &rows))
@@ -190,7 +140,7 @@ impl Classifier {
     }
 
     /// The agents of a committee; none for the other methods.
-    pub fn agents(&self) -> &[AgentCases] {
+    pub(crate) fn agents(&self) -> &[AgentCases] {
         &self.agents
     }
 }

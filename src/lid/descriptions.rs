@@ -9,10 +9,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::problems::{Describe, FeatureValues};
 use super::term::{Step, Test, Wording};
 use crate::Result;
-use crate::cases::{Column, Values};
+use crate::cases::{Column, FeatureValues, ProblemsRef, Values};
 use crate::error::refuse;
 use crate::output::quoted;
 
@@ -113,14 +112,14 @@ pub(super) struct Descriptions {
 }
 
 impl Descriptions {
-    pub fn of_cases(cases: &impl Describe) -> Descriptions {
+    pub fn of_cases(cases: ProblemsRef) -> Descriptions {
         let columns = cases.features();
         let features: Arc<[_]> = columns.iter().map(|&(column, owners)| feature_of(column, owners)).collect();
         Descriptions::new(features, cases.rows(), columns.into_iter().map(Some).collect())
     }
 
     /// Matches the queries' features and symbols with those of the cases by name.
-    pub fn of_queries(features: &Arc<[Feature]>, queries: &impl Describe) -> Result<Descriptions> {
+    pub fn of_queries(features: &Arc<[Feature]>, queries: ProblemsRef) -> Result<Descriptions> {
         let index = index_by_name(features);
         let mut columns: Vec<Option<(&Column, _)>> = vec![None; features.len()];
         let mut stray = None;

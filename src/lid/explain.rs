@@ -1,15 +1,17 @@
 //! An answer with all that stands behind it, in names and plain numbers.
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::answer::{Answer, Reason};
 use super::case_set::count;
 use super::classifier::Classifier;
-use super::problems::Describe;
 use super::settings::ClassifierMethod;
 use super::term::essential;
-use crate::cases::Column;
+use crate::Result;
+use crate::cases::{Column, ProblemsRef};
 
 /// Why a query got its class.
 #[derive(Clone, Debug, Serialize)]
@@ -56,8 +58,23 @@ pub struct Member<'a> {
 }
 
 impl Classifier {
-    /// Spells out the `answer` that [`classify`](Self::classify) gave to one row of `queries`.
-    pub fn explain<'a>(&'a self, answer: &'a Answer, queries: &impl Describe, row: usize) -> ClassExplanation<'a> {
+    /// Answers some `rows` of the queries like [`classify`](Self::classify), and says why. An explanation may list all
+    /// the cases, so each is made only when it is taken.
+    pub fn explain<'a>(
+        &'a self,
+        queries: impl Into<ProblemsRef<'a>>,
+        rows: Range<usize>,
+    ) -> Result<impl Iterator<Item = ClassExplanation<'a>>> {
+        let queries = queries.into();
+        let arranged = self.arranged(queries)?;
+        let answers = self.classify_rows(arranged.as_ref().map_or(queries, Into::into), rows.clone())?;
+        Ok(answers
+            .into_iter()
+            .zip(rows)
+            .map(move |(answer, row)| self.spell_out(&answer, arranged.as_ref().map_or(queries, Into::into), row)))
+    }
+
+    fn spell_out(&self, answer: &Answer, queries: ProblemsRef, row: usize) -> ClassExplanation<'_> {
         let (index, finding, rows) = (&*self.base.index, answer.finding(), self.discriminatory_set(answer));
         let (mut narrowing, mut set, values) = (Vec::new(), self.base.members.clone(), queries.features());
         for step in essential(&finding.steps, &answer.features).filter(|_| rows.is_some()) {
@@ -75,15 +92,16 @@ impl Classifier {
             id: self.cases.ids.text(row).unwrap_or_default(),
             class: &index.classes[index.labels[row] as usize],
         };
+        let reason = |ballot| Reason::new(ballot, &answer.features, &index.classes);
         ClassExplanation {
             method: self.settings.method,
-            reason: answer.reason(),
+            reason: reason(&answer.ballots[answer.chosen]),
             ambiguous: answer.is_ambiguous(),
-            probabilities: answer.probabilities().into_iter().collect(),
-            class_counts: answer.class_counts().into_iter().collect(),
+            probabilities: answer.shares_among(&index.classes).into_iter().collect(),
+            class_counts: answer.counts_among(&index.classes).into_iter().collect(),
             narrowing,
             discriminatory_set: rows.map(|rows| rows.into_iter().map(member).collect()),
-            votes: answer.reasons().collect(),
+            votes: answer.ballots.iter().map(reason).collect(),
         }
     }
 }

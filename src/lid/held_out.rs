@@ -4,12 +4,11 @@ use rayon::prelude::*;
 
 use super::answer::Answer;
 use super::case_base::CaseBase;
-use super::classifier::Solver;
 use super::neighbours::Neighbours;
-use super::problems::ClassifiedCases;
 use super::settings::ClassifierSettings;
-use crate::Result;
-use crate::error::refuse;
+use super::solver::Solver;
+use crate::cases::ClassifiedCases;
+use crate::{Progress, Result};
 
 /// Answers some cases from others, as a [`Classifier`](super::Classifier) would that was fitted to those others alone.
 #[derive(Debug)]
@@ -32,11 +31,8 @@ impl HeldOut {
     }
 
     /// Keeps the given rows for training.
-    pub fn train_on(&self, rows: &[usize]) -> Result<Fold> {
-        if rows.iter().max().is_none_or(|&last| last >= self.labels().len()) {
-            refuse!("the training rows must be some of the {} cases", self.labels().len());
-        }
-        Ok(Fold(self.0.subset(rows.iter().copied())))
+    pub fn train_on(&self, rows: &[usize]) -> Fold {
+        Fold(self.0.subset(rows.iter().copied()))
     }
 }
 
@@ -47,9 +43,9 @@ pub struct Fold(CaseBase);
 impl Fold {
     /// Trains a classifier, and answers the given rows.
     pub fn classify(&self, settings: &ClassifierSettings, rows: &[usize]) -> Result<Vec<Answer>> {
-        settings.check()?;
         let rows: Vec<u32> = rows.iter().map(|&row| row as u32).collect();
-        Ok(Solver::train(&self.0, settings).0.answer(&self.0, settings, &self.0.index.cases, &rows))
+        let (solver, _) = Solver::train(&self.0, settings, &Progress::default())?;
+        Ok(solver.answer(&self.0, settings, &self.0.index.cases, &rows))
     }
 
     /// The commonest class.

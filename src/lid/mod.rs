@@ -16,19 +16,18 @@ mod explain;
 mod held_out;
 mod neighbours;
 mod patterns;
-mod problems;
 mod saved;
 mod search;
 mod settings;
+mod solver;
 mod term;
+#[cfg(test)]
+mod tests;
 
 pub use answer::{Answer, Reason, Source};
-pub use classifier::{AgentCases, Classifier};
+pub use classifier::Classifier;
 pub use explain::{ClassExplanation, Member, Narrowing};
-pub use held_out::{Fold, HeldOut};
-pub use problems::{ClassifiedCases, Describe, FeatureValues, Problems};
-pub use search::MAX_STEPS;
-pub use settings::{
-    Caching, ClassifierMethod, ClassifierSettings, Conditions, Dealing, MAX_AGENTS, MAX_SHORTLIST, Reuse, Vote,
-};
-pub use term::{Condition, Term, Test, shared_term};
+pub(crate) use held_out::HeldOut;
+pub use settings::{Caching, ClassifierMethod, ClassifierSettings, Conditions, Dealing, Reuse, Vote};
+pub(crate) use term::shared_term;
+pub use term::{Condition, Term, Test};

@@ -9,11 +9,11 @@ use std::sync::Arc;
 use super::answer::{Answer, Ballot, Finding, Source};
 use super::case_base::CaseBase;
 use super::descriptions::Descriptions;
-use super::search::{search, solve};
+use super::search::{search_cases, solve};
 use super::settings::{Caching, ClassifierSettings, Conditions, Reuse};
 use super::term::{Step, Test, essential, narrow_by_each};
-use crate::Result;
 use crate::error::refuse;
+use crate::{Progress, Result};
 
 /// The cached terms, sorted.
 #[derive(Clone, Debug)]
@@ -28,13 +28,14 @@ fn is_kept(finding: &Finding, caching: Caching) -> bool {
 }
 
 impl Patterns {
-    pub fn learn(base: &CaseBase, settings: &ClassifierSettings) -> Patterns {
+    pub fn learn(base: &CaseBase, settings: &ClassifierSettings, progress: &Progress) -> Result<Patterns> {
         let (cases, rows) = (&base.index.cases, base.index.rows_of(&base.members));
-        let mut found = search(base, settings.conditions, cases, &rows);
+        progress.expect(rows.len() as u64 * if settings.conditions == Conditions::EqualOrNot { 2 } else { 1 });
+        let mut found = search_cases(base, settings.conditions, &rows, progress)?;
         if found.iter().flat_map(|(finding, _)| &finding.steps).any(|step| matches!(step.test, Test::IsNot(_))) {
             // Terms with ≠ tile the space, so the only one to match a query would be the one that LID finds anyway.
             // Terms without it overlap, and give second opinions.
-            found.extend(search(base, Conditions::Equal, cases, &rows));
+            found.extend(search_cases(base, Conditions::Equal, &rows, progress)?);
         }
         let mut seen = BTreeSet::new();
         let is_new = |finding: &Finding| {
@@ -43,7 +44,7 @@ impl Patterns {
         let kept = found.into_iter().map(|(finding, _)| finding).filter(|finding| is_kept(finding, settings.caching));
         let mut patterns: Vec<_> = kept.filter(is_new).map(Arc::new).collect();
         patterns.sort_by(|one, other| one.steps.cmp(&other.steps));
-        Patterns(patterns)
+        Ok(Patterns(patterns))
     }
 
     /// Counts the support of saved terms afresh.

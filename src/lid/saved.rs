@@ -6,14 +6,15 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::answer::Finding;
 use super::case_base::{CaseBase, Index};
-use super::classifier::{AgentCases, Classifier, Solver};
+use super::classifier::Classifier;
 use super::descriptions::index_by_name;
 use super::patterns::Patterns;
-use super::problems::ClassifiedCases;
 use super::search::MAX_STEPS;
 use super::settings::{Caching, ClassifierMethod, ClassifierSettings};
+use super::solver::{AgentCases, Solver};
 use super::term::{Condition, Step};
 use crate::Result;
+use crate::cases::ClassifiedCases;
 use crate::error::refuse;
 
 #[derive(Serialize, Deserialize)]

@@ -14,6 +14,7 @@ use super::case_set::CaseSet;
 use super::descriptions::Descriptions;
 use super::settings::Conditions;
 use super::term::{Step, Test};
+use crate::{Progress, Result};
 
 /// The most conditions that the search adds. It bounds the time on classes that no short term tells apart.
 pub const MAX_STEPS: usize = 256;
@@ -41,9 +42,18 @@ pub(super) fn solve(
 
 /// The distinct terms that the given queries reach, sorted.
 pub(super) fn search(base: &CaseBase, conditions: Conditions, queries: &Descriptions, rows: &[u32]) -> Vec<Reached> {
-    let feature_distances = (conditions == Conditions::AllValues).then(|| all_values_distances(base));
-    let search = Search { base, with_unequal: conditions == Conditions::EqualOrNot, feature_distances, queries, rows };
-    search.descend(Vec::new(), &base.members, (0..rows.len() as u32).collect())
+    Search::new(base, conditions, queries, rows).run()
+}
+
+/// The distinct terms that the given cases reach as queries, sorted. Each advances `progress` by one.
+pub(super) fn search_cases(
+    base: &CaseBase,
+    conditions: Conditions,
+    rows: &[u32],
+    progress: &Progress,
+) -> Result<Vec<Reached>> {
+    let reached = Search { progress: Some(progress), ..Search::new(base, conditions, &base.index.cases, rows) }.run();
+    progress.advance(0).map(|()| reached)
 }
 
 struct Search<'a> {
@@ -53,12 +63,32 @@ struct Search<'a> {
     feature_distances: Option<Vec<f64>>,
     queries: &'a Descriptions,
     rows: &'a [u32],
+    /// Once this is stopped, the search ends with only some of its terms.
+    progress: Option<&'a Progress>,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    fn new(base: &'a CaseBase, conditions: Conditions, queries: &'a Descriptions, rows: &'a [u32]) -> Self {
+        let feature_distances = (conditions == Conditions::AllValues).then(|| all_values_distances(base));
+        let with_unequal = conditions == Conditions::EqualOrNot;
+        Search { base, with_unequal, feature_distances, queries, rows, progress: None }
+    }
+
+    fn run(&self) -> Vec<Reached> {
+        self.descend(Vec::new(), &self.base.members, (0..self.rows.len() as u32).collect())
+    }
+
+    fn arrive(&self, steps: Vec<Step>, set: &CaseSet, places: Vec<u32>) -> Vec<Reached> {
+        let _ = self.progress.map(|progress| progress.advance(places.len() as u64));
+        vec![(self.base.finding(steps, set), places)]
+    }
+
     fn descend(&self, steps: Vec<Step>, set: &CaseSet, places: Vec<u32>) -> Vec<Reached> {
+        if self.progress.is_some_and(Progress::is_stopped) {
+            return Vec::new();
+        }
         if set.is_unanimous() || steps.len() == MAX_STEPS {
-            return vec![(self.base.finding(steps, set), places)];
+            return self.arrive(steps, set, places);
         }
         let choices = self.choose(&steps, set, &places);
         let groups: Vec<_> = choices.chunk_by(|one, next| one.0 == next.0).collect();
@@ -66,7 +96,7 @@ impl Search<'_> {
             let places = group.iter().map(|&(_, place)| place).collect();
             match group[0].0 {
                 Some(step) => self.descend([&steps[..], &[step]].concat(), &self.base.index.narrow(set, &step), places),
-                None => vec![(self.base.finding(steps.clone(), set), places)],
+                None => self.arrive(steps.clone(), set, places),
             }
         };
         if groups.len() > 1 && places.len() + set.chunks().len() >= PARALLEL_WORK {

@@ -4,11 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::error::refuse;
-
-/// The most agents in a committee.
-pub const MAX_AGENTS: usize = 100;
-/// The longest shortlist; ranking it takes the square of this many bits on each thread.
-pub const MAX_SHORTLIST: usize = 20_000;
+use crate::limits::{MAX_AGENTS, MAX_SHORTLIST};
+use crate::random::DEFAULT_SEED;
 
 /// Declares an enum whose variants have the same kebab-case names in files, on the command line and when displayed.
 macro_rules! choice {
@@ -21,11 +18,7 @@ macro_rules! choice {
             $($(#[$note])* $variant,)*
         }
 
-        impl std::fmt::Display for $name {
-            fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-                self.serialize(out)
-            }
-        }
+        crate::output::display_as_serialised!($name);
     };
 }
 
@@ -138,14 +131,14 @@ impl Default for ClassifierSettings {
             agents: 5,
             dealing: Dealing::default(),
             vote: Vote::default(),
-            seed: 1,
+            seed: DEFAULT_SEED,
         }
     }
 }
 
 impl ClassifierSettings {
     /// Refuses a setting that is out of range.
-    pub fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         if !(2..=MAX_AGENTS).contains(&self.agents) {
             refuse!("a committee has 2 to {MAX_AGENTS} agents, not {}", self.agents);
         }

@@ -220,8 +220,8 @@ pub(super) fn narrow_by_each<'a, Set>(
 ///
 /// Columns and symbols are matched by name. The work grows with the number of `rows`, not with the tables.
 pub fn shared_term(queries: &Table, query: usize, cases: &Table, rows: &[usize]) -> crate::Result<Term> {
-    let cases = Descriptions::of_cases(&cases.select(rows));
-    let queries = Descriptions::of_queries(&cases.features, &queries.select(&[query]))?;
+    let cases = Descriptions::of_cases((&cases.select(rows)).into());
+    let queries = Descriptions::of_queries(&cases.features, (&queries.select(&[query])).into())?;
     let rows: Vec<u32> = (0..rows.len() as u32).collect();
     Ok(Term::new(&anti_unifier(&queries, 0, &cases, &rows), &cases.features))
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Measure, nearest};
-use crate::cases::{Table, Values};
+use crate::cases::{Table, Values, sorted_present};
 
 /// The values that an attribute's codes stand for.
 #[derive(Clone, Debug)]
@@ -36,7 +36,7 @@ pub struct CodedColumn {
     /// Whether any value is missing.
     pub has_missing: bool,
     /// The measures' own levels, if the numbers were already moved to them.
-    pub(crate) snapped_to: Option<Arc<[f64]>>,
+    pub snapped_to: Option<Arc<[f64]>>,
 }
 
 /// Cases with each value replaced by its index among the attribute's levels.
@@ -66,7 +66,7 @@ impl Coded {
     }
 
     /// Some of the cases, under the same codes.
-    pub(crate) fn select(&self, rows: &[usize]) -> Coded {
+    pub fn select(&self, rows: &[usize]) -> Coded {
         let select = |column: &CodedColumn| CodedColumn {
             name: column.name.clone(),
             levels: column.levels.clone(),
@@ -87,8 +87,7 @@ fn code_numbers(numbers: impl Iterator<Item = f64>, snap: Option<&[f64]>) -> (Le
     let snapped =
         |number: f64| snap.filter(|_| !number.is_nan()).map_or(number, |levels| levels[nearest(levels, number)]);
     let numbers: Vec<f64> = numbers.map(snapped).collect();
-    let mut levels: Vec<f64> = numbers.iter().copied().filter(|number| !number.is_nan()).collect();
-    levels.sort_unstable_by(f64::total_cmp);
+    let mut levels = sorted_present(&numbers);
     levels.dedup();
     levels.shrink_to_fit();
     let code =

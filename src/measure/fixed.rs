@@ -70,8 +70,8 @@ pub struct Difference {
     /// Ramps over the distance by which it lies below; `None` if they are the same.
     pub below: Option<Vec<Ramp>>,
     /// A place on the measure's axis has the position (place − `origin`) × `stretch`.
-    pub(crate) origin: f64,
-    pub(crate) stretch: f64,
+    pub origin: f64,
+    pub stretch: f64,
 }
 
 /// A loss looked up by the classes of two symbols.
@@ -177,7 +177,7 @@ impl FixedMeasure {
     }
 
     /// The probes of some of the cases, attribute by attribute.
-    pub(crate) fn probes_of(&self, cases: &Coded, rows: std::ops::Range<usize>) -> Vec<Vec<Probe>> {
+    pub fn probes_of(&self, cases: &Coded, rows: std::ops::Range<usize>) -> Vec<Vec<Probe>> {
         let locals = self.locals.iter().zip(&cases.columns);
         locals
             .map(|(local, column)| column.codes[rows.clone()].iter().map(|&code| local.probe(code)).collect())

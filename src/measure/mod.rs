@@ -1,28 +1,36 @@
 //! Similarity measures: a weighted sum of one local similarity for each attribute.
 //!
-//! A measure has three forms. [`MeasureFile`] names attributes and symbols, as its JSON does. [`Measure`] is bound to
-//! the columns of one table. [`FixedMeasure`] is the integer form that every backend evaluates.
+//! A [`MeasureFile`] names attributes and symbols, as its JSON does. Wherever one is taken, [`MeasureSource`] also
+//! offers the two baselines.
 
+// Inside the crate a measure has two more forms: `Measure` is bound to the columns of one table, and `FixedMeasure` is
+// the integers that every backend evaluates.
+
+mod binding;
 mod coded;
 mod curve;
+mod exact;
 mod file;
 mod fixed;
 mod quantise;
 mod source;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
-pub use coded::{Coded, CodedColumn, Levels};
+pub(crate) use coded::{Coded, CodedColumn, Levels};
 pub use curve::Curve;
 pub use file::{LocalFile, MeasureFile};
-pub use fixed::{Difference, FixedLocal, FixedMeasure, Form, ONE, Precision, Probe, Ramp, SymbolTable};
+pub(crate) use fixed::{Difference, FixedLocal, FixedMeasure, Form, ONE, Precision, Probe, Ramp, SymbolTable};
 use serde::{Deserialize, Serialize};
 pub use source::MeasureSource;
+pub(crate) use source::Origin;
 
 use crate::cases::{Column, Table, Values, extent};
 
 /// The local similarity of a missing value, unless a measure says otherwise.
-pub const DEFAULT_MISSING: f64 = 0.5;
+pub(crate) const DEFAULT_MISSING: f64 = 0.5;
 
 /// How local similarities make one similarity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,11 +45,11 @@ pub enum Combine {
 
 /// A similarity measure over the columns of one table.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Measure {
-    pub(crate) locals: Vec<Local>,
-    pub(crate) combine: Combine,
+pub(crate) struct Measure {
+    pub locals: Vec<Local>,
+    pub combine: Combine,
     /// Evaluate in 16 bits whatever that rounds away: a learned measure is defined by those integers.
-    pub(crate) narrow: bool,
+    pub narrow: bool,
 }
 
 /// One attribute's part in a measure.

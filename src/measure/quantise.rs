@@ -58,7 +58,7 @@ impl Measure {
 
     /// The probes of some queries, attribute by attribute. `queries` has the columns of `cases`, which this measure
     /// is bound to, and `fixed` is its integer form.
-    pub(crate) fn probes(&self, fixed: &FixedMeasure, cases: &Table, queries: &Table) -> Vec<Vec<Probe>> {
+    pub fn probes(&self, fixed: &FixedMeasure, cases: &Table, queries: &Table) -> Vec<Vec<Probe>> {
         let columns = cases.columns().iter().zip(queries.columns());
         let probes =
             self.locals.iter().zip(&fixed.locals).zip(columns).map(|((local, fixed_local), (known, asked))| {

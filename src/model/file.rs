@@ -1,10 +1,10 @@
-//! The files that hold models, checkpoints and measures.
+//! The files that hold models and checkpoints.
 //!
 //! A model and a checkpoint are each one JSON object: a `format` number, a `checksum`, and the content under the name
 //! of its kind. The checksum is that of the content as this crate writes it, so reformatting does no harm but any
 //! change of a value is found.
 
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::Path;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -13,13 +13,14 @@ use serde::{Deserialize, Serialize};
 use super::Model;
 use super::regression::{Regressor, Stored};
 use crate::error::refuse;
+use crate::input::read_text;
 use crate::lid::Classifier;
-use crate::limits::{MAX_JSON_BYTES, MAX_POPULATION};
-use crate::measure::{MeasureFile, MeasureSource};
+use crate::limits::MAX_JSON_BYTES;
+use crate::output::OutputFile;
 use crate::{Error, Result};
 
 /// The version of the files that this release writes.
-pub const FORMAT: u64 = 1;
+const FORMAT: u64 = 1;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -54,6 +55,11 @@ pub(crate) fn seal(content: &impl Serialize, mut out: impl Write) -> std::io::Re
     writeln!(out)
 }
 
+/// Whether some JSON claims to be what [`seal`] writes.
+pub(super) fn is_sealed(json: &str) -> bool {
+    serde_json::from_str::<Version>(json).is_ok_and(|version| version.format.is_some())
+}
+
 /// Opens what [`seal`] wrote; `what` names it in messages.
 pub(crate) fn unseal<T: Serialize + DeserializeOwned>(json: &str, what: &str) -> Result<T> {
     let damaged =
@@ -78,19 +84,6 @@ pub(crate) fn unseal<T: Serialize + DeserializeOwned>(json: &str, what: &str) ->
     Ok(envelope.content)
 }
 
-/// The text of a file in UTF-8 or, with a byte-order mark, UTF-16.
-pub(crate) fn read_json(path: &Path) -> Result<String> {
-    let file = std::fs::File::open(path).map_err(Error::io(path))?;
-    if file.metadata().map_err(Error::io(path))?.len() > MAX_JSON_BYTES {
-        refuse!("{}: it is larger than the limit of {} GiB", path.display(), MAX_JSON_BYTES >> 30);
-    }
-    let mut text = String::new();
-    encoding_rs_io::DecodeReaderBytes::new(file.take(MAX_JSON_BYTES))
-        .read_to_string(&mut text)
-        .map_err(Error::io(path))?;
-    Ok(text)
-}
-
 impl Model {
     /// Writes the model as JSON. The same training gives the same bytes.
     pub fn write(&self, out: impl Write) -> std::io::Result<()> {
@@ -100,9 +93,15 @@ impl Model {
         }
     }
 
+    /// Writes a model file, which appears whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        OutputFile::create(path, &[])?.save(|file| self.write(file))
+    }
+
     /// Opens a model file.
     pub fn read(path: impl AsRef<Path>) -> Result<Model> {
-        Model::from_json(&read_json(path.as_ref())?).map_err(|error| error.at(path.as_ref().display()))
+        let path = path.as_ref();
+        Model::from_json(&read_text(path, "a model", MAX_JSON_BYTES)?).map_err(|error| error.at(path.display()))
     }
 
     /// Opens what [`Model::write`] wrote.
@@ -112,40 +111,4 @@ impl Model {
             Content::Classification(classifier) => Ok(Model::Classification(classifier)),
         }
     }
-}
-
-/// The measures that a user names: `uniform`, `euclidean`, or a file with one, with JSON Lines of them, or with a
-/// model. Each comes with its place, for messages.
-pub fn read_measures(name: &Path) -> Result<Vec<(String, MeasureSource)>> {
-    let place = name.display().to_string();
-    match place.to_lowercase().as_str() {
-        "uniform" => return Ok(vec![(place, MeasureSource::Uniform)]),
-        "euclidean" => return Ok(vec![(place, MeasureSource::Euclidean)]),
-        _ => {}
-    }
-    let json = read_json(name)?;
-    if serde_json::from_str::<Version>(&json).is_ok_and(|version| version.format.is_some()) {
-        let Model::Regression(regressor) = Model::from_json(&json).map_err(|error| error.at(&place))? else {
-            refuse!("{place}: a classifier has no similarity measure; give a model of a numeric target");
-        };
-        return Ok(regressor
-            .measures()
-            .map(|measure| (place.clone(), MeasureSource::Given(measure.clone())))
-            .collect());
-    }
-    let mut measures = Vec::new();
-    for measure in serde_json::Deserializer::from_str(&json).into_iter::<MeasureFile>() {
-        let place = format!("{place}, measure {}", measures.len() + 1);
-        let example = r#"{"attributes": {"length": {"weight": 1, "points": [[-1, 0], [0, 1], [1, 0]]}}}"#;
-        let measure =
-            measure.map_err(|cause| Error::Input(format!("{place}: {cause}; a measure looks like {example}")))?;
-        if measures.len() == MAX_POPULATION {
-            refuse!("{place}: the limit is {MAX_POPULATION} measures in a file; split it");
-        }
-        measures.push((place, MeasureSource::Given(measure)));
-    }
-    if measures.is_empty() {
-        refuse!("{place}: the file has no measure; write one as JSON, or name `uniform` or `euclidean`");
-    }
-    Ok(measures)
 }

@@ -1,11 +1,15 @@
 //! What is trained, saved and asked.
 
 mod file;
+mod measures;
 mod regression;
 
 pub(crate) use file::checksum;
-pub use file::{FORMAT, read_measures};
-pub use regression::*;
+pub use measures::read_measures;
+pub use regression::{
+    Carrier, Explanation, Precedent, Prediction, RegressionMethod, RegressionSettings, Regressor, Status, Sum,
+};
+pub(crate) use regression::{History, Training};
 
 use crate::lid::Classifier;
 

@@ -47,6 +47,12 @@ impl OutputFile {
         matches!(self.sink, Sink::Replacement { .. })
     }
 
+    /// Writes the whole content, and puts it in place.
+    pub fn save(mut self, content: impl FnOnce(&mut OutputFile) -> io::Result<()>) -> Result<()> {
+        content(&mut self).map_err(Error::io(&self.path))?;
+        self.commit()
+    }
+
     /// Puts what was written in place.
     pub fn commit(self) -> Result<()> {
         self.sink.commit().map_err(Error::io(&self.path))

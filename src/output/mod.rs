@@ -1,8 +1,19 @@
-//! Writing results without harming a file, a spreadsheet or a terminal.
+//! Writing results for people, without harming a file, a spreadsheet or a terminal.
 
+#[cfg(feature = "cli")]
+mod csv;
 mod file;
+mod numbers;
+mod table;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub use file::OutputFile;
-pub(crate) use text::{counted, listed, quoted};
-pub use text::{spreadsheet_text, terminal_text};
+pub use numbers::{count, level, number, percent};
+pub use table::{capped, header, is_right_aligned, table, with_header};
+pub(crate) use text::display_as_serialised;
+pub use text::{counted, listed, quoted, spreadsheet_text, terminal_text};
+
+#[cfg(feature = "cli")]
+pub use self::csv::{csv_number, write_csv};

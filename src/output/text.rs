@@ -27,7 +27,7 @@ pub fn terminal_text(text: &str) -> Cow<'_, str> {
 }
 
 /// A name or a cell as a message repeats it: in quotes, harmless and not too long.
-pub(crate) fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     match text.char_indices().nth(60) {
         Some((end, _)) => format!("'{}…'", terminal_text(&text[..end])),
         None => format!("'{}'", terminal_text(text)),
@@ -35,7 +35,7 @@ pub(crate) fn quoted(text: &str) -> String {
 }
 
 /// The first few items, and how many more there are.
-pub(crate) fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
+pub fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
     let mut items = items.into_iter().fuse();
     let shown = items.by_ref().take(8).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
     match items.count() {
@@ -45,6 +45,18 @@ pub(crate) fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
 }
 
 /// "1 case" or "2 cases".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// Displays the variants of plain enums under the names that they have in files and options.
+macro_rules! display_as_serialised {
+    ($($name:ty),*) => {$(
+        impl std::fmt::Display for $name {
+            fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+                serde::Serialize::serialize(self, out)
+            }
+        }
+    )*};
+}
+pub(crate) use display_as_serialised;

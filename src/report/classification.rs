@@ -1,15 +1,15 @@
-//! A classifier and its answers, for people.
+//! What a classifier holds, for people.
 
 use std::fmt;
 
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{Document, count, percent, table};
-use crate::lid::{ClassExplanation, Classifier, ClassifierMethod, ClassifierSettings, Reason, Source, Vote};
-use crate::output::{counted, listed};
+use super::Document;
+use crate::lid::{Classifier, ClassifierMethod, ClassifierSettings, Reason};
+use crate::output::{capped, count, counted, listed, percent, table};
 
-/// The classes, terms and agents that `train` names, and the votes that an explanation lists; the JSON has all.
+/// The classes, terms and agents that `train` names; the JSON has all.
 const SHOWN: usize = 20;
 /// The terms in a summary.
 const SUMMARY_TERMS: usize = 5;
@@ -71,21 +71,6 @@ fn describe_settings(settings: &ClassifierSettings) -> String {
         ClassifierMethod::Antiunify => format!("{method} (shortlist {shortlist})"),
         ClassifierMethod::Committee => format!("{method} ({agents} agents, conditions {conditions}, vote {vote})"),
     }
-}
-
-fn header(names: &[&str]) -> Vec<String> {
-    names.iter().map(|&name| name.to_owned()).collect()
-}
-
-/// A header and at most `most` rows; a last row says how many are left out.
-pub(super) fn capped(
-    names: &[&str],
-    rows: impl ExactSizeIterator<Item = Vec<String>>,
-    most: usize,
-) -> Vec<Vec<String>> {
-    let more = rows.len().checked_sub(most).filter(|&more| more > 0);
-    let more = more.map(|more| vec![format!("and {} more", count(more))]);
-    [header(names)].into_iter().chain(rows.take(most)).chain(more).collect()
 }
 
 impl<'a> ClassifierSummary<'a> {
@@ -161,70 +146,4 @@ impl fmt::Display for ClassifierSummary<'_> {
         let mut tables = self.tables().into_iter();
         tables.try_for_each(|(heading, alignment, rows)| write!(out, "\n{heading}\n{}", table("  ", alignment, &rows)))
     }
-}
-
-/// Says why a query got its class.
-pub fn explain_class(title: String, model: &Classifier, why: &ClassExplanation) -> Document {
-    let (cases, Reason { class, term, endorsing, counterexamples, .. }) = (model.cases(), &why.reason);
-    let mut document = Document::new(title);
-    document.lead(match term.conditions.is_empty() {
-        true => format!("{} is {class}, as most often: no condition tells the cases apart.", cases.target.name),
-        false => format!("{} is {class}, because {term}.", cases.target.name),
-    });
-    let whose = if model.agents().is_empty() { "" } else { " of all agents" };
-    document.paragraph(match (endorsing, counterexamples) {
-        (1, 0) => format!("Just 1 case{whose} shares this with the query, and it is {class}."),
-        (_, 0) => format!("{} cases{whose} share this with the query, and all are {class}.", count(*endorsing)),
-        _ => {
-            let (all, own) = (count(endorsing + counterexamples), count(*endorsing));
-            format!("{all} cases{whose} share this with the query; {class} is the class of {own}.")
-        }
-    });
-    let shares = listed(why.probabilities.iter().map(|(class, &share)| format!("{class} {}", percent(share))));
-    if why.ambiguous {
-        document.paragraph(format!("Take care: the answer is ambiguous ({shares})."));
-    }
-
-    if !why.narrowing.is_empty() {
-        document.heading("How the term narrows the cases");
-        let row = |condition: &str, query, cases: usize, endorsing: usize| {
-            vec![condition.to_owned(), query, count(cases), percent(endorsing as f64 / cases as f64)]
-        };
-        let overall = model.labels().iter().filter(|&&label| model.classes()[label as usize] == *class).count();
-        let mut rows = vec![header(&["condition", "the query has", "cases left", class])];
-        rows.push(row("(all cases)", String::new(), cases.rows(), overall));
-        for step in &why.narrowing {
-            rows.push(row(&step.condition, listed(&step.query), step.cases as usize, step.endorsing as usize));
-        }
-        document.table("<<>", rows);
-    }
-    if let Some(members) = &why.discriminatory_set {
-        document.heading("The discriminatory set");
-        let rows = why.class_counts.iter().map(|(&class, &size)| {
-            let ids = members.iter().filter(|member| member.class == class).map(|member| &member.id);
-            vec![class.into(), count(size), listed(ids)]
-        });
-        document.table("<><", capped(&["class", "cases", &cases.ids.name], rows, SHOWN));
-    }
-    if why.votes.len() > 1 || !model.agents().is_empty() {
-        document.heading(format!("The vote: {shares}"));
-        document.paragraph(match (why.method, model.settings().vote) {
-            (ClassifierMethod::Committee, Vote::Endorsed) => {
-                "All agents examine each justification; its weight is the share of endorsing cases that they find."
-            }
-            _ => "Each has one vote.",
-        });
-        let rows = why.votes.iter().map(|vote| {
-            let voter = match vote.source {
-                Source::Agent(agent) => model.agents()[agent].name.as_str(),
-                Source::Pattern => "pattern",
-                Source::Lid | Source::AntiUnifier => "LID",
-            };
-            let (weight, term) = (format!("{:.3}", vote.weight), vote.term.to_string());
-            vec![voter.into(), vote.class.into(), weight, count(vote.endorsing), count(vote.counterexamples), term]
-        });
-        let names = ["voter", "class", "weight", "endorsing", "against", "justification"];
-        document.table("<<>>><", capped(&names, rows, SHOWN.max(model.agents().len())));
-    }
-    document
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::classification::capped;
-use super::{Document, count};
+use super::Document;
+use crate::output::{capped, count};
 use crate::study::Confusion;
 
 /// With more classes a matrix is too wide to read, and the commonest errors are listed instead.

@@ -1,12 +1,11 @@
 //! Headings, sentences and tables, built once and shown as text or as HTML. Every string stays text in both.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use html_escape::encode_text;
 
-use super::{Figure, table};
-use crate::output::terminal_text;
+use super::Figure;
+use crate::output::{is_right_aligned, table, terminal_text};
 
-/// A titled part of a report.
+/// A titled part of a report. Names and values stay text in both of its forms.
 #[derive(Clone, Debug)]
 pub struct Document {
     title: String,
@@ -31,47 +30,47 @@ enum Block {
 
 impl Document {
     /// An empty one.
-    pub fn new(title: impl Into<String>) -> Document {
+    pub(crate) fn new(title: impl Into<String>) -> Document {
         Document { title: title.into(), blocks: Vec::new() }
     }
 
     /// Adds the sentence that matters most.
-    pub fn lead(&mut self, text: impl Into<String>) {
+    pub(crate) fn lead(&mut self, text: impl Into<String>) {
         self.blocks.push(Block::Lead(text.into()));
     }
 
     /// Adds a heading.
-    pub fn heading(&mut self, text: impl Into<String>) {
+    pub(crate) fn heading(&mut self, text: impl Into<String>) {
         self.blocks.push(Block::Heading(text.into()));
     }
 
     /// Adds a sentence or two.
-    pub fn paragraph(&mut self, text: impl Into<String>) {
+    pub(crate) fn paragraph(&mut self, text: impl Into<String>) {
         self.blocks.push(Block::Paragraph(text.into()));
     }
 
     /// Adds a table whose first row is its header, with an `alignment` as for [`table`].
-    pub fn table(&mut self, alignment: &'static str, rows: Vec<Vec<String>>) {
+    pub(crate) fn table(&mut self, alignment: &'static str, rows: Vec<Vec<String>>) {
         self.blocks.push(Block::Table { alignment, rows, total: false });
     }
 
     /// Adds a table whose last row sums up the others.
-    pub fn table_with_total(&mut self, alignment: &'static str, rows: Vec<Vec<String>>) {
+    pub(crate) fn table_with_total(&mut self, alignment: &'static str, rows: Vec<Vec<String>>) {
         self.blocks.push(Block::Table { alignment, rows, total: true });
     }
 
     /// Adds some facts, each with its name.
-    pub fn facts(&mut self, facts: Vec<(&str, String)>) {
+    pub(crate) fn facts(&mut self, facts: Vec<(&str, String)>) {
         self.blocks.push(Block::Facts(facts.into_iter().map(|(name, text)| vec![name.into(), text]).collect()));
     }
 
     /// Adds a figure, which only a page shows.
-    pub fn figure(&mut self, figure: Figure) {
+    pub(crate) fn figure(&mut self, figure: Figure) {
         self.blocks.push(Block::Figure(figure));
     }
 
     /// Its figures, in order.
-    pub fn figures(&self) -> impl Iterator<Item = &Figure> {
+    pub(crate) fn figures(&self) -> impl Iterator<Item = &Figure> {
         self.blocks.iter().filter_map(|block| if let Block::Figure(figure) = block { Some(figure) } else { None })
     }
 
@@ -87,7 +86,7 @@ impl Document {
         format!("{}\n{}", terminal_text(&self.title), blocks.collect::<String>())
     }
 
-    /// A section of a page that lies between [`Document::html_start`] and [`Document::html_end`].
+    /// One `<section>` of a page.
     pub fn html(&self) -> String {
         let blocks = self.blocks.iter().map(|block| match block {
             Block::Lead(text) => format!("<p class=\"lead\">{}</p>\n", encode_text(text)),
@@ -98,19 +97,19 @@ impl Document {
                     |row: &Vec<String>| format!("<dt>{}</dt><dd>{}</dd>\n", encode_text(&row[0]), encode_text(&row[1]));
                 format!("<dl>\n{}</dl>\n", rows.iter().map(fact).collect::<String>())
             }
-            Block::Figure(figure) => html_figure(figure),
+            Block::Figure(figure) => figure.html(),
             Block::Table { alignment, rows, total } => html_table(alignment, rows, *total),
         });
         format!("<section>\n<h2>{}</h2>\n{}</section>\n", encode_text(&self.title), blocks.collect::<String>())
     }
 
     /// A whole page.
-    pub fn page(title: &str, sections: &[Document]) -> String {
+    pub(crate) fn page(title: &str, sections: &[Document]) -> String {
         Document::html_start(title) + &sections.iter().map(Document::html).collect::<String>() + &Document::html_end()
     }
 
     /// The start of a self-contained page, which may load and run nothing.
-    pub fn html_start(title: &str) -> String {
+    pub(crate) fn html_start(title: &str) -> String {
         format!(
             "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
@@ -122,27 +121,16 @@ impl Document {
     }
 
     /// The end of a page.
-    pub fn html_end() -> String {
+    pub(crate) fn html_end() -> String {
         format!("<footer>casebound {}</footer>\n</main>\n</html>\n", env!("CARGO_PKG_VERSION"))
     }
-}
-
-fn html_figure(figure: &Figure) -> String {
-    format!(
-        "<figure>\n{}<figcaption>{} <a download=\"{}\" href=\"data:image/svg+xml;base64,{}\">Save as SVG</a>\
-         </figcaption>\n</figure>\n",
-        figure.svg(),
-        encode_text(&figure.caption),
-        figure.file_name(),
-        BASE64_STANDARD.encode(figure.svg())
-    )
 }
 
 fn html_table(alignment: &str, rows: &[Vec<String>], total: bool) -> String {
     let row = |(index, row): (usize, &Vec<String>)| {
         let tag = if index == 0 { "th" } else { "td" };
         let cells = row.iter().enumerate().map(|(column, cell)| {
-            let class = if super::text::is_right_aligned(alignment, column) { " class=\"number\"" } else { "" };
+            let class = if is_right_aligned(alignment, column) { " class=\"number\"" } else { "" };
             format!("<{tag}{class}>{}</{tag}>", encode_text(cell))
         });
         format!(

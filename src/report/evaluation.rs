@@ -1,6 +1,7 @@
 //! The table that `evaluate` prints.
 
-use super::{Document, number};
+use super::Document;
+use crate::output::{number, with_header};
 use crate::study::{Evaluation, MethodQuality, Metric, Task};
 
 /// A metric's value and spread, to the decimals that suit the least value in its `column`.
@@ -40,7 +41,7 @@ pub fn describe_evaluation<T: Task>(evaluation: &Evaluation<T>) -> Document {
         let cells = T::METRICS.iter().map(|metric| cell(method, metric));
         [method.name.clone()].into_iter().chain(cells).chain([format!("{:.2}", method.seconds)]).collect()
     });
-    document.table("<>", std::iter::once(header.map(String::from).collect()).chain(rows).collect());
+    document.table("<>", with_header(header, rows));
     document.paragraph(match between_splits {
         true => format!("± is the standard deviation between the {count} splits. Seconds are for one split."),
         false => "± is the standard error over the test cases. Seconds are for one split.".into(),

@@ -1,8 +1,8 @@
 //! The explanation of an interval, for people.
 
-use super::text::level;
-use super::{Document, number, percent};
+use super::Document;
 use crate::model::{Explanation, Precedent, Regressor, Sum};
+use crate::output::{header, level, number, percent};
 
 fn cell(value: &Option<String>) -> String {
     value.clone().unwrap_or_else(|| "?".into())
@@ -38,7 +38,7 @@ pub fn explain_interval(title: String, model: &Regressor, why: &Explanation) -> 
     }
     if !why.carriers.is_empty() {
         document.heading("The cases that carry the weight");
-        let mut rows = vec![vec!["case".into(), "similarity".into(), target.clone(), "weight".into()]];
+        let mut rows = vec![header(["case", "similarity", target, "weight"])];
         for carrier in &why.carriers {
             rows.push(vec![
                 name(&carrier.case),
@@ -83,7 +83,7 @@ fn sums(why: &Explanation, name: &impl Fn(&Precedent) -> String) -> Vec<Vec<Stri
         "sum",
     ];
 
-    let mut rows = vec![["", "lower", "upper"].map(String::from).to_vec()];
+    let mut rows = vec![header(["", "lower", "upper"])];
     if let [lower, upper] = &why.bounding[..] {
         rows.push(vec!["set by".into(), name(lower), name(upper)]);
     }

@@ -1,25 +1,31 @@
-//! Results for people: terminal tables, pages and exports.
+//! Results for people: summaries and explanations as text or HTML, and measures for other tools.
 
+mod class;
 mod classification;
-mod confusion;
 mod document;
-mod evaluation;
 mod export;
-mod inspect;
+mod figure;
 mod interval;
-mod plot;
 mod regression;
-mod study;
-mod text;
+mod summary;
 
-pub use classification::{ClassifierSummary, explain_class, inspect_classifier, summarise_classifier};
-pub use confusion::add_confusion;
+#[cfg(feature = "cli")]
+pub(crate) mod confusion;
+#[cfg(feature = "cli")]
+pub(crate) mod diagnosis;
+#[cfg(feature = "cli")]
+pub(crate) mod evaluation;
+#[cfg(feature = "cli")]
+pub(crate) mod inspect;
+#[cfg(feature = "cli")]
+mod plot;
+#[cfg(feature = "cli")]
+pub(crate) mod study;
+
+pub use class::explain_class;
+pub(crate) use classification::inspect_classifier;
 pub use document::Document;
-pub use evaluation::describe_evaluation;
 pub use export::{Export, ExportFormat, export_measure};
-pub use inspect::{Inspection, inspect_regressor};
+use figure::Figure;
 pub use interval::explain_interval;
-pub use plot::Figure;
-pub use regression::{RegressionSummary, summarise_regressor};
-pub use study::describe_study;
-pub use text::{count, number, percent, table};
+pub use summary::{ModelSummary, summarise};

@@ -5,9 +5,8 @@ use std::fmt;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::text::level;
-use super::{count, number, percent, table};
 use crate::model::{RegressionMethod, Regressor};
+use crate::output::{count, level, number, percent, table};
 use crate::score::{ErrorFunction, ErrorValue};
 
 /// The attributes that the text names; the JSON has all.

@@ -3,11 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::refuse;
+use crate::limits::MAX_BINS;
 use crate::measure::ONE;
 use crate::{Error, Result};
 
-/// The most bins that a profile can have.
-pub const MAX_BINS: usize = 256;
 /// A similarity this little below an edge counts as on it.
 const EDGE_SLACK: f64 = 1e-9;
 

@@ -35,18 +35,9 @@ impl ErrorFunction {
     /// The seven errors of credible case-based inference.
     pub const CCBI: [ErrorFunction; 7] =
         [Self::Str, Self::B2p, Self::Ss2p, Self::Pii, Self::Pci, Self::PciLoo, Self::Width];
-
-    /// The name in options and files.
-    pub fn name(self) -> &'static str {
-        ["str", "b2p", "ss2p", "pii", "pci", "pci-loo", "width", "weighted-loo"][self as usize]
-    }
 }
 
-impl std::fmt::Display for ErrorFunction {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.pad(self.name())
-    }
-}
+crate::output::display_as_serialised!(ErrorFunction);
 
 /// The errors that a call asks for. A backend does only the work that they need.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,33 +1,43 @@
 //! The batch evaluator: every error of a whole population of measures, in the same integers on every backend.
+//!
+//! Start at [`Evaluator`], or at [`SimilarityMatrix`] for the similarities themselves.
 
 mod backend;
 mod bins;
-pub mod cpu;
+pub(crate) mod cpu;
 mod errors;
+mod evaluator;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod matrix;
+#[cfg(feature = "cli")]
+pub(crate) mod matrix_file;
 mod problem;
 mod ranks;
 mod reference;
-pub mod samples;
+pub(crate) mod samples;
+mod supplied;
 pub(crate) mod weights;
 
 use std::ops::Range;
 
-pub use backend::{Adapter, AdapterKind, Backend, BackendChoice, Plan};
-pub use bins::{Bins, MAX_BINS};
-pub use cpu::CpuScorer;
-pub use errors::{ErrorFunction, ErrorValue, Summary, Wanted};
-pub use matrix::{SimilarityMatrix, supplied_matrix};
-pub use problem::Problem;
-pub use reference::ReferenceScorer;
+pub(crate) use backend::{Adapter, AdapterKind, Plan};
+pub use backend::{Backend, BackendChoice};
+pub use bins::Bins;
+pub use cpu::CaseShare;
+pub(crate) use cpu::CpuScorer;
+pub use errors::{ErrorFunction, ErrorValue};
+pub(crate) use errors::{Summary, Wanted};
+pub use evaluator::{Evaluator, ScoreSettings, Scores};
+pub use matrix::SimilarityMatrix;
+pub(crate) use problem::Problem;
+pub(crate) use reference::ReferenceScorer;
 
 use crate::measure::FixedMeasure;
 use crate::{Progress, Result};
 
 /// A backend that holds one [`Problem`] and scores measures on it.
-pub trait Scorer: Send {
+pub(crate) trait Scorer: Send {
     /// One summary for each measure, which must come from [`Problem::quantise`]. Each measure advances `progress` by
     /// [`Problem::pairs`], in steps.
     fn summarise(&mut self, measures: &[FixedMeasure], wanted: Wanted, progress: &Progress) -> Result<Vec<Summary>>;

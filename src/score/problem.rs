@@ -14,13 +14,13 @@ const CELLS_AT_ONCE: usize = 1 << 25;
 /// Cases prepared for scoring. They are sorted by label, which every fast form of the errors relies on.
 #[derive(Debug)]
 pub struct Problem {
-    pub(crate) cases: Coded,
-    pub(crate) ranks: Ranks,
-    pub(crate) bins: Bins,
+    pub cases: Coded,
+    pub ranks: Ranks,
+    pub bins: Bins,
     /// The grid of the labels, which are in the table's order there.
-    pub(crate) grid: Labels,
+    pub grid: Labels,
     /// For each sorted case, its row in the table.
-    pub(crate) rows: Vec<usize>,
+    pub rows: Vec<usize>,
 }
 
 impl Problem {
@@ -34,7 +34,7 @@ impl Problem {
 
     /// So many of the cases, one from each of as many equal runs of the sorted labels; `pick` chooses in a run of
     /// the given length. The smallest and largest label are kept, so errors stay on the same scale.
-    pub(crate) fn sample(&self, size: usize, mut pick: impl FnMut(usize) -> usize) -> Problem {
+    pub fn sample(&self, size: usize, mut pick: impl FnMut(usize) -> usize) -> Problem {
         let start = |run: usize| run * self.size() / size;
         let mut kept: Vec<usize> = (0..size).map(|run| start(run) + pick(start(run + 1) - start(run))).collect();
         (kept[0], kept[size - 1]) = (0, self.size() - 1);
@@ -57,11 +57,6 @@ impl Problem {
         (self.size() as u64).pow(2)
     }
 
-    /// The bins of the profile.
-    pub fn bins(&self) -> &Bins {
-        &self.bins
-    }
-
     /// How many measures to quantise and score in one batch, so that memory stays bounded.
     pub fn measures_at_once(&self) -> usize {
         (CELLS_AT_ONCE / (self.size() * self.cases.columns.len())).max(1)
@@ -69,15 +64,10 @@ impl Problem {
 
     /// The integer forms of measures that are bound to these cases.
     pub fn quantise(&self, measures: &[Measure]) -> Result<Vec<FixedMeasure>> {
-        self.quantise_each(measures).into_iter().collect()
-    }
-
-    /// Like [`Problem::quantise`], with a result for each measure.
-    pub fn quantise_each(&self, measures: &[Measure]) -> Vec<Result<FixedMeasure>> {
         measures.par_iter().map(|measure| measure.quantise(&self.cases)).collect()
     }
 
-    pub(crate) fn solution_similarity(&self, distance: u32) -> f64 {
+    pub fn solution_similarity(&self, distance: u32) -> f64 {
         let span = self.ranks.span().max(1);
         f64::from(span - distance) / f64::from(span)
     }

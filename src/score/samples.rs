@@ -1,10 +1,10 @@
 //! Seeded synthetic cases and measures, for cross-checks, benchmarks and tests.
 
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64Mcg;
+use rand::RngExt;
 
-use crate::cases::{Column, Table, Values, extent};
+use crate::cases::{Cases, Column, Table, Values, extent};
 use crate::measure::{Axis, Combine, Curve, Local, Measure, Shape};
+use crate::random::{Random, stream};
 
 /// The make-up of synthetic cases.
 #[derive(Clone, Copy, Debug)]
@@ -31,9 +31,15 @@ impl Recipe {
         Recipe { cases, numeric, symbolic: 0, numbers: 1_000_000, symbols: 5, label_span: 100_000_000, missing: 0.0 }
     }
 
+    /// [`Recipe::cases`] with the target `y`.
+    pub fn labelled(&self, seed: u64) -> Cases {
+        let (table, labels) = self.cases(seed);
+        Cases::new(table, Column::numbers("y", labels)).expect("every case has a label")
+    }
+
     /// The attributes, and labels that follow them with some noise. There must be two cases or more.
     pub fn cases(&self, seed: u64) -> (Table, Vec<f64>) {
-        let mut random = Pcg64Mcg::seed_from_u64(seed);
+        let mut random = stream(seed, &[]);
         let mut labels: Vec<f64> = (0..self.cases).map(|_| 0.3 * random.random::<f64>()).collect();
         let columns = (0..self.numeric + self.symbolic).map(|attribute| {
             let count = if attribute < self.numeric { self.numbers } else { self.symbols };
@@ -52,19 +58,14 @@ impl Recipe {
         });
         let table = Table::new(columns.collect()).expect("a recipe has an attribute");
         let (least, most) = extent(&labels);
-        (
-            table,
-            labels
-                .iter()
-                .map(|label| ((label - least) / (most - least) * f64::from(self.label_span)).round())
-                .collect(),
-        )
+        let steps = labels.iter().map(|label| ((label - least) / (most - least) * f64::from(self.label_span)).round());
+        (table, steps.collect())
     }
 }
 
 /// Measures of every kind that the format allows: asymmetric or not, rising and falling, narrow, wide and rooted.
 pub fn varied_measures(cases: &Table, count: usize, seed: u64) -> Vec<Measure> {
-    let mut random = Pcg64Mcg::seed_from_u64(seed);
+    let mut random = stream(seed, &[]);
     let measure = |index: usize| {
         let symmetric = random.random_bool(0.4);
         let mut locals: Vec<Local> =
@@ -80,7 +81,7 @@ pub fn varied_measures(cases: &Table, count: usize, seed: u64) -> Vec<Measure> {
     (0..count).map(measure).collect()
 }
 
-fn local(column: &Column, symmetric: bool, random: &mut Pcg64Mcg) -> Local {
+fn local(column: &Column, symmetric: bool, random: &mut Random) -> Local {
     let shape = match &column.values {
         Values::Numbers(numbers) => {
             let (least, most) = extent(numbers);
@@ -111,7 +112,7 @@ fn local(column: &Column, symmetric: bool, random: &mut Pcg64Mcg) -> Local {
     Local { weight: if random.random_bool(0.15) { 0.0 } else { random.random() }, missing: random.random(), shape }
 }
 
-fn function(range: f64, symmetric: bool, random: &mut Pcg64Mcg) -> Curve {
+fn function(range: f64, symmetric: bool, random: &mut Random) -> Curve {
     let mut side = || {
         let mut distance = 0.0;
         let knots = (0..random.random_range(1..4)).map(|_| {

@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::file::convert;
 use super::{Evaluation, Metric, Named, Outcome, Protocol, Task, Trial};
 use crate::Result;
-use crate::cases::{Column, LabelKind, ReadOptions, is_nested_file, read_cases, read_nested_cases};
-use crate::lid::{Answer, ClassifiedCases, ClassifierMethod, ClassifierSettings, HeldOut, Vote};
+use crate::cases::{ClassifiedCases, Column, ReadOptions, Reading, read_classified_cases};
+use crate::lid::{Answer, ClassifierMethod, ClassifierSettings, HeldOut, Vote};
 use crate::model::checksum;
 
 /// Cases with classes.
@@ -97,13 +97,7 @@ impl Task for Classification {
     const COLUMNS: &'static [&'static str] = &["label", "class", "status", "explanation"];
 
     fn read(path: &Path, options: ReadOptions) -> Result<(Classification, Vec<String>)> {
-        let (notes, cases) = if is_nested_file(path) {
-            let cases = read_nested_cases(path, &options)?;
-            (cases.notes.clone(), cases.into())
-        } else {
-            let reading = read_cases(path, &ReadOptions { labels: LabelKind::Classes, ..options })?;
-            (reading.notes, reading.cases.into())
-        };
+        let Reading { cases, notes } = read_classified_cases(path, &options)?;
         Ok((Classification::new(cases)?, notes))
     }
 
@@ -144,7 +138,7 @@ impl Task for Classification {
     }
 
     fn run(&self, method: &ClassificationContender, trial: &Trial) -> Result<Outcome<ClassificationAnswer>> {
-        let (fold, test) = (self.held_out.train_on(&trial.split.train)?, &trial.split.test);
+        let (fold, test) = (self.held_out.train_on(&trial.split.train), &trial.split.test);
         let answers: Vec<_> = match method {
             ClassificationContender::MajorityClass => {
                 vec![ClassificationAnswer::Class(fold.majority_class()); test.len()]

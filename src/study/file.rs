@@ -1,6 +1,5 @@
 //! A study as it is written in TOML.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -9,7 +8,9 @@ use toml::{Table, Value};
 use super::{Protocol, Regression, Task};
 use crate::cases::ReadOptions;
 use crate::error::refuse;
+use crate::input::read_text;
 use crate::limits::{MAX_RUNS, MAX_STUDY_BYTES};
+use crate::random::DEFAULT_SEED;
 use crate::{Error, Result};
 
 /// A study file whose own keys are known. [`Study::new`](super::Study::new) checks the settings of its methods.
@@ -84,12 +85,7 @@ fn protocol(split: Option<&str>, folds: Option<usize>, loo: bool) -> Result<Opti
 impl StudyFile {
     /// Reads a study file.
     pub fn read(path: &Path) -> Result<StudyFile> {
-        let mut text = String::new();
-        let file = std::fs::File::open(path).map_err(Error::io(path))?;
-        let mut decoded = encoding_rs_io::DecodeReaderBytes::new(file).take(MAX_STUDY_BYTES + 1);
-        if decoded.read_to_string(&mut text).map_err(Error::io(path))? as u64 > MAX_STUDY_BYTES {
-            refuse!("{}: this is too large for a study file; give the TOML file that describes one", path.display());
-        }
+        let text = read_text(path, "a study file", MAX_STUDY_BYTES)?;
         let file: StudyFile = toml::from_str(&text).map_err(|cause| {
             let line =
                 cause.span().map_or(0, |span| text.as_bytes()[..span.start].split(|&byte| byte == b'\n').count());
@@ -125,7 +121,9 @@ impl StudyFile {
             }
             (Some(seeds), _) => seeds.clone(),
             (None, repeats) if repeats > MAX_RUNS => refuse!("{repeats} repeats pass the limit of {MAX_RUNS} runs"),
-            (None, repeats) => (0..repeats as u64).map(|repeat| self.seed.unwrap_or(1).wrapping_add(repeat)).collect(),
+            (None, repeats) => {
+                (0..repeats as u64).map(|repeat| self.seed.unwrap_or(DEFAULT_SEED).wrapping_add(repeat)).collect()
+            }
         };
         if seeds.is_empty() || seeds.iter().collect::<indexmap::IndexSet<_>>().len() < seeds.len() {
             refuse!("a study needs at least one repeat, and no seed twice");

@@ -7,12 +7,12 @@ use serde::Serialize;
 
 use super::file::convert;
 use super::neighbours::nearest_means;
-use super::task::cell;
 use super::{Metric, Named, Outcome, Protocol, Task, Trial};
 use crate::cases::{Cases, Column, LabelKind, ReadOptions, Table, read_cases};
 use crate::error::refuse;
 use crate::measure::MeasureSource;
 use crate::model::{Prediction, RegressionMethod, RegressionSettings, Training, checksum, read_measures};
+use crate::output::csv_number;
 use crate::score::{BackendChoice, ErrorFunction, cpu};
 use crate::{Error, Progress, Result};
 
@@ -99,11 +99,12 @@ impl Task for Regression {
             refuse!("`bin-edges` is a list such as [0.5, 0.8], and takes the place of `bins`; give one of them");
         }
         let init = settings.remove("init").map(|init| match init.as_str() {
-            Some(word @ ("uniform" | "euclidean")) => read_measures(word.as_ref()),
-            Some(path) => read_measures(&folder.join(path)),
+            Some(name) => {
+                MeasureSource::baseline(name).map_or_else(|| Ok(read_measures(folder.join(name))?.remove(0)), Ok)
+            }
             None => refuse!("`init` is \"uniform\", \"euclidean\", or the path of a measure or a model"),
         });
-        let init = init.transpose()?.map(|mut measures| measures.swap_remove(0).1);
+        let init = init.transpose()?;
         let settings = convert(settings, &["bin-edges", "max-train", "name"])?;
         let mut settings = RegressionSettings { init, ..settings };
         settings.check()?;
@@ -161,7 +162,6 @@ impl Task for Regression {
             RegressionContender::Intervals(settings) => {
                 intervals(&cases, &queries, &RegressionSettings { seed: trial.seed, ..settings.clone() }, trial)
             }
-            RegressionContender::Neighbours { neighbours: 0 } => refuse!("at least 1 neighbour is needed"),
             &RegressionContender::Neighbours { neighbours } => {
                 let points = nearest_means(&cases, &queries, neighbours.min(cases.rows()))?;
                 Ok(points.into_iter().map(RegressionAnswer::Point).collect::<Vec<_>>().into())
@@ -189,7 +189,7 @@ impl Task for Regression {
             RegressionAnswer::Point(point) => (None, *point, String::new()),
         };
         let [lower, upper] = interval.unwrap_or([f64::NAN; 2]);
-        vec![cell(self.labels[row]), cell(lower), cell(point), cell(upper), status]
+        [self.labels[row], lower, point, upper].map(csv_number).into_iter().chain([status]).collect()
     }
 }
 

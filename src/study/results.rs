@@ -10,9 +10,8 @@ use std::path::{Path, PathBuf};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::task::write_csv;
 use crate::error::refuse;
-use crate::output::{OutputFile, terminal_text};
+use crate::output::{OutputFile, terminal_text, write_csv};
 use crate::{Error, Result};
 
 /// The version of these files. It rises only if a column changes its meaning.
@@ -98,9 +97,7 @@ impl<'a> Folder<'a> {
     ) -> Result<()> {
         let path = self.path.join(name);
         fs::create_dir_all(path.parent().unwrap_or(self.path)).map_err(Error::io(&path))?;
-        let mut file = OutputFile::create(&path, &self.inputs)?;
-        content(&mut file).map_err(Error::io(&path))?;
-        file.commit()
+        OutputFile::create(&path, &self.inputs)?.save(content)
     }
 
     /// Holds off other threads and processes until the result is dropped, or its process ends.

@@ -12,10 +12,10 @@ use super::grid::Run;
 use super::results::{Folder, Row, succeeded};
 use super::schedule::run_all;
 use super::statistics::{mean, scores};
-use super::task::{cell, write_answers, write_csv};
+use super::task::write_answers;
 use super::{Answered, Study, Task, Trial};
 use crate::error::refuse;
-use crate::output::quoted;
+use crate::output::{csv_number, header, quoted, write_csv};
 use crate::score::Backend;
 use crate::{Error, Progress, Result};
 
@@ -156,7 +156,7 @@ impl<T: Task> Pending<'_, T> {
     /// Writes a run's files, and completes its row.
     fn save(&self, run: &Run, pooled: Pooled<T::Answer>, row: &mut Row) -> Result<()> {
         let (task, method) = (&self.study.data_of(run).task, &self.study.contenders[run.contender].method);
-        let means = |scores: Vec<Vec<f64>>| scores.into_iter().map(|scores| cell(mean(scores)));
+        let means = |scores: Vec<Vec<f64>>| scores.into_iter().map(|scores| csv_number(mean(scores)));
         let names = || T::METRICS.iter().map(|metric| metric.name.to_owned());
         self.save_splits(run)?;
         self.folder.write(Folder::part("predictions", &run.key), |file| write_answers(task, &pooled.answers, file))?;
@@ -194,7 +194,7 @@ impl<T: Task> Pending<'_, T> {
                 vec![(fold + 1).to_string(), part.into(), (row + 1).to_string(), ids.text(row).unwrap_or_default()]
             })
         });
-        let header = ["fold", "part", "row", "id"].map(String::from).to_vec();
+        let header = header(["fold", "part", "row", "id"]);
         self.folder.write(name, |file| write_csv([header].into_iter().chain(rows), file))
     }
 }

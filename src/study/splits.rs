@@ -5,9 +5,8 @@ use std::str::FromStr;
 use rand::seq::SliceRandom;
 
 use crate::error::refuse;
-use crate::output::quoted;
+use crate::output::{count, quoted};
 use crate::random::stream;
-use crate::report::count;
 use crate::{Error, Result};
 
 /// Keeps this shuffle apart from those that training makes with the same seed.

@@ -42,7 +42,7 @@ pub struct Estimate {
 
 impl Estimate {
     /// The mean of independent values, with Student's interval.
-    pub(crate) fn of_mean(values: &[f64]) -> Estimate {
+    pub fn of_mean(values: &[f64]) -> Estimate {
         let (deviation, count) = deviation(values);
         let quantile = StudentsT::new(0.0, 1.0, count - 1.0).map_or(f64::NAN, |student| student.inverse_cdf(0.975));
         Estimate { value: mean(values.iter().copied()), margin: quantile * deviation / count.sqrt() }

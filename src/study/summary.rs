@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use super::results::{Folder, Row, number, succeeded, text};
 use super::statistics::{Estimate, change_terms, mean};
-use super::task::{cell, write_csv};
 use super::{Metric, Splits, Study, Task};
 use crate::Result;
+use crate::output::{csv_number, header, write_csv};
 
 /// Means over the seeds, and changes from the baselines. It serialises to the output of `study --json`.
 #[derive(Debug, Serialize)]
@@ -190,11 +190,10 @@ impl Summary {
                 group.map(|group| (group.data.clone(), group.splits.training_cases().to_string())).unzip();
             let names =
                 [data.unwrap_or_default(), size.unwrap_or_default(), name.into(), baseline.into(), metric.into()];
-            names.into_iter().chain([value, value - margin, value + margin].map(cell)).collect::<Vec<_>>()
+            names.into_iter().chain([value, value - margin, value + margin].map(csv_number)).collect::<Vec<_>>()
         };
         let change = |group, one: &Change| row(group, [&one.name, &one.baseline, one.metric], one.change);
-        let mut rows =
-            vec![["data", "size", "name", "baseline", "metric", "value", "low", "high"].map(String::from).to_vec()];
+        let mut rows = vec![header(["data", "size", "name", "baseline", "metric", "value", "low", "high"])];
         for group in &self.groups {
             for means in &group.means {
                 let metrics =

@@ -2,14 +2,15 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use serde::Serialize;
 
 use super::Split;
 use crate::cases::{Column, ReadOptions};
-use crate::output::spreadsheet_text;
+use crate::output::write_csv;
 use crate::score::Backend;
 use crate::{Progress, Result};
 
@@ -149,18 +150,4 @@ pub(super) fn write_answers<T: Task>(
         [vec![seed.to_string(), (fold + 1).to_string(), (row + 1).to_string(), id], task.cells(*row, answer)].concat()
     });
     write_csv(std::iter::once(header).chain(rows), out)
-}
-
-/// Writes rows whose text stays text in a spreadsheet.
-pub(super) fn write_csv(rows: impl IntoIterator<Item = Vec<String>>, out: impl Write) -> std::io::Result<()> {
-    let mut writer = csv::Writer::from_writer(out);
-    for row in rows {
-        writer.write_record(row.iter().map(|cell| spreadsheet_text(cell).into_owned()))?;
-    }
-    writer.flush()
-}
-
-/// A number in full, or nothing for one that is undefined.
-pub(super) fn cell(number: f64) -> String {
-    if number.is_nan() { String::new() } else { number.to_string() }
 }

@@ -2,8 +2,7 @@
 
 use std::fs::File;
 
-use crate::reading::assert_mentions;
-use crate::support::{Scratch, data};
+use crate::support::{Scratch, assert_mentions, data};
 
 const QUICK: &str = "--generations 2 --population 4";
 

@@ -8,7 +8,11 @@ const QUICK: &str = "--generations 5 --population 8";
 fn each_radius_is_the_models_own_and_has_its_pair() {
     let scratch = Scratch::new();
     // Abalone has too many pairs for all to be drawn, and holds cases out for calibration.
-    for options in ["@servo.csv --uncalibrated", "@auto-mpg.csv --adapt --log-target", "@abalone.csv --sample 100"] {
+    for (options, answering) in [
+        ("@servo.csv --uncalibrated", 167u64),
+        ("@auto-mpg.csv --adapt --log-target", 398),
+        ("@abalone.csv --sample 100", 4177 - 835),
+    ] {
         scratch.ok(&format!("train {options} {QUICK} -o model.json"));
         let casebound::model::Model::Regression(model) =
             casebound::model::Model::read(scratch.path("model.json")).unwrap()
@@ -22,7 +26,7 @@ fn each_radius_is_the_models_own_and_has_its_pair() {
             model.profile().unwrap().1
         );
         let pairs: u64 = bins.iter().map(|bin| bin["pairs"].as_u64().unwrap()).sum();
-        assert_eq!(pairs, model.case_base().len().pow(2) as u64);
+        assert_eq!(pairs, answering.pow(2));
         for bin in bins.iter().filter(|bin| bin["pairs"] != 0 && !options.contains("--adapt")) {
             let [one, other] = [0, 1].map(|side| bin["widest"][side]["label"].as_f64().unwrap());
             assert!(((one - other).abs() - bin["radius"].as_f64().unwrap()).abs() < 1e-6);

@@ -105,7 +105,7 @@ fn a_bad_measure_names_the_file_the_place_and_the_remedy() {
     let scratch = Scratch::new();
     scratch.write("cases.csv", CASES);
     for (local, parts) in [
-        (r#""lenght": {"weight": 1}"#, &["'lenght'", "nearest is 'length'"][..]),
+        (r#""lenght": {"weight": 1}"#, &["'lenght'", "did you mean 'length'"][..]),
         (r#""length": {"weight": -1}"#, &["'length'", "0 or more"]),
         (r#""length": {"weight": 0}"#, &["weights"]),
         (r#""length": {"weight": 1, "points": [[0, 1], [-1, 0]]}"#, &["line 1", "rising"]),

@@ -62,6 +62,11 @@ impl Scratch {
         let output = self.run(arguments);
         let message = String::from_utf8_lossy(&output.stderr);
         assert_eq!(output.status.code(), Some(status), "{arguments}: {message}");
-        assert!(parts.iter().all(|part| message.contains(part)), "{arguments}: expected {parts:?} in: {message}");
+        assert_mentions(&message, parts);
     }
+}
+
+#[track_caller]
+pub fn assert_mentions(text: &str, parts: &[&str]) {
+    assert!(parts.iter().all(|part| text.contains(part)), "expected {parts:?} in: {text}");
 }

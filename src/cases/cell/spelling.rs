@@ -1,7 +1,12 @@
 //! When two spellings are one symbol, or one column.
 
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use indexmap::IndexSet;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::cases::Notation;
 use crate::error::{Result, refuse};
 use crate::output::{listed, quoted};
 
@@ -38,16 +43,60 @@ pub fn name_key(name: &str) -> String {
     symbol_key(&name.replace(['_', '-'], " "), false)
 }
 
+/// For each spelling, the first place that has it and any second.
+type Places = HashMap<String, (usize, Option<usize>)>;
+
+fn places(spellings: impl Iterator<Item = String>) -> Places {
+    let mut places = Places::new();
+    for (place, spelling) in spellings.enumerate() {
+        places.entry(spelling).and_modify(|(_, second)| *second = second.or(Some(place))).or_insert((place, None));
+    }
+    places
+}
+
+/// The symbols of a column, to which those of queries and measures are matched.
+pub struct Vocabulary {
+    pub(in crate::cases) names: IndexSet<String>,
+    /// Most symbols are spelt exactly, so this is made for the first that is not.
+    by_key: OnceCell<Places>,
+    case_sensitive: bool,
+}
+
+impl Vocabulary {
+    pub fn new(names: &IndexSet<String>, notation: &Notation) -> Vocabulary {
+        Vocabulary {
+            names: names.clone(),
+            by_key: OnceCell::new(),
+            case_sensitive: *notation == Notation::CaseSensitive,
+        }
+    }
+
+    /// The code of a symbol in any spelling. Where several symbols are spelt alike, only their exact spellings match.
+    pub fn code(&self, symbol: &str) -> Option<usize> {
+        self.names.get_index_of(symbol).or_else(|| {
+            let key = |name: &str| symbol_key(name, self.case_sensitive);
+            let by_key = self.by_key.get_or_init(|| places(self.names.iter().map(|name| key(name))));
+            by_key.get(&key(symbol)).and_then(|&(code, second)| second.is_none().then_some(code))
+        })
+    }
+
+    /// The column's spelling of a symbol, if it has that symbol.
+    pub fn find(&self, symbol: &str) -> Option<&str> {
+        self.code(symbol).map(|code| self.names[code].as_str())
+    }
+}
+
 /// Looks columns up by name.
 pub struct Names {
     names: Vec<String>,
-    keys: Vec<String>,
+    by_name: Places,
+    by_key: OnceCell<Places>,
 }
 
 impl Names {
     pub fn new(names: impl IntoIterator<Item = String>) -> Names {
         let names: Vec<_> = names.into_iter().collect();
-        Names { keys: names.iter().map(|name| name_key(name)).collect(), names }
+        Names { by_name: places(names.iter().cloned()), by_key: OnceCell::new(), names }
     }
 
     pub fn get(&self, column: usize) -> &str {
@@ -56,17 +105,13 @@ impl Names {
 
     /// The column with exactly this name, or else with this name in another spelling.
     pub fn find(&self, name: &str) -> Result<Option<usize>> {
-        for (spellings, wanted) in [(&self.names, name), (&self.keys, &name_key(name))] {
-            let mut found = (0..spellings.len()).filter(|&column| spellings[column] == wanted);
-            match (found.next(), found.next()) {
-                (None, _) => {}
-                (Some(first), Some(second)) => {
-                    refuse!("columns {} and {} are both named {}; rename one", first + 1, second + 1, quoted(name))
-                }
-                (only, None) => return Ok(only),
+        let by_key = || self.by_key.get_or_init(|| places(self.names.iter().map(|name| name_key(name))));
+        match self.by_name.get(name).or_else(|| by_key().get(&name_key(name))) {
+            Some(&(first, Some(second))) => {
+                refuse!("columns {} and {} are both named {}; rename one", first + 1, second + 1, quoted(name))
             }
+            found => Ok(found.map(|&(only, _)| only)),
         }
-        Ok(None)
     }
 
     /// The column that an option gives by name or by number.
@@ -81,9 +126,9 @@ impl Names {
 
     /// The nearest name among the `free` columns, or else all the names.
     pub fn suggest(&self, name: &str, free: impl Fn(usize) -> bool) -> String {
-        let start = |key: &str| key.chars().take(40).collect::<String>();
-        let key = start(&name_key(name));
-        let likeness = |column: usize| (column, strsim::jaro_winkler(&key, &start(&self.keys[column])));
+        let start = |name: &str| name_key(name).chars().take(40).collect::<String>();
+        let key = start(name);
+        let likeness = |column: usize| (column, strsim::jaro_winkler(&key, &start(&self.names[column])));
         match (0..self.names.len()).filter(|&column| free(column)).map(likeness).max_by(|a, b| a.1.total_cmp(&b.1)) {
             Some((column, likeness)) if likeness > 0.75 => format!("did you mean {}?", quoted(&self.names[column])),
             _ => format!("the columns are {}", listed(self.names.iter().map(|name| quoted(name)))),

@@ -1,16 +1,15 @@
-//! Bytes in any encoding, as numbered lines of text.
+//! A file as numbered lines of text.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::Source;
+use super::decode::decode;
 use crate::cases::Dialect;
 use crate::error::{Error, Result, refuse};
 use crate::limits::MAX_LINE_BYTES;
-use crate::output::quoted;
 
 const BUFFER_BYTES: usize = 1 << 16;
 
@@ -18,8 +17,7 @@ const BUFFER_BYTES: usize = 1 << 16;
 pub struct Lines<'a> {
     file: String,
     source: BufReader<Box<dyn Read + Send + 'a>>,
-    /// Unknown for as long as the stream is ASCII, which may be many megabytes.
-    encoding: Option<&'static Encoding>,
+    pub encoding: &'static Encoding,
     after_return: bool,
     count: usize,
     skip: Vec<usize>,
@@ -34,29 +32,12 @@ pub struct Line {
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(source: Box<dyn Read + Send + 'a>, file: &str, dialect: &Dialect) -> Result<Self> {
-        let mut lines = Lines {
-            file: file.to_owned(),
-            source: BufReader::with_capacity(BUFFER_BYTES, source),
-            encoding: None,
-            after_return: false,
-            count: 0,
-            skip: dialect.skip.clone(),
-            ahead: VecDeque::new(),
-        };
-        lines.skip.sort_unstable();
-        if let Some(label) = &dialect.encoding {
-            let Some(encoding) = Encoding::for_label_no_replacement(label.as_bytes()) else {
-                refuse!("{} is no known encoding; try --encoding utf-8, utf-16le or windows-1252", quoted(label));
-            };
-            lines.decode(Some(encoding)).map_err(Error::io(file))?;
-        }
-        Ok(lines)
-    }
-
-    /// The encoding, unless all was ASCII so far.
-    pub fn encoding(&self) -> Option<&'static Encoding> {
-        self.encoding
+    pub fn new(source: Source<'a>, dialect: &Dialect) -> Result<Self> {
+        let (file, mut skip) = (source.name.clone(), dialect.skip.clone());
+        let (text, encoding) = decode(source, dialect.encoding.as_deref())?;
+        let source = BufReader::with_capacity(BUFFER_BYTES, text);
+        skip.sort_unstable();
+        Ok(Lines { file, source, encoding, after_return: false, count: 0, skip, ahead: VecDeque::new() })
     }
 
     /// The lines that come next: enough to tell how the file is written.
@@ -93,9 +74,6 @@ impl<'a> Lines<'a> {
             }
             self.count += 1;
             let number = self.count;
-            if number == 1 && is_binary(&bytes) {
-                refuse!("this is not a text file; unpack it or save it as CSV, or name its encoding with --encoding");
-            }
             if bytes.len() > MAX_LINE_BYTES {
                 refuse!("line {number} is longer than the limit of {MAX_LINE_BYTES} bytes; is this a table?");
             }
@@ -123,14 +101,6 @@ impl<'a> Lines<'a> {
             }
             let end = memchr::memchr2(b'\n', b'\r', buffer);
             let piece = &buffer[..end.unwrap_or(buffer.len())];
-            if self.encoding.is_none() && !piece.is_ascii() {
-                if self.count == 0 && bytes.is_empty() && is_binary(piece) && Encoding::for_bom(piece).is_none() {
-                    bytes.extend_from_slice(piece);
-                    break;
-                }
-                self.decode(None)?;
-                continue;
-            }
             bytes.extend_from_slice(piece);
             self.after_return = end.is_some_and(|end| buffer[end] == b'\r');
             let used = piece.len() + usize::from(end.is_some());
@@ -141,30 +111,4 @@ impl<'a> Lines<'a> {
         }
         Ok(true)
     }
-
-    /// Decodes the rest of the stream.
-    fn decode(&mut self, given: Option<&'static Encoding>) -> io::Result<()> {
-        let mut rest = std::mem::replace(&mut self.source, BufReader::new(Box::new(io::empty())));
-        let mut head = Vec::new();
-        rest.by_ref().take(2 * BUFFER_BYTES as u64).read_to_end(&mut head)?;
-        let encoding = Encoding::for_bom(&head).map(|(encoding, _)| encoding).or(given).unwrap_or_else(|| {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(&head, head.len() < 2 * BUFFER_BYTES);
-            detector.guess(None, Utf8Detection::Allow)
-        });
-        let decoder = DecodeReaderBytesBuilder::new()
-            .encoding((encoding != encoding_rs::UTF_8).then_some(encoding))
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(Cursor::new(head).chain(rest));
-        self.source = BufReader::with_capacity(BUFFER_BYTES, Box::new(decoder));
-        self.encoding = Some(encoding);
-        Ok(())
-    }
-}
-
-/// Whether a file's first line is that of a workbook, an archive, Parquet, or UTF-16 with no mark.
-fn is_binary(start: &[u8]) -> bool {
-    let signatures: [&[u8]; 4] = [b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"PAR1\x15"];
-    signatures.iter().any(|signature| start.starts_with(signature)) || start.iter().take(4).any(|&byte| byte == 0)
 }

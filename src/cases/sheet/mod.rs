@@ -2,6 +2,7 @@
 
 mod arff;
 mod cells;
+mod decode;
 mod header;
 mod lines;
 mod record;
@@ -18,7 +19,7 @@ pub use lines::{Line, Lines};
 use record::{Record, Syntax};
 
 use super::findings::Findings;
-use super::{Dialect, Separator};
+use super::{Dialect, Names, Separator};
 use crate::error::{Error, Result, refuse};
 use crate::limits::{MAX_CASES, MAX_CELLS, MAX_COLUMNS, MAX_TEXT_BYTES};
 use crate::output::{counted, listed, quoted};
@@ -32,13 +33,17 @@ pub struct Source<'a> {
     pub bytes: Box<dyn Read + Send + 'a>,
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    pub fn new(bytes: impl Read + Send + 'a, name: &str) -> Source<'a> {
+        Source { name: name.to_owned(), bytes: Box::new(bytes) }
+    }
+
     /// Opens a file, or standard input for `-`.
     pub fn open(path: &Path) -> Result<Source<'static>> {
         if path == Path::new("-") {
-            return Ok(Source { name: "standard input".to_owned(), bytes: Box::new(io::stdin()) });
+            return Ok(Source::new(io::stdin(), "standard input"));
         }
-        Ok(Source { name: path.display().to_string(), bytes: Box::new(File::open(path).map_err(Error::io(path))?) })
+        Ok(Source::new(File::open(path).map_err(Error::io(path))?, &path.display().to_string()))
     }
 }
 
@@ -84,7 +89,7 @@ impl<'a> Sheet<'a> {
             empty_rows: 0,
             ended: false,
             syntax: Syntax { separator: Separator::Comma, arff: false },
-            lines: Lines::new(source.bytes, &source.name, dialect)?,
+            lines: Lines::new(source, dialect)?,
             line: Line::default(),
             record: Record::default(),
         };
@@ -120,6 +125,11 @@ impl<'a> Sheet<'a> {
         if self.names[column].is_empty() { numbered_name(column) } else { self.names[column].clone() }
     }
 
+    /// Finds the columns by name.
+    pub fn lookup(&self) -> Names {
+        Names::new((0..self.names.len()).map(|column| self.name(column)))
+    }
+
     /// The format, in words.
     pub fn format(&self) -> String {
         let table = match self.syntax.separator {
@@ -131,13 +141,13 @@ impl<'a> Sheet<'a> {
             Separator::Blanks => "separated by blanks",
         };
         let header = if self.has_header { "" } else { ", with no header" };
-        format!("{}, {table}{header}", self.lines.encoding().map_or("ASCII", |encoding| encoding.name()))
+        format!("{}, {table}{header}", self.lines.encoding.name())
     }
 
     /// Says so if the encoding is one that can only be guessed.
     pub fn note_encoding(&self, dialect: &Dialect, findings: &mut Findings) {
-        let name = self.lines.encoding().map(|encoding| encoding.name());
-        if let Some(name) = name.filter(|name| dialect.encoding.is_none() && !name.starts_with("UTF")) {
+        let name = self.lines.encoding.name();
+        if dialect.encoding.is_none() && !name.starts_with("UTF") {
             findings.note(format!("read as {name}; if letters look wrong, name the encoding with --encoding"));
         }
     }

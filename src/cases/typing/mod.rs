@@ -8,10 +8,8 @@ mod symbols;
 
 pub use decimal::Decimals;
 pub use guess::Wanted;
-pub use numbers::Scale;
-pub use symbols::Vocabulary;
-
 use indexmap::IndexSet;
+pub use numbers::Scale;
 
 use super::cell::{Missing, is_placeholder};
 use super::findings::Findings;

@@ -1,11 +1,9 @@
 //! Columns of symbols, with one spelling for each.
 
-use std::collections::HashMap;
-
 use indexmap::IndexSet;
 
 use super::TextColumn;
-use crate::cases::cell::spelling::{as_typed, symbol_key};
+use crate::cases::cell::spelling::{Vocabulary, as_typed, symbol_key};
 use crate::cases::findings::Findings;
 use crate::cases::{MISSING_SYMBOL, Notation, Symbols};
 use crate::output::{listed, quoted};
@@ -77,31 +75,7 @@ impl<'a> TextColumn<'a> {
     }
 }
 
-/// The symbols of a model's column, to which those of queries are matched.
-pub struct Vocabulary {
-    names: IndexSet<String>,
-    /// `None` where several symbols share a key, so that only their exact spellings match.
-    by_key: HashMap<String, Option<usize>>,
-    case_sensitive: bool,
-}
-
 impl Vocabulary {
-    pub fn new(names: &IndexSet<String>, notation: &Notation) -> Vocabulary {
-        let case_sensitive = *notation == Notation::CaseSensitive;
-        let mut by_key = HashMap::new();
-        for (index, name) in names.iter().enumerate() {
-            by_key.entry(symbol_key(name, case_sensitive)).and_modify(|shared| *shared = None).or_insert(Some(index));
-        }
-        Vocabulary { names: names.clone(), by_key, case_sensitive }
-    }
-
-    /// The model's spelling of a symbol, if it has that symbol.
-    pub fn find(&self, symbol: &str) -> Option<&str> {
-        let index =
-            self.names.get_index_of(symbol).or_else(|| *self.by_key.get(&symbol_key(symbol, self.case_sensitive))?);
-        index.map(|index| self.names[index].as_str())
-    }
-
     /// Symbols in memory, in the model's spelling.
     pub fn respell(&self, symbols: &Symbols) -> Symbols {
         let renamed: Symbols = symbols.names.iter().map(|name| Some(self.find(name).unwrap_or(name))).collect();
@@ -110,7 +84,7 @@ impl Vocabulary {
     }
 
     /// Cells in the model's spelling. A word such as `NA` is a symbol if the model has it as one.
-    pub fn read(&self, column: TextColumn) -> Symbols {
+    pub(in crate::cases) fn read(&self, column: TextColumn) -> Symbols {
         let is_missing = |cell: &str| {
             column.is_missing_symbol(cell) && (column.missing.was_given(cell) || !self.names.contains(cell))
         };

@@ -1,13 +1,12 @@
 //! `casebound train` for a symbolic target.
 
-use casebound::Result;
-use casebound::lid::{ClassifiedCases, Classifier, ClassifierSettings};
-use casebound::model::Model;
-use casebound::output::OutputFile;
-use casebound::report::summarise_classifier;
-
 use super::TrainArgs;
-use crate::cli::console::note;
+use crate::cases::ClassifiedCases;
+use crate::cli::console::{note, with_bar};
+use crate::lid::{Classifier, ClassifierSettings};
+use crate::model::Model;
+use crate::output::OutputFile;
+use crate::{Progress, Result};
 
 impl TrainArgs {
     pub(super) fn train_classifier(
@@ -20,7 +19,9 @@ impl TrainArgs {
             note("a classifier is not evolved, so --resume and --time-limit have no effect");
         }
         let classifier = if self.agent_files.is_empty() {
-            Classifier::fit(cases, settings).map_err(|error| error.at(self.data.data.display()))?
+            let progress = Progress::default();
+            with_bar("training", &progress, |_| Classifier::train(cases, settings, &progress))
+                .map_err(self.data.at_file())?
         } else {
             // Agents go by number: a model records no path.
             let mut parts = vec![("agent 1".to_owned(), cases)];
@@ -28,7 +29,7 @@ impl TrainArgs {
                 let cases = self.data.read_classified_like(file, &parts[0].1)?;
                 parts.push((format!("agent {}", parts.len() + 1), cases));
             }
-            Classifier::fit_agents(&parts, settings)?
+            Classifier::of_agents(&parts, settings)?
         };
         let (classes, cases) = (classifier.classes().len(), classifier.cases().rows());
         if classes == 1 {
@@ -38,7 +39,8 @@ impl TrainArgs {
                 "there are {classes} classes in {cases} cases; is the target right? --target chooses another"
             ));
         }
-        let path = super::save(&Model::Classification(classifier.clone()), output)?;
-        self.sum_up(&summarise_classifier(&classifier), &path)
+        let model = Model::Classification(classifier);
+        output.save(|file| model.write(file))?;
+        self.sum_up(&model)
     }
 }

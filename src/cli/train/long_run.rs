@@ -4,14 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use casebound::cases::Cases;
-use casebound::model::{RegressionSettings, Regressor, Training};
-use casebound::output::{OutputFile, terminal_text};
-use casebound::report::count;
-use casebound::score::Backend;
-use casebound::{Error, Progress, Result};
-
+use crate::cases::Cases;
 use crate::cli::console::{note, tell, tell_backend_notes, with_bar};
+use crate::model::{RegressionSettings, Regressor, Training};
+use crate::output::{OutputFile, count, terminal_text};
+use crate::score::Backend;
+use crate::{Error, Progress, Result};
 
 /// The least time between checkpoints.
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
@@ -120,9 +118,7 @@ impl<'a> LongRun<'a> {
 
     fn save_checkpoint(&mut self, training: &Training) -> Result<()> {
         let Some(path) = &self.checkpoint else { return Ok(()) };
-        let mut file = OutputFile::create(path, &self.inputs)?;
-        training.write_checkpoint(&mut file).map_err(Error::io(path))?;
-        file.commit()?;
+        OutputFile::create(path, &self.inputs)?.save(|file| training.write_checkpoint(file))?;
         self.owns_checkpoint = true;
         Ok(())
     }

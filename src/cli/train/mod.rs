@@ -6,22 +6,22 @@ mod long_run;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use casebound::cases::Cases;
-use casebound::model::{Model, RegressionSettings};
-use casebound::output::OutputFile;
-use casebound::report::summarise_regressor;
-use casebound::score::Backend;
-use casebound::{Error, Result};
 use clap::Args;
 use long_run::LongRun;
-use serde::Serialize;
 
 use super::backend::BackendArgs;
-use super::classification::{AnyCases, ClassificationArgs};
-use super::console::{print, print_json, tell};
-use super::input::DataArgs;
+use super::classification::ClassificationArgs;
+use super::console::{print, print_json, tell, tell_saved};
+use super::input::{AnyCases, DataArgs};
 use super::method::Method;
 use super::regression::RegressionArgs;
+use crate::Result;
+use crate::cases::Cases;
+use crate::model::{Model, RegressionSettings};
+use crate::output::OutputFile;
+use crate::random::DEFAULT_SEED;
+use crate::report::summarise;
+use crate::score::Backend;
 
 const EXAMPLES: &str = "Examples:
   casebound train data/abalone.csv
@@ -42,7 +42,7 @@ pub struct TrainArgs {
     #[arg(long, ignore_case = true)]
     method: Option<Method>,
     /// The same seed, data and options give the same model
-    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
     seed: u64,
     /// Stop evolving after this long, such as 90, 10m or 2h, and keep the best so far
     #[arg(long, value_name = "TIME", value_parser = duration)]
@@ -83,7 +83,7 @@ impl TrainArgs {
         let for_classes = self.classification.settings(Method::for_classes(self.method), self.seed);
         self.classification.check_agent_files(for_classes.method, &self.agent_files);
         if self.dry_run {
-            return self.data.dry_run(labels, &mut std::io::stdout());
+            return self.data.dry_run(labels);
         }
         let output = OutputFile::create(self.model_path(), &self.inputs())?;
         match self.data.read_any(labels)? {
@@ -113,29 +113,21 @@ impl TrainArgs {
             init.bind(&cases.attributes).map_err(|error| error.at(path.display()))?;
         }
         let mut run = LongRun::new(&output, self.inputs(), self.time_limit);
-        let regressor =
-            run.train(cases, settings, backend, self.resume).map_err(|error| error.at(self.data.data.display()))?;
-        let summary = summarise_regressor(&regressor);
-        let path = save(&Model::Regression(regressor), output)?;
+        let model = Model::Regression(run.train(cases, settings, backend, self.resume).map_err(self.data.at_file())?);
+        output.save(|file| model.write(file))?;
         run.finish()?;
-        self.sum_up(&summary, &path)
+        self.sum_up(&model)
     }
 
-    fn sum_up(&self, summary: &(impl Serialize + std::fmt::Display), path: &Path) -> Result<()> {
+    /// It comes after the model is saved, so that a closed pipe cannot lose that.
+    fn sum_up(&self, model: &Model) -> Result<()> {
+        let (summary, path) = (summarise(model), self.model_path());
         match path.to_str() {
             Some("-" | "/dev/stdout") => tell(summary),
-            _ if self.json => print_json(summary)?,
+            _ if self.json => print_json(&summary)?,
             _ => print(summary)?,
         }
-        tell(format_args!("Saved {}", path.display()));
+        tell_saved(&path);
         Ok(())
     }
-}
-
-/// Saves a model, and gives its path. It comes before anything is printed, so that a closed pipe cannot lose it.
-fn save(model: &Model, mut output: OutputFile) -> Result<PathBuf> {
-    let path = output.path().to_owned();
-    model.write(&mut output).map_err(Error::io(&path))?;
-    output.commit()?;
-    Ok(path)
 }

@@ -1,52 +1,18 @@
 //! Justification-based committees: each agent answers from its own cases, and all check its reasons against theirs.
 
 mod agent;
+mod dealing;
 
 use std::sync::Arc;
 
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
-use rand_distr::{Distribution, StandardNormal};
-use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
 use self::agent::{Agent, Justification};
+pub(super) use self::dealing::deal;
 use super::answer::{Answer, Ballot, Finding, Source};
 use super::case_base::{CaseBase, Index};
 use super::descriptions::Descriptions;
-use super::settings::{ClassifierSettings, Dealing, Vote};
-
-/// The rows that each agent gets.
-pub(super) fn deal(base: &CaseBase, settings: &ClassifierSettings) -> Vec<Vec<u32>> {
-    let mut random = Pcg64::seed_from_u64(settings.seed);
-    let mut rows = base.index.rows_of(&base.members);
-    rows.shuffle(&mut random);
-    let mut hands = vec![Vec::new(); settings.agents];
-    match settings.dealing {
-        Dealing::Even => rows.iter().enumerate().for_each(|(turn, &row)| hands[turn % settings.agents].push(row)),
-        Dealing::Skewed => {
-            let class = |row: &u32| base.index.labels[*row as usize];
-            rows.sort_by_key(class);
-            for rows in rows.chunk_by(|one, next| class(one) == class(next)) {
-                // Squared normal draws, divided by their sum, are Dirichlet(0.5).
-                let mut total = 0.0;
-                let draws = Distribution::<f64>::sample_iter(StandardNormal, &mut random).take(hands.len());
-                let running: Vec<f64> = draws
-                    .map(|draw| {
-                        total += draw * draw;
-                        total
-                    })
-                    .collect();
-                for (at, &row) in rows.iter().enumerate() {
-                    let point = total * (at as f64 + 0.5) / rows.len() as f64;
-                    hands[running.partition_point(|&end| end < point)].push(row);
-                }
-            }
-        }
-    }
-    hands.iter_mut().for_each(|hand| hand.sort_unstable());
-    hands
-}
+use super::settings::{ClassifierSettings, Vote};
 
 #[derive(Clone, Debug)]
 pub(super) struct Committee(Vec<Agent>);

@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use super::{Inference, Regressor, Stored, working_labels};
+use super::{Regressor, Stored, working_labels};
 use crate::Result;
 use crate::cases::{Labels, Table, Values, extent};
 use crate::error::refuse;
-use crate::infer::{Estimate, Scores, interval_score};
+use crate::infer::{Estimate, Inference, Margins, interval_score};
 
-/// The parts into which [`Regressor::held_out_predictions`] divides the calibration cases.
+/// The parts into which `held_out_predictions` divides the calibration cases.
 const PARTS: usize = 5;
 
 /// What a user should know about an answer.
@@ -23,11 +23,7 @@ pub enum Status {
     Empty,
 }
 
-impl std::fmt::Display for Status {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.pad(["ok", "outside", "empty"][*self as usize])
-    }
-}
+crate::output::display_as_serialised!(Status);
 
 /// The answer to one query, in the target's units.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -58,7 +54,7 @@ impl Prediction {
 pub(super) struct Answers {
     /// The margin that each calibration case needed, and all of them in order.
     margins: Vec<f64>,
-    scores: Scores,
+    sorted_margins: Margins,
     pub log_target: bool,
     /// Whether no case that answers queries has a negative label, so that no interval reaches below zero.
     pub never_negative: bool,
@@ -86,7 +82,7 @@ impl Answers {
             Values::Symbols(_) => (0.0, 0.0),
         });
         Ok(Answers {
-            scores: Scores::new(margins.iter().copied()),
+            sorted_margins: Margins::new(margins.iter().copied()),
             margins,
             log_target,
             never_negative,
@@ -123,7 +119,7 @@ impl Answers {
 
 impl Regressor {
     /// The margin of calibration at a level, or at the model's own; `None` for an uncalibrated model.
-    pub fn margin(&self, confidence: Option<f64>) -> Result<Option<f64>> {
+    pub(crate) fn margin(&self, confidence: Option<f64>) -> Result<Option<f64>> {
         if self.stored.calibration.is_none() {
             if confidence.is_some() {
                 refuse!(
@@ -133,7 +129,7 @@ impl Regressor {
             return Ok(None);
         }
         let confidence = confidence.unwrap_or(self.settings().confidence);
-        let margin = self.answers.scores.margin(confidence)?;
+        let margin = self.answers.sorted_margins.margin(confidence)?;
         if margin.is_infinite() {
             refuse!(
                 "a confidence of {confidence} would need negative labels, and too few cases have one; ask for less"
@@ -184,7 +180,7 @@ impl Regressor {
         let margins = &self.answers.margins;
         let part = |part: usize| {
             let own = part * margins.len() / PARTS..(part + 1) * margins.len() / PARTS;
-            let margin = Scores::new([&margins[..own.start], &margins[own.end..]].concat()).margin(confidence).ok()?;
+            let margin = Margins::new([&margins[..own.start], &margins[own.end..]].concat()).margin(confidence).ok()?;
             let answer = move |case: usize| {
                 (self.answers.prediction(&held.estimates[case], Some(margin), Vec::new()), labels[held.rows[case]])
             };

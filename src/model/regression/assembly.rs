@@ -5,14 +5,14 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::plan::{Fold, Plan};
-use super::{
-    Calibration, History, Inference, Member, RegressionMethod, RegressionSettings, Regressor, Stored, base_rows,
-};
+use super::stored::{Calibration, Member, base_rows};
+use super::{History, RegressionMethod, RegressionSettings, Regressor, Stored};
 use crate::Result;
 use crate::cases::{Cases, Table};
-use crate::infer::{Adaptation, CaseBase, Credible, Estimate, Scores, Weighted, interval_score};
+use crate::infer::{Adaptation, CaseBase, Credible, Estimate, Inference, Margins, Weighted, interval_score};
+use crate::limits::MAX_BINS;
 use crate::measure::MeasureFile;
-use crate::score::{Bins, MAX_BINS};
+use crate::score::Bins;
 
 /// An average of both kinds of search is the steadier choice, so one kind alone must beat it clearly.
 const AVERAGE_BONUS: f64 = 0.95;
@@ -134,8 +134,9 @@ impl Assembly<'_> {
     fn loss(&self, choice: &Choice, rows: &[usize]) -> f64 {
         let checks = || choice.estimates.iter().zip(rows.iter().map(|&row| self.labels[row]));
         let confidence = self.settings.confidence.min(rows.len() as f64 / (rows.len() + 1) as f64);
-        let margin =
-            Scores::new(checks().map(|(estimate, label)| estimate.margin_for(label))).margin(confidence).unwrap_or(0.0);
+        let margin = Margins::new(checks().map(|(estimate, label)| estimate.margin_for(label)))
+            .margin(confidence)
+            .unwrap_or(0.0);
         let loss: f64 =
             checks().map(|(estimate, label)| interval_score(estimate.widened(margin), label, confidence)).sum();
         if choice.adapted.len() > 1 { loss * AVERAGE_BONUS } else { loss }

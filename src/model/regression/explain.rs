@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::{Inference, Prediction, RegressionMethod, Regressor};
+use super::{Prediction, RegressionMethod, Regressor};
 use crate::Result;
 use crate::cases::Table;
-use crate::infer::{CaseBase, Estimate, Weighted};
+use crate::infer::{CaseBase, Estimate, Inference, Weighted};
 use crate::lid::{Term, shared_term};
 use crate::measure::{ONE, Probe};
 

@@ -7,6 +7,7 @@ use crate::error::refuse;
 use crate::infer::cases_needed;
 use crate::limits::MAX_POPULATION;
 use crate::measure::MeasureSource;
+use crate::random::DEFAULT_SEED;
 use crate::score::{Bins, ErrorFunction};
 
 /// How an interval is inferred from similar cases.
@@ -20,11 +21,7 @@ pub enum RegressionMethod {
     Weighted,
 }
 
-impl std::fmt::Display for RegressionMethod {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.pad(["ccbi", "weighted"][*self as usize])
-    }
-}
+crate::output::display_as_serialised!(RegressionMethod);
 
 /// Everything besides the cases that decides a [`Regressor`](super::Regressor).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,14 +73,14 @@ impl Default for RegressionSettings {
             init: None,
             weights_only: false,
             sample: None,
-            seed: 1,
+            seed: DEFAULT_SEED,
         }
     }
 }
 
 impl RegressionSettings {
     /// Refuses settings that make no sense, whatever the cases.
-    pub fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         cases_needed(self.confidence)?;
         if !(1..=MAX_POPULATION).contains(&self.population) {
             refuse!("the population must be from 1 to {MAX_POPULATION}, not {}", self.population);
@@ -108,7 +105,7 @@ impl RegressionSettings {
     }
 
     /// The error that evolution lowers.
-    pub fn error_function(&self) -> ErrorFunction {
+    pub(crate) fn error_function(&self) -> ErrorFunction {
         match self.method {
             RegressionMethod::Ccbi => self.error.unwrap_or_default(),
             RegressionMethod::Weighted => ErrorFunction::WeightedLoo,

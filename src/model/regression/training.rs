@@ -13,8 +13,10 @@ use super::{History, RegressionMethod, RegressionSettings, Regressor, working_la
 use crate::cases::{Cases, Labels};
 use crate::error::refuse;
 use crate::evolve::Population;
+use crate::input::read_text;
+use crate::limits::MAX_JSON_BYTES;
 use crate::measure::Measure;
-use crate::model::file::{checksum, read_json, seal, unseal};
+use crate::model::file::{checksum, seal, unseal};
 use crate::score::{self, Backend, ErrorValue};
 use crate::{Error, Progress, Result};
 
@@ -89,11 +91,6 @@ impl<'a> Training<'a> {
     /// The generations of the whole training.
     pub fn generations(&self) -> usize {
         self.plan.generations
-    }
-
-    /// The searches that each generation advances.
-    pub fn searches(&self) -> usize {
-        self.runs.len()
     }
 
     /// The first search's least error so far.
@@ -193,7 +190,8 @@ impl<'a> Training<'a> {
     pub fn resume(&mut self, path: &Path) -> Result<()> {
         let place = path.display();
         let Checkpoint { cases, settings, state } =
-            unseal(&read_json(path)?, "checkpoint").map_err(|error| error.at(&place))?;
+            unseal(&read_text(path, "a checkpoint", MAX_JSON_BYTES)?, "checkpoint")
+                .map_err(|error| error.at(&place))?;
         let fits = state.populations.len() == self.runs.len()
             && state.curves.len() == self.runs.len()
             && state.generation <= self.generations();

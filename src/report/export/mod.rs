@@ -5,6 +5,7 @@ mod deviation;
 mod json;
 mod mycbr;
 
+use std::io::Write;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -12,6 +13,7 @@ use serde::Deserialize;
 use crate::Result;
 use crate::error::refuse;
 use crate::model::Model;
+use crate::output::OutputFile;
 
 /// The tool that an export is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -35,11 +37,19 @@ pub struct Export {
     pub notes: Vec<String>,
 }
 
+impl Export {
+    /// Writes the file, which appears whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        OutputFile::create(path, &[])?.save(|file| file.write_all(&self.bytes))
+    }
+}
+
 /// Exports the first measure of a model. A myCBR project takes its name from `path`, where it is meant to be written.
 pub fn export_measure(model: &Model, format: ExportFormat, path: &Path) -> Result<Export> {
     let Model::Regression(regressor) = model else {
         refuse!(
-            "a classifier has no similarity measure; `casebound inspect` shows its terms, and a model for a numeric target can be exported"
+            "a classifier has no similarity measure; `casebound inspect` shows its terms, and a model for a numeric \
+             target can be exported"
         );
     };
     let (measure, cases) = (regressor.measures().next().expect("a model has a measure"), regressor.cases());

@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use crate::model::{Prediction, Regressor};
-use crate::report::plot::{Axis, Figure, Layout, Mark, Panel, Pen};
-use crate::report::{Document, count, number, percent};
+use crate::output::{count, number, percent, with_header};
+use crate::report::plot::{self, Axis, Layout, Mark, Panel, Pen};
+use crate::report::{Document, Figure};
 
 const LEVELS: [f64; 7] = [0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99];
 const MOST_BANDS: usize = 5;
@@ -93,7 +94,7 @@ impl Confidence {
         let legend =
             [("observed, with its 95% interval".into(), Pen::series(0)), ("promised".into(), Pen::reference(0))];
         let caption = "The share of true labels inside the intervals.".into();
-        Figure::new("confidence", caption, Layout { columns: 2, panel: [500, 320] }, &panels, &legend)
+        plot::figure("confidence", caption, Layout { columns: 2, panel: [500, 320] }, &panels, &legend)
     }
 
     pub fn section(&self, model: &Regressor) -> Document {
@@ -103,9 +104,9 @@ impl Confidence {
             vec![name, count(one.cases), percent(one.promised), percent(one.observed), number(one.mean_width)]
         };
         let band = |one: &Observed| row(format!("{} to {}", number(one.points[0]), number(one.points[1])), one);
-        let header = ["Point prediction", "Cases", "Promised", "Observed", "Mean width"].map(String::from).to_vec();
+        let header = ["Point prediction", "Cases", "Promised", "Observed", "Mean width"];
         let rows = self.levels.iter().map(|one| row("any".into(), one)).chain(self.bands.iter().map(band));
-        document.table("<>", std::iter::once(header).chain(rows).collect());
+        document.table("<>", with_header(header, rows));
         document
             .paragraph("These are the calibration cases; each fifth is answered with the margin of the other four.");
         document.paragraph("The promise is for all queries together, so a band may fall below it.");

@@ -3,11 +3,12 @@
 use indexmap::IndexMap;
 
 use crate::Result;
-use crate::cases::{Column, MISSING_SYMBOL, Symbols, Values};
+use crate::cases::{Column, MISSING_SYMBOL, Symbols, Values, quantile, sorted_present};
 use crate::measure::{self, Curve, MeasureFile, Shape};
 use crate::model::Regressor;
-use crate::report::plot::{Axis, Figure, INK, Layout, Mark, Panel, Pen, shade};
-use crate::report::{Document, percent};
+use crate::output::percent;
+use crate::report::plot::{self, Axis, INK, Layout, Mark, Panel, Pen, shade};
+use crate::report::{Document, Figure};
 
 /// The most attributes that are drawn, by weight.
 const MOST_ATTRIBUTES: usize = 30;
@@ -38,14 +39,13 @@ pub fn weights(weights: &IndexMap<String, f64>) -> Figure {
         more => format!("How much each attribute counts in the similarity; {more} lighter ones are left out."),
     };
     let layout = Layout { columns: 1, panel: [500, (80 + 17 * shown.len() as u32).max(300)] };
-    Figure::new("weights", caption, layout, &[panel], &[])
+    plot::figure("weights", caption, layout, &[panel], &[])
 }
 
 fn function(title: String, column: &Column, numbers: &[f64], axis: &measure::Axis, points: &Curve) -> Option<Panel> {
-    let mut sorted: Vec<f64> = numbers.iter().copied().filter(|number| !number.is_nan()).collect();
-    sorted.sort_by(f64::total_cmp);
+    let mut sorted = sorted_present(numbers);
     let (&least, &most) = sorted.first().zip(sorted.last())?;
-    let queries = QUERIES.map(|(_, share)| sorted[(share * (sorted.len() - 1) as f64).round() as usize]);
+    let queries = QUERIES.map(|(_, share)| quantile(&sorted, share));
     // Between the few values that cases have, a function means little.
     sorted.dedup();
     let has_few = sorted.len() <= 12;
@@ -63,21 +63,6 @@ fn function(title: String, column: &Column, numbers: &[f64], axis: &measure::Axi
     Some(Panel { title, x, y, marks: marks.collect() })
 }
 
-/// The local similarity of a query's and a case's symbol.
-fn of_symbols(shape: &Shape, query: usize, case: usize) -> f64 {
-    match shape {
-        Shape::Function { axis: measure::Axis::Symbols(positions), points } => {
-            points.at(positions[case] - positions[query])
-        }
-        Shape::Function { .. } => f64::NAN,
-        Shape::Table { listed, similarities } => {
-            let place = |code: usize| listed.iter().position(|&listed| listed as usize == code);
-            let both = place(query).zip(place(case));
-            both.map_or(f64::from(query == case), |(query, case)| similarities[query * listed.len() + case])
-        }
-    }
-}
-
 fn table(mut title: String, symbols: &Symbols, shape: &Shape) -> Option<Panel> {
     let mut counts = vec![0; symbols.names.len()];
     symbols.codes.iter().filter(|&&code| code != MISSING_SYMBOL).for_each(|&code| counts[code as usize] += 1);
@@ -91,7 +76,7 @@ fn table(mut title: String, symbols: &Symbols, shape: &Shape) -> Option<Panel> {
     let mut marks = Vec::new();
     for (row, &query) in shown.iter().rev().enumerate() {
         for (column, &case) in shown.iter().enumerate() {
-            let ([x, y], similarity) = ([column as f64, row as f64], of_symbols(shape, query, case));
+            let ([x, y], similarity) = ([column as f64, row as f64], shape.of_symbols(query as u32, case as u32));
             marks.push(Mark::Block(shade(similarity), [[x - 0.49, y - 0.49], [x + 0.49, y + 0.49]]));
             let colour = if similarity > 0.62 { plotters::style::WHITE } else { INK };
             marks.push(Mark::Text(colour, [x, y], format!("{similarity:.2}")));
@@ -139,14 +124,14 @@ pub fn section(model: &Regressor, measure: &MeasureFile) -> Result<Document> {
         let layout = Layout { columns: if functions.len() == 4 { 2 } else { 3 }, panel: [344, 230] };
         let caption =
             "How similar a case's value is to that of three queries. Each title gives the attribute's weight.";
-        document.figure(Figure::new("functions", caption.into(), layout, &functions, &legend));
+        document.figure(plot::figure("functions", caption.into(), layout, &functions, &legend));
     }
     if !tables.is_empty() {
         let is_large = tables.iter().any(|table| table.marks.len() > 2 * 6 * 6);
         let layout =
             if is_large { Layout { columns: 2, panel: [516, 400] } } else { Layout { columns: 3, panel: [344, 270] } };
         let caption = "How similar a case's symbol is to the query's. Each title gives the attribute's weight.";
-        document.figure(Figure::new("tables", caption.into(), layout, &tables, &[]));
+        document.figure(plot::figure("tables", caption.into(), layout, &tables, &[]));
     }
     Ok(document)
 }

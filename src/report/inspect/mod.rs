@@ -11,8 +11,9 @@ use confidence::Confidence;
 use pairs::{BinPairs, Pairs};
 use serde::Serialize;
 
-use super::plot::{Axis, Figure, Layout, Mark, Panel, Pen};
-use super::{Document, RegressionSummary, summarise_regressor};
+use super::plot::{self, Axis, Layout, Mark, Panel, Pen};
+use super::regression::{RegressionSummary, summarise_regressor};
+use super::{Document, Figure};
 use crate::measure::MeasureFile;
 use crate::model::{History, Regressor};
 use crate::score::ErrorValue;
@@ -96,8 +97,8 @@ fn learning_curve(model: &Regressor, history: &History) -> Option<Figure> {
         legend.push(("uniform".into(), Pen::reference(0)));
     }
     let (x, y) =
-        (Axis::linear("Generation").between(0.0, last), Axis::linear(model.settings().error_function().name()));
+        (Axis::linear("Generation").between(0.0, last), Axis::linear(model.settings().error_function().to_string()));
     let caption = "The error on the training cases. For the quality on new ones, use casebound evaluate.";
     let panel = Panel { title: "Learning curve".into(), x, y, marks };
-    Some(Figure::new("learning curve", caption.into(), Layout { columns: 1, panel: [500, 280] }, &[panel], &legend))
+    Some(plot::figure("learning curve", caption.into(), Layout { columns: 1, panel: [500, 280] }, &[panel], &legend))
 }

@@ -4,8 +4,9 @@ use indexmap::IndexMap;
 
 use super::pairs::{BinPairs, Pairs};
 use crate::model::Regressor;
-use crate::report::plot::{Axis, Figure, Layout, Mark, Panel, Pen, shade};
-use crate::report::{Document, count, number};
+use crate::output::{count, header, number};
+use crate::report::plot::{self, Axis, Layout, Mark, Panel, Pen, shade};
+use crate::report::{Document, Figure};
 
 /// The places of the profile's and the boundary's colours among the series.
 const PROFILE: usize = 1;
@@ -61,14 +62,13 @@ pub fn figure(model: &Regressor, before: Option<&Pairs>, after: &Pairs) -> Figur
         legend = vec![("profile".to_owned(), Pen::series(PROFILE)), ("boundary".to_owned(), Pen::series(BOUNDARY))];
     }
     caption += working_scale(model);
-    Figure::new("similarity space", caption, Layout { columns: 2, panel: [510, 380] }, &panels, &legend)
+    plot::figure("similarity space", caption, Layout { columns: 2, panel: [510, 380] }, &panels, &legend)
 }
 
 /// Adds a row for each bin that has pairs, the most similar first.
 pub fn add_radii(model: &Regressor, bins: &[BinPairs], document: &mut Document) {
     let (id, target) = (&model.cases().ids.name, &model.cases().target);
-    let mut rows =
-        vec![["Similarity", "Pairs", "Radius", id, &target.name, id, &target.name].map(String::from).to_vec()];
+    let mut rows = vec![header(["Similarity", "Pairs", "Radius", id, &target.name, id, &target.name])];
     for (bin, pair) in bins.iter().rev().filter_map(|bin| bin.widest.as_ref().map(|pair| (bin, pair))) {
         let own = [format!("{:.3} to {:.3}", bin.from, bin.to), count(bin.pairs), number(bin.radius)];
         let cases = pair.iter().flat_map(|case| [case.id.clone(), target.number_text(case.label)]);

@@ -6,7 +6,7 @@ use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, Value
 use plotters::coord::types::RangedCoordf64;
 
 use crate::cases::Column;
-use crate::report::{count, number};
+use crate::output::{count, number};
 
 /// How values lie along an axis, and how its ticks read.
 #[derive(Clone, Debug, Default)]
@@ -24,7 +24,7 @@ enum Scale {
 
 /// One axis of a panel.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Axis {
+pub struct Axis {
     pub(super) title: String,
     scale: Scale,
     /// Ends that do not follow the values.

@@ -3,8 +3,10 @@
 mod axis;
 mod draw;
 
-pub(crate) use axis::Axis;
+pub use axis::Axis;
 use plotters::style::RGBColor;
+
+use super::Figure;
 
 /// Colours that stay apart for readers who confuse red and green; the first six are from Okabe and Ito's palette.
 const PALETTE: [RGBColor; 10] = [
@@ -19,12 +21,12 @@ const PALETTE: [RGBColor; 10] = [
     RGBColor(153, 153, 51),
     RGBColor(102, 68, 34),
 ];
-pub(crate) const INK: RGBColor = RGBColor(28, 36, 48);
-pub(crate) const GREY: RGBColor = RGBColor(130, 138, 150);
+pub const INK: RGBColor = RGBColor(28, 36, 48);
+const GREY: RGBColor = RGBColor(130, 138, 150);
 
 /// How a line is drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Pen {
+pub struct Pen {
     pub colour: RGBColor,
     /// The length of a dash in pixels; 0 is a solid line.
     pub dash: u32,
@@ -43,14 +45,14 @@ impl Pen {
 }
 
 /// A shade of blue, from nearly white at 0 to dark at 1.
-pub(crate) fn shade(depth: f64) -> RGBColor {
+pub fn shade(depth: f64) -> RGBColor {
     let between = |light: f64, dark: f64| (light + (dark - light) * depth.clamp(0.0, 1.0)).round() as u8;
     RGBColor(between(232.0, 8.0), between(241.0, 69.0), between(250.0, 148.0))
 }
 
 /// Something drawn in a panel, in the units of its axes. Points that are not finite are left out.
 #[derive(Clone, Debug)]
-pub(crate) enum Mark {
+pub enum Mark {
     Line(Pen, Vec<[f64; 2]>),
     Dots(RGBColor, Vec<[f64; 2]>),
     /// A pale area, from a low to a high value at each x.
@@ -78,7 +80,7 @@ impl Mark {
 
 /// One pair of axes.
 #[derive(Clone, Debug)]
-pub(crate) struct Panel {
+pub struct Panel {
     pub title: String,
     pub x: Axis,
     pub y: Axis,
@@ -87,41 +89,13 @@ pub(crate) struct Panel {
 
 /// The arrangement of a figure's panels.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Layout {
+pub struct Layout {
     pub columns: usize,
     /// The width and height of each panel, in pixels.
     pub panel: [u32; 2],
 }
 
-/// A drawing with a caption.
-#[derive(Clone, Debug)]
-pub struct Figure {
-    name: String,
-    pub(super) caption: String,
-    svg: String,
-}
-
-impl Figure {
-    /// Draws panels above a legend.
-    pub(crate) fn new(
-        name: &str,
-        caption: String,
-        layout: Layout,
-        panels: &[Panel],
-        legend: &[(String, Pen)],
-    ) -> Figure {
-        let words = name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        let name = words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(80).collect();
-        Figure { name, caption, svg: draw::svg(layout, panels, legend) }
-    }
-
-    /// A name that is safe on every file system.
-    pub fn file_name(&self) -> String {
-        format!("{}.svg", self.name)
-    }
-
-    /// The drawing, as a whole SVG document.
-    pub fn svg(&self) -> &str {
-        &self.svg
-    }
+/// Draws panels above a legend.
+pub fn figure(name: &str, caption: String, layout: Layout, panels: &[Panel], legend: &[(String, Pen)]) -> Figure {
+    Figure::new(name, caption, draw::svg(layout, panels, legend))
 }

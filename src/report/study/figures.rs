@@ -2,8 +2,9 @@
 
 use indexmap::IndexMap;
 
-use crate::report::plot::{Axis, Figure, Layout, Mark, Panel, Pen};
-use crate::report::{Document, count};
+use crate::output::count;
+use crate::report::Document;
+use crate::report::plot::{self, Axis, Layout, Mark, Panel, Pen};
 use crate::study::{Estimate, Group, Means, Metric, Summary};
 
 /// With more methods than this, those that share their baselines get a figure of their own.
@@ -123,7 +124,7 @@ fn add_figure(document: &mut Document, [kind, name]: [&str; 2], caption: String,
     } else {
         Layout { columns: 2, panel: [460, 290] }
     };
-    document.figure(Figure::new(&format!("{kind} {number} {name}"), caption, layout, panels, &legend));
+    document.figure(plot::figure(&format!("{kind} {number} {name}"), caption, layout, panels, &legend));
     if number == MOST_FIGURES {
         document.paragraph(format!("A section has at most {MOST_FIGURES} figures. The CSV files have all the values."));
     }

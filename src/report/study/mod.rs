@@ -4,9 +4,9 @@ mod figures;
 
 use indexmap::IndexMap;
 
+use super::Document;
 use super::evaluation::with_spread;
-use super::{Document, count};
-use crate::output::{counted, listed};
+use crate::output::{count, counted, listed, with_header};
 use crate::study::{Change, Estimate, Group, Summary};
 
 /// The most columns of changes in one table.
@@ -82,10 +82,10 @@ fn add_changes(summary: &Summary, document: &mut Document) -> bool {
         document.heading(format!("{metric}: change from {baseline}, in %"));
         let width = columns.len().div_ceil(columns.len().div_ceil(COLUMNS));
         for (part, names) in columns.chunks(width).enumerate() {
-            let header = ["Method"].into_iter().chain(names.iter().map(|(name, _)| name.as_str())).map(String::from);
+            let header = ["Method"].into_iter().chain(names.iter().map(|(name, _)| name.as_str()));
             let rows =
                 rows.iter().map(|(&name, cells)| [&[name.to_owned()], &cells[part * width..][..names.len()]].concat());
-            document.table("<>", std::iter::once(header.collect()).chain(rows).collect());
+            document.table("<>", with_header(header, rows));
         }
     }
     if !tables.is_empty() {
@@ -103,7 +103,7 @@ fn add_means(summary: &Summary, document: &mut Document) {
         document.heading(format!("{data}: {splits}"));
         let is_partial = means.iter().any(|means| means.runs < summary.seeds.len());
         let titles = summary.metrics.iter().map(|metric| metric.title).chain(["Seconds"]);
-        let header = ["Method"].into_iter().chain(titles).chain(is_partial.then_some("Runs")).map(String::from);
+        let header = ["Method"].into_iter().chain(titles).chain(is_partial.then_some("Runs"));
         let rows = means.iter().filter(|own| own.runs > 0).map(|own| {
             let cells = summary.metrics.iter().map(|metric| {
                 let Estimate { value, margin } = own.metrics[metric.name];
@@ -112,7 +112,7 @@ fn add_means(summary: &Summary, document: &mut Document) {
             let last = [format!("{:.3}", own.seconds.value)].into_iter().chain(is_partial.then(|| count(own.runs)));
             [own.name.clone()].into_iter().chain(cells).chain(last).collect()
         });
-        document.table("<>", std::iter::once(header.collect()).chain(rows).collect());
+        document.table("<>", with_header(header, rows));
     }
     if summary.seeds.len() > 1 && summary.groups.iter().flat_map(|group| &group.means).any(|means| means.runs > 1) {
         document.paragraph("± spans the 95% interval of the mean over the repeats. Seconds are for one repeat.");

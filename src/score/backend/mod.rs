@@ -1,13 +1,19 @@
 //! The choice of a backend for a job.
 
+mod adapter;
 mod forecast;
 mod supervised;
+#[cfg(not(feature = "gpu"))]
+mod without_gpu;
 
 use std::sync::Arc;
 
+pub use adapter::{Adapter, AdapterKind};
 use forecast::Forecast;
 use serde::{Deserialize, Serialize};
 use supervised::{Log, Supervised, with_remedy};
+#[cfg(not(feature = "gpu"))]
+use without_gpu::Devices;
 
 #[cfg(feature = "gpu")]
 use super::gpu::Devices;
@@ -33,11 +39,7 @@ pub enum BackendChoice {
     Reference,
 }
 
-impl std::fmt::Display for BackendChoice {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.pad(["auto", "gpu", "cpu", "reference"][*self as usize])
-    }
-}
+crate::output::display_as_serialised!(BackendChoice);
 
 /// The backend that a job gets, and why. It prints as `backend (hardware): reason`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -56,46 +58,7 @@ impl std::fmt::Display for Plan {
     }
 }
 
-/// What sort of device an adapter is, from the most promising to the least.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum AdapterKind {
-    /// A card with memory of its own.
-    Discrete,
-    /// A part of the processor's package.
-    Integrated,
-    /// A virtual device, or one that does not say.
-    Other,
-    /// A driver that runs shaders on the CPU.
-    Software,
-}
-
-impl std::fmt::Display for AdapterKind {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.pad(["discrete", "integrated", "other", "software"][*self as usize])
-    }
-}
-
-/// A device that can run the shaders, through one graphics API.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Adapter {
-    /// The name that its driver gives it.
-    pub name: String,
-    /// What sort of device it is.
-    pub kind: AdapterKind,
-    /// `vulkan`, `metal` or `dx12`.
-    pub api: String,
-    /// The driver's name and version.
-    pub driver: String,
-}
-
-impl std::fmt::Display for Adapter {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "{}, {}", self.name, self.api)
-    }
-}
-
-/// Makes the scorers of a run. Its clones share one device, which is opened when it is first needed.
+/// The hardware of a run, which by default is chosen for each job. Its clones share one device, which is opened when it is first needed.
 #[derive(Clone, Debug, Default)]
 pub struct Backend {
     choice: BackendChoice,
@@ -112,13 +75,13 @@ impl Backend {
     }
 
     /// This machine's adapters, the most promising first.
-    pub fn adapters(&self) -> Vec<Adapter> {
+    pub(crate) fn adapters(&self) -> Vec<Adapter> {
         self.devices.adapters()
     }
 
     /// The index among [`Backend::adapters`] of the one that `gpu` takes. `auto` considers the same one, unless it is
     /// software. It is an error if a name was given and none has it.
-    pub fn preferred_adapter(&self) -> Result<Option<usize>> {
+    pub(crate) fn preferred_adapter(&self) -> Result<Option<usize>> {
         let adapters = self.adapters();
         let Some(name) = &self.adapter else { return Ok((!adapters.is_empty()).then_some(0)) };
         let named =
@@ -129,7 +92,7 @@ impl Backend {
     }
 
     /// The backend that [`Backend::scorer`] takes for a job that scores `evaluations` measures in all.
-    pub fn plan(&self, problem: &Problem, wanted: Wanted, evaluations: usize) -> Result<Plan> {
+    pub(crate) fn plan(&self, problem: &Problem, wanted: Wanted, evaluations: usize) -> Result<Plan> {
         cpu::SimdLevel::chosen()?;
         let asked = |hardware: String| Plan { backend: self.choice, hardware, reason: "as asked".into() };
         match self.choice {
@@ -176,7 +139,7 @@ impl Backend {
     }
 
     /// A scorer for a job that scores `evaluations` measures in all.
-    pub fn scorer(&self, problem: Arc<Problem>, wanted: Wanted, evaluations: usize) -> Result<Box<dyn Scorer>> {
+    pub(crate) fn scorer(&self, problem: Arc<Problem>, wanted: Wanted, evaluations: usize) -> Result<Box<dyn Scorer>> {
         match self.plan(&problem, wanted, evaluations)?.backend {
             BackendChoice::Reference => Ok(Box::new(ReferenceScorer::new(problem))),
             BackendChoice::Cpu | BackendChoice::Auto => Ok(Box::new(CpuScorer::new(problem))),
@@ -207,29 +170,5 @@ impl Backend {
     /// What the user should be told since the last call, such as that the GPU failed and the CPU took over.
     pub fn take_notes(&self) -> Vec<String> {
         self.log.take_notes()
-    }
-}
-
-/// A build without the `gpu` feature has no adapters.
-#[cfg(not(feature = "gpu"))]
-#[derive(Debug, Default)]
-struct Devices {}
-
-#[cfg(not(feature = "gpu"))]
-impl Devices {
-    fn adapters(&self) -> Vec<Adapter> {
-        Vec::new()
-    }
-
-    fn is_open(&self) -> bool {
-        false
-    }
-
-    fn check_fits(&self, _: usize, _: &Problem) -> Result<()> {
-        Err(Error::Gpu(NO_ADAPTER.into()))
-    }
-
-    fn scorer(&self, _: usize, _: Arc<Problem>, _: usize) -> Result<Box<dyn Scorer>> {
-        Err(Error::Gpu(NO_ADAPTER.into()))
     }
 }

@@ -1,10 +1,12 @@
 //! The second pass: each query's credible set, and the squares of SS2P.
 
-use fearless_simd::{mask32x16, prelude::*, u16x32, u32x16, u64x8};
+use fearless_simd::prelude::*;
+use fearless_simd::{mask32x16, u16x32, u32x16, u64x8};
 
 use super::Prepared;
+use super::chunk::{Chunk, Window};
 use super::simd::{Halves, LANES, RadiusPages, bin_of, even_and_odd_products, load_halves, store_halves};
-use super::similarity::{Chunk, Comparer, GROUP, Window};
+use super::similarity::{Comparer, GROUP};
 
 /// A radius that keeps a case out of a credible set: more than any label plus any true radius.
 const LEFT_OUT: u32 = 1 << 31;

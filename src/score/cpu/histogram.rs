@@ -2,10 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use fearless_simd::{prelude::*, u8x64, u16x32, u32x16};
+use fearless_simd::prelude::*;
+use fearless_simd::{u8x64, u16x32, u32x16};
 
+use super::chunk::Chunk;
 use super::simd::{LANES, bin_of, store_halves};
-use super::similarity::Chunk;
 use crate::score::Bins;
 use crate::score::ranks::Ranks;
 

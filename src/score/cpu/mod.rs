@@ -6,9 +6,11 @@
 #![allow(clippy::needless_range_loop, reason = "one index walks several arrays of registers")]
 
 mod bounds;
+mod chunk;
 mod histogram;
 mod layout;
 mod losses;
+mod part;
 mod passes;
 mod pci;
 mod per_case;
@@ -16,16 +18,18 @@ mod profile;
 mod queries;
 mod simd;
 mod similarity;
+#[cfg(test)]
+mod tests;
 mod weighted;
 
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use layout::Layout;
 use passes::{Covers, SecondPass, Share, needs_second_pass};
 use pci::Covered;
-pub use per_case::{CaseShare, per_case};
-pub(crate) use queries::Rows;
+pub use per_case::CaseShare;
 use rayon::prelude::*;
 pub use simd::SimdLevel;
 use simd::{LANES, dispatch};
@@ -35,6 +39,7 @@ use super::ErrorFunction::{Pci, PciLoo, Pii, WeightedLoo};
 use super::weights::coarse_labels;
 use super::{Problem, Scorer, Summary, Wanted};
 use crate::measure::FixedMeasure;
+use crate::output::counted;
 use crate::{Progress, Result};
 
 /// The credible sets that wait, at 8 bytes each, for one sweep over the prefix sums.
@@ -46,13 +51,13 @@ const SHARED_FROM: usize = 2048;
 pub fn description() -> String {
     let threads = rayon::current_num_threads();
     let level = SimdLevel::chosen().map_or("no such SIMD level", |level| level.name());
-    format!("{level}, {threads} thread{}", if threads == 1 { "" } else { "s" })
+    format!("{level}, {}", counted(threads, "thread"))
 }
 
 /// A problem in the shapes that the kernels read. Labels come in blocks, and the last is repeated to fill its block.
 struct Prepared {
     problem: Arc<Problem>,
-    rows: Rows,
+    layout: Layout,
     labels: Vec<[u32; LANES]>,
     /// Each label's distance below the largest.
     flipped: Vec<[u32; LANES]>,
@@ -72,7 +77,7 @@ impl Prepared {
             .collect();
         let labels = labels.as_chunks::<LANES>().0.to_vec();
         let flipped = labels.iter().map(|block| block.map(|label| span - label)).collect();
-        Prepared { rows: Rows::new(&problem.cases), labels, flipped, coarse, problem }
+        Prepared { layout: Layout::new(&problem.cases), labels, flipped, coarse, problem }
     }
 
     /// How many of a block's cases are not padding.
@@ -85,6 +90,7 @@ impl Prepared {
 /// Scores on the processor's vector units, with the threads of rayon's current pool.
 pub struct CpuScorer {
     prepared: Prepared,
+    level: SimdLevel,
 }
 
 /// One measure's result before the prefix sums: the counts of PCI hold what must come off them.
@@ -97,18 +103,19 @@ struct Unfinished {
 impl CpuScorer {
     /// A scorer at [`SimdLevel::chosen`].
     pub fn new(problem: Arc<Problem>) -> CpuScorer {
-        CpuScorer { prepared: Prepared::new(problem) }
+        // A backend's plan has told the user of a level that does not exist.
+        let level = SimdLevel::chosen().unwrap_or_else(|_| SimdLevel::available()[0]);
+        CpuScorer { prepared: Prepared::new(problem), level }
     }
 
     /// The same at another level.
-    pub fn at(mut self, level: SimdLevel) -> CpuScorer {
-        self.prepared.rows.level = level;
-        self
+    pub fn at(self, level: SimdLevel) -> CpuScorer {
+        CpuScorer { level, ..self }
     }
 
     fn score(&self, whole: Share, shares: usize) -> Result<Unfinished> {
         let Share { prepared, measure, wanted, .. } = whole;
-        let (ranks, level) = (&prepared.problem.ranks, prepared.rows.level);
+        let (ranks, level) = (&prepared.problem.ranks, self.level);
         let share = |first: usize| Share { first, stride: shares, ..whole };
         let mut summary = Summary::default();
         let mut second = Vec::new();
@@ -195,7 +202,7 @@ impl Scorer for CpuScorer {
             let shares = if size >= SHARED_FROM && threads > 1 { (8 * threads).div_ceil(batch.len()) } else { 1 };
             let shares = shares.min(prepared.labels.len().div_ceil(2 * GROUP));
             let scored = batch.par_iter().with_max_len(1).map(|measure| {
-                let positions = &prepared.rows.layout.positions(measure);
+                let positions = &prepared.layout.positions(measure);
                 self.score(Share { prepared, measure, positions, wanted, progress, first: 0, stride: 1 }, shares)
             });
             summaries.extend(self.finish(scored.collect::<Result<_>>()?, wanted));
@@ -204,10 +211,8 @@ impl Scorer for CpuScorer {
     }
 
     fn similarities(&mut self, measure: &FixedMeasure, rows: Range<usize>, out: &mut [u16]) -> Result<()> {
-        let cases = &self.prepared.problem.cases;
-        self.prepared
-            .rows
-            .for_each(cases, measure, &measure.probes_of(cases, rows), out, |_, row, out| out.copy_from_slice(row));
+        let probes = measure.probes_of(&self.prepared.problem.cases, rows);
+        self.for_each_row(measure, &probes, out, |_, row, out| out.copy_from_slice(row));
         Ok(())
     }
 }

@@ -6,11 +6,12 @@ use fearless_simd::prelude::*;
 
 use super::Prepared;
 use super::bounds::{Sweep, Task};
+use super::chunk::Chunk;
 use super::histogram::Histogram;
 use super::pci::Covered;
 use super::profile::{Extremes, Square};
 use super::simd::LANES;
-use super::similarity::{Chunk, Comparer, GROUP};
+use super::similarity::{Comparer, GROUP};
 use super::weighted::Strip;
 use crate::measure::FixedMeasure;
 use crate::score::ErrorFunction::{B2p, Pci, PciLoo, Pii, Ss2p, WeightedLoo, Width};
@@ -64,13 +65,7 @@ impl Share<'_> {
 
     #[inline(always)]
     fn comparer<S: Simd>(&self, simd: S) -> Comparer<'_, S> {
-        Comparer::for_cases(
-            simd,
-            self.measure,
-            &self.prepared.problem.cases,
-            &self.prepared.rows.layout,
-            self.positions,
-        )
+        Comparer::for_cases(simd, self.measure, &self.prepared.problem.cases, &self.prepared.layout, self.positions)
     }
 
     /// Counts the blocks of one pass, and reports now and then, and when there are none left.

@@ -7,8 +7,8 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::prelude::*;
 
+use super::chunk::Chunk;
 use super::simd::{LANES, lanes_equal, load_halves};
-use super::similarity::Chunk;
 use crate::score::Bins;
 
 /// The extremes found so far.

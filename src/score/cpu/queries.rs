@@ -4,11 +4,11 @@ use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
 use super::bounds::{Sweep, Task};
-use super::layout::Layout;
-use super::simd::{LANES, SimdLevel, dispatch};
-use super::similarity::{Chunk, Comparer};
+use super::chunk::Chunk;
+use super::simd::{LANES, dispatch};
+use super::similarity::Comparer;
 use super::{CpuScorer, Prepared};
-use crate::measure::{Coded, FixedMeasure, Probe};
+use crate::measure::{FixedMeasure, Probe};
 
 /// The queries that a thread takes at a time.
 const BATCH: usize = 4 * LANES;
@@ -16,57 +16,6 @@ const BATCH: usize = 4 * LANES;
 /// The probes of the block of queries from `first`; past the last query, the last repeats.
 fn block_of(probes: &[Vec<Probe>], first: usize) -> impl Fn(usize) -> [Probe; LANES] {
     move |attribute| std::array::from_fn(|lane| probes[attribute][(first + lane).min(probes[attribute].len() - 1)])
-}
-
-/// Gives the similarities of a query to all cases.
-pub struct Rows {
-    pub(super) layout: Layout,
-    pub(super) level: SimdLevel,
-}
-
-impl Rows {
-    pub fn new(cases: &Coded) -> Rows {
-        // A backend's plan has told the user of a level that does not exist.
-        Rows { layout: Layout::new(cases), level: SimdLevel::chosen().unwrap_or_else(|_| SimdLevel::available()[0]) }
-    }
-
-    /// Calls `each` with a query's number, its similarities to the `cases` that this was made for, and its equal part
-    /// of `out`.
-    pub fn for_each<T: Send>(
-        &self,
-        cases: &Coded,
-        measure: &FixedMeasure,
-        probes: &[Vec<Probe>],
-        out: &mut [T],
-        each: impl Fn(usize, &[u16], &mut [T]) + Sync,
-    ) {
-        let Some(part) = out.len().checked_div(probes[0].len()) else { return };
-        let padded = cases.rows().next_multiple_of(LANES);
-        let positions = self.layout.positions(measure);
-        let buffer = || vec![0; LANES * padded];
-        out.par_chunks_mut(LANES * part).enumerate().for_each_init(buffer, |rows, (block, out)| {
-            let probes = block_of(probes, block * LANES);
-            dispatch!(self.level, simd => {
-                fill_rows(simd, Comparer::for_queries(simd, measure, cases, &self.layout, &positions), &probes, rows)
-            });
-            for (lane, (row, out)) in rows.chunks(padded).zip(out.chunks_mut(part)).enumerate() {
-                each(block * LANES + lane, &row[..cases.rows()], out);
-            }
-        });
-    }
-
-    /// The result of `each` for every query.
-    pub fn map<T: Send>(
-        &self,
-        cases: &Coded,
-        measure: &FixedMeasure,
-        probes: &[Vec<Probe>],
-        each: impl Fn(usize, &[u16]) -> T + Sync,
-    ) -> Vec<T> {
-        let mut out: Vec<Option<T>> = probes[0].iter().map(|_| None).collect();
-        self.for_each(cases, measure, probes, &mut out, |query, row, out| out[0] = Some(each(query, row)));
-        out.into_iter().flatten().collect()
-    }
 }
 
 #[inline(always)]
@@ -90,19 +39,44 @@ fn fill_rows<S: Simd>(simd: S, mut queries: Comparer<S>, probes: &dyn Fn(usize) 
 }
 
 impl CpuScorer {
+    /// Calls `each` with a query's number, its similarities to the cases, and its equal part of `out`.
+    pub(super) fn for_each_row<T: Send>(
+        &self,
+        measure: &FixedMeasure,
+        probes: &[Vec<Probe>],
+        out: &mut [T],
+        each: impl Fn(usize, &[u16], &mut [T]) + Sync,
+    ) {
+        let Some(part) = out.len().checked_div(probes[0].len()) else { return };
+        let (cases, layout) = (&self.prepared.problem.cases, &self.prepared.layout);
+        let (padded, positions) = (cases.rows().next_multiple_of(LANES), layout.positions(measure));
+        let buffer = || vec![0; LANES * padded];
+        out.par_chunks_mut(LANES * part).enumerate().for_each_init(buffer, |rows, (block, out)| {
+            let probes = block_of(probes, block * LANES);
+            dispatch!(self.level, simd => {
+                fill_rows(simd, Comparer::for_queries(simd, measure, cases, layout, &positions), &probes, rows)
+            });
+            for (lane, (row, out)) in rows.chunks(padded).zip(out.chunks_mut(part)).enumerate() {
+                each(block * LANES + lane, &row[..cases.rows()], out);
+            }
+        });
+    }
+
     /// The result of `each` for every query's number and its similarities to the cases.
-    pub(crate) fn map_rows<T: Send>(
+    pub fn map_rows<T: Send>(
         &self,
         measure: &FixedMeasure,
         probes: &[Vec<Probe>],
         each: impl Fn(usize, &[u16]) -> T + Sync,
     ) -> Vec<T> {
-        self.prepared.rows.map(&self.prepared.problem.cases, measure, probes, each)
+        let mut out: Vec<Option<T>> = probes[0].iter().map(|_| None).collect();
+        self.for_each_row(measure, probes, &mut out, |query, row, out| out[0] = Some(each(query, row)));
+        out.into_iter().flatten().collect()
     }
 
     /// The lower and upper end of each query's set, in label steps. They cross if it is empty. With
     /// `own`, the queries are the cases in their order, and each is left out of its own set.
-    pub(crate) fn credible_sets(
+    pub fn credible_sets(
         &self,
         measure: &FixedMeasure,
         radii: &[u32],
@@ -112,11 +86,11 @@ impl CpuScorer {
         // A query can fall in a bin that no pair of cases is in, and that bin has radius 0.
         let radii: Vec<Option<u32>> = radii.iter().copied().map(Some).collect();
         let mut sets = vec![[0; 2]; probes[0].len()];
-        let (Prepared { problem, rows, .. }, positions) =
-            (&self.prepared, self.prepared.rows.layout.positions(measure));
+        let Prepared { problem, layout, .. } = &self.prepared;
+        let positions = layout.positions(measure);
         sets.par_chunks_mut(BATCH).enumerate().for_each(|(batch, sets)| {
-            dispatch!(rows.level, simd => {
-                let queries = Comparer::for_queries(simd, measure, &problem.cases, &rows.layout, &positions);
+            dispatch!(self.level, simd => {
+                let queries = Comparer::for_queries(simd, measure, &problem.cases, layout, &positions);
                 self.sweep(simd, queries, &radii, (probes, own), batch * BATCH, sets)
             });
         });

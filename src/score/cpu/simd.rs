@@ -1,6 +1,7 @@
 //! The instruction sets, and the few vector operations that the kernels share.
 
-use fearless_simd::{prelude::*, u16x32, u32x16};
+use fearless_simd::prelude::*;
+use fearless_simd::{u16x32, u32x16};
 
 use crate::Result;
 use crate::error::refuse;

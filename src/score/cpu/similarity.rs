@@ -1,66 +1,16 @@
 //! The similarity kernel: blocks of 32 queries in the vector lanes, against one case after another.
 
-use std::ops::RangeInclusive;
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, u16x32, u32x16};
 
-use fearless_simd::{f32x16, prelude::*, u16x32, u32x16};
-
-use super::layout::{ENTRY_BYTES, Layout, TILE};
-use super::losses::Queries;
-use super::simd::{LANES, Words, has_full_registers, shuffle_words};
+use super::chunk::{Chunk, Window, any_lane};
+use super::layout::{Layout, TILE};
+use super::part::Part;
+use super::simd::{LANES, has_full_registers, shuffle_words};
 use crate::measure::{Coded, FixedMeasure, ONE, Precision, Probe};
-use crate::score::Bins;
 
 /// The most blocks that are compared at once.
 pub const GROUP: usize = 4;
-
-/// The similarities of a block's queries to 32 consecutive cases. Past the last case, the last repeats.
-#[derive(Clone, Copy)]
-pub struct Chunk<S: Simd> {
-    /// For each case, a lane for each query.
-    pub cases: [u16x32<S>; LANES],
-    /// Each query's least and greatest.
-    pub least: u16x32<S>,
-    pub most: u16x32<S>,
-}
-
-impl<S: Simd> Chunk<S> {
-    #[inline(always)]
-    pub fn new(simd: S) -> Self {
-        let zero = u16x32::splat(simd, 0);
-        Chunk { cases: [zero; LANES], least: zero, most: zero }
-    }
-
-    /// The bins from that of the least similarity to that of the greatest.
-    #[inline(always)]
-    pub fn bins(&self, bins: &Bins) -> RangeInclusive<usize> {
-        bins.of(self.least.reduce_min().into())..=bins.of(self.most.reduce_max().into())
-    }
-}
-
-/// For each query, the similarities from `start` on that are of no interest.
-#[derive(Clone, Copy)]
-pub struct Window<S: Simd> {
-    pub start: u16x32<S>,
-    pub size: u16x32<S>,
-}
-
-impl<S: Simd> Window<S> {
-    /// Sets a bit in the lanes whose similarity lies outside.
-    #[inline(always)]
-    fn mark(&self, marks: u16x32<S>, similarities: u16x32<S>, bit: usize) -> u16x32<S> {
-        (similarities - self.start).simd_ge(self.size).select(marks + BITS[bit], marks)
-    }
-}
-
-/// A load from here is cheaper than a shift and a broadcast.
-static BITS: [u16; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768];
-
-/// The low and high 16 bits that any lane has.
-#[inline(always)]
-fn any_lane<S: Simd>([low, high]: [u16x32<S>; 2]) -> u32 {
-    let (first, second) = low.interleave(high);
-    (first | second).bitcast::<u32x16<S>>().to_array().into_iter().fold(0, |any, bits| any | bits)
-}
 
 /// One measure, ready for one group of blocks of queries at a time.
 pub struct Comparer<'a, S: Simd> {
@@ -309,104 +259,5 @@ impl<'a, S: Simd> Comparer<'a, S> {
         let total = total.cast_signed();
         let root: fearless_simd::i32x16<S> = (total.to_float::<f32x16<S>>().sqrt() + 0.5).to_int();
         (root * root).simd_gt(total).select(root - 1, root).cast_unsigned()
-    }
-}
-
-/// As many of a block's queries as one vector of words holds.
-struct Part<S: Simd, W: Words<S>> {
-    table: Vec<W>,
-    direct: Vec<Queries<S, W>>,
-}
-
-impl<S: Simd, W: Words<S>> Part<S, W> {
-    #[inline(always)]
-    fn new(simd: S, layout: &Layout) -> Self {
-        const { assert!(size_of::<W>() == ENTRY_BYTES) };
-        // The table is filled a tile at a time, so the last tile may run over.
-        Part { table: vec![W::all(simd, 0); layout.entries() + TILE], direct: Vec::new() }
-    }
-
-    #[inline(always)]
-    fn load(
-        &mut self,
-        simd: S,
-        (measure, cases): (&FixedMeasure, &Coded),
-        layout: &Layout,
-        probes: &dyn Fn(usize) -> [Probe; LANES],
-        first: usize,
-    ) {
-        for (attribute, entries) in &layout.tabled {
-            let queries =
-                Queries::<S, W>::new(simd, &probes(*attribute)[first..], cases.columns[*attribute].has_missing);
-            let local = &measure.locals[*attribute];
-            for level in (0..entries.len()).step_by(TILE / 2) {
-                let levels: [u32; TILE / 2] = std::array::from_fn(|next| (level + next) as u32);
-                let mut cases = [W::all(simd, 0); TILE / 2];
-                for (case, &level) in cases.iter_mut().zip(&levels) {
-                    *case = W::all(simd, local.probe(level).unwrap_or(0));
-                }
-                let losses = queries.losses(simd, local, measure.root, &levels, cases);
-                self.table[entries.start + level..][..TILE / 2].copy_from_slice(&losses);
-            }
-        }
-        self.direct.clear();
-        for (attribute, _) in &layout.direct {
-            self.direct.push(Queries::new(simd, &probes(*attribute)[first..], cases.columns[*attribute].has_missing));
-        }
-    }
-
-    /// For each tabled attribute, the entries of `N` cases from `first`.
-    #[inline(always)]
-    fn entries<const N: usize>(&self, layout: &Layout, first: usize) -> impl Iterator<Item = [W; N]> {
-        assert!(self.table.len() >= layout.entries());
-        layout.offsets(first).iter().map(
-            #[inline(always)]
-            move |offsets| {
-                let offsets = offsets.as_chunks::<N>().0[first % TILE / N];
-                // SAFETY: a layout's offsets are those of whole entries below `entries()`, which the table has.
-                // A checked index would take as long as the load itself.
-                std::array::from_fn(
-                    #[inline(always)]
-                    |case| unsafe { *self.table.as_ptr().byte_add(offsets[case] as usize) },
-                )
-            },
-        )
-    }
-
-    /// The sums of the tabled attributes' losses for `N` cases from `first`.
-    #[inline(always)]
-    fn tabled_totals<const N: usize>(&self, simd: S, layout: &Layout, first: usize) -> [W; N] {
-        let mut totals = [W::all(simd, 0); N];
-        for entries in self.entries::<N>(layout, first) {
-            for case in 0..N {
-                totals[case] += entries[case];
-            }
-        }
-        totals
-    }
-
-    /// The same for all attributes.
-    #[inline(always)]
-    fn totals<const N: usize>(
-        &self,
-        simd: S,
-        measure: &FixedMeasure,
-        layout: &Layout,
-        positions: &[Vec<u32>],
-        first: usize,
-    ) -> [W; N] {
-        let mut totals = self.tabled_totals(simd, layout, first);
-        for (((attribute, codes), queries), positions) in layout.direct.iter().zip(&self.direct).zip(positions) {
-            let mut cases = totals;
-            for (case, &position) in cases.iter_mut().zip(&positions[first..first + N]) {
-                *case = W::from_wide(u32x16::splat(simd, position));
-            }
-            let codes = codes[first..].first_chunk::<N>().expect("padded to whole chunks");
-            let losses = queries.losses(simd, &measure.locals[*attribute], measure.root, codes, cases);
-            for case in 0..N {
-                totals[case] += losses[case];
-            }
-        }
-        totals
     }
 }

@@ -1,10 +1,11 @@
 //! The leave-one-out error of the similarity-weighted mean.
 
-use fearless_simd::{i16x32, mask16x32, prelude::*, u16x32, u32x16};
+use fearless_simd::prelude::*;
+use fearless_simd::{i16x32, mask16x32, u16x32, u32x16};
 
 use super::Prepared;
+use super::chunk::Chunk;
 use super::simd::{LANES, store_halves};
-use super::similarity::Chunk;
 use crate::score::weights::{FULL_WEIGHT, HALVING_BITS, WEIGHTLESS};
 
 /// A block's similarities to all cases. Weights are relative to a query's best, which only the last chunk settles.

@@ -3,9 +3,7 @@
 
 use crate::cases::{Column, MISSING_SYMBOL, Symbols, Table, Values};
 use crate::measure::{Axis, Combine, Curve, DEFAULT_MISSING, Local, Measure, Shape, nearest};
-use crate::output::{listed, quoted};
-use crate::report::export::deviation::places;
-use crate::report::number;
+use crate::output::{listed, number, quoted};
 
 /// A table has an entry for every pair, so more levels or symbols than this are given by their positions.
 const MAX_TABLE_SIDE: usize = 256;
@@ -79,7 +77,7 @@ fn common_missing(measure: &Measure, cases: &Table) -> f64 {
     }
     let (mut sum, mut total) = (0.0, 0.0);
     for (local, column) in measure.locals.iter().zip(cases.columns()) {
-        let share = local.weight * (0..column.rows()).filter(|&row| column.is_missing(row)).count() as f64;
+        let share = local.weight * column.missing_rows() as f64;
         (sum, total) = (sum + share * local.missing, total + share);
     }
     if total > 0.0 { (sum / total).min(1.0) } else { DEFAULT_MISSING }
@@ -119,10 +117,10 @@ fn on_levels(local: &Local, column: &Column) -> Option<(Column, Shape)> {
     let symbols =
         Symbols { names: levels.iter().map(f64::to_string).collect(), codes: numbers.iter().map(code).collect() };
     let positions: Vec<f64> = levels.iter().map(|&level| axis.position_of_number(level)).collect();
-    Some((Column { values: Values::Symbols(symbols), ..Column::symbols(&column.name, []) }, table(&positions, points)))
+    Some((Column::new(&column.name, Values::Symbols(symbols)), table(&positions, points)))
 }
 
 fn on_positions(local: &Local, column: &Column) -> (Column, Shape) {
     let Shape::Function { points, .. } = &local.shape else { unreachable!("a table needs no change") };
-    (Column::numbers(format!("{} (position)", column.name), places(local, column)), function(points.clone()))
+    (Column::numbers(format!("{} (position)", column.name), local.places(column)), function(points.clone()))
 }

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use casebound::Progress;
-use casebound::cases::Labels;
-use casebound::measure::FixedMeasure;
-use casebound::score::cpu::SimdLevel;
-use casebound::score::samples::{Recipe, varied_measures};
-use casebound::score::{Bins, CpuScorer, ErrorFunction, Problem, ReferenceScorer, Scorer, Summary, Wanted};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
+use crate::Progress;
+use crate::cases::Labels;
+use crate::measure::FixedMeasure;
+use crate::score::cpu::SimdLevel;
+use crate::score::samples::{Recipe, varied_measures};
+use crate::score::{Bins, CpuScorer, ErrorFunction, Problem, ReferenceScorer, Scorer, Summary, Wanted};
+
 /// A problem with ties, duplicates, gaps and odd sizes in seeded doses, and measures of every kind for it.
-pub fn awkward(seed: u64, cases: std::ops::Range<usize>) -> (Arc<Problem>, Vec<FixedMeasure>) {
+fn awkward(seed: u64, cases: std::ops::Range<usize>) -> (Arc<Problem>, Vec<FixedMeasure>) {
     let random = &mut rand_pcg::Pcg64Mcg::seed_from_u64(seed);
     let numeric = random.random_range(0..5);
     let recipe = Recipe {
@@ -35,7 +36,7 @@ pub fn awkward(seed: u64, cases: std::ops::Range<usize>) -> (Arc<Problem>, Vec<F
     (Arc::new(problem), measures)
 }
 
-pub fn summaries(mut scorer: impl Scorer, measures: &[FixedMeasure], wanted: Wanted) -> Vec<Summary> {
+fn summaries(mut scorer: impl Scorer, measures: &[FixedMeasure], wanted: Wanted) -> Vec<Summary> {
     scorer.summarise(measures, wanted, &Progress::default()).unwrap()
 }
 

@@ -1,9 +1,19 @@
 //! Relational cases, flattened: a feature is a path from the root, and a case has a set of values at each path.
 
-use indexmap::IndexMap;
+mod builder;
+mod flatten;
+mod objects;
+mod queries;
+mod read;
+
+use builder::NestedBuilder;
+pub(super) use queries::NestedQueries;
+pub use read::read_nested_cases_from;
+pub(super) use read::read_nested_source;
+pub(crate) use read::{is_nested_file, read_more_nested_cases};
 use serde::{Deserialize, Serialize};
 
-use super::{Column, Notation, Symbols, Values};
+use super::{Column, Values};
 use crate::error::refuse;
 use crate::output::quoted;
 use crate::{Error, Result};
@@ -11,7 +21,7 @@ use crate::{Error, Result};
 /// Every value found at one path. A path that leads to both numbers and symbols has one of these for each.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct PathValues {
+pub(crate) struct PathValues {
     /// The path, with dots between its keys, and the values.
     pub column: Column,
     /// For each value, the case that has it; these never fall.
@@ -64,12 +74,8 @@ impl NestedTable {
     }
 
     /// The values, path by path.
-    pub fn paths(&self) -> &[PathValues] {
+    pub(crate) fn paths(&self) -> &[PathValues] {
         &self.paths
-    }
-
-    pub(super) fn missing(&self) -> &[String] {
-        &self.missing
     }
 
     /// These cases and then the others.
@@ -88,58 +94,5 @@ impl NestedTable {
             builder.rows += table.rows;
         }
         builder.finish(&self.missing)
-    }
-}
-
-/// Gathers values by path.
-#[derive(Default)]
-pub(super) struct NestedBuilder {
-    pub rows: usize,
-    paths: IndexMap<String, Gathered>,
-}
-
-#[derive(Default)]
-struct Gathered {
-    numbers: (Vec<f64>, Vec<u32>),
-    symbols: (Symbols, Vec<u32>),
-}
-
-impl NestedBuilder {
-    pub fn paths(&self) -> usize {
-        self.paths.len()
-    }
-
-    pub fn number(&mut self, case: u32, path: &str, number: f64) {
-        let (numbers, cases) = &mut self.at(path).numbers;
-        numbers.push(number);
-        cases.push(case);
-    }
-
-    pub fn symbol(&mut self, case: u32, path: &str, symbol: Option<&str>) {
-        let (symbols, cases) = &mut self.at(path).symbols;
-        symbols.push(symbol);
-        cases.push(case);
-    }
-
-    fn at(&mut self, path: &str) -> &mut Gathered {
-        let known = self.paths.get_index_of(path);
-        let index = known.unwrap_or_else(|| self.paths.insert_full(path.to_owned(), Gathered::default()).0);
-        &mut self.paths[index]
-    }
-
-    pub fn finish(self, missing: &[String]) -> NestedTable {
-        let mut paths = Vec::new();
-        for (name, Gathered { numbers, symbols }) in self.paths {
-            for (values, cases) in [(Values::Symbols(symbols.0), symbols.1), (Values::Numbers(numbers.0), numbers.1)] {
-                if !cases.is_empty() {
-                    paths.push(PathValues {
-                        column: Column { name: name.clone(), values, notation: Notation::Plain },
-                        cases,
-                    });
-                }
-            }
-        }
-        paths.sort_by(|one, other| sort_key(one).cmp(&sort_key(other)));
-        NestedTable { rows: self.rows, paths, missing: missing.to_vec() }
     }
 }

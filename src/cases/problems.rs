@@ -2,42 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Cases, Column, NestedTable, Table};
 use crate::Result;
-use crate::cases::{Cases, Column, NestedCases, NestedTable, Table};
 use crate::error::refuse;
 use crate::output::quoted;
-
-/// A feature's values, with the problem that has each one unless there is one value for each problem.
-pub type FeatureValues<'a> = (&'a Column, Option<&'a [u32]>);
-
-/// Problems that can be classified.
-pub trait Describe {
-    /// The number of problems.
-    fn rows(&self) -> usize;
-
-    /// The values of each feature.
-    fn features(&self) -> Vec<FeatureValues<'_>>;
-}
-
-impl Describe for Table {
-    fn rows(&self) -> usize {
-        Table::rows(self)
-    }
-
-    fn features(&self) -> Vec<FeatureValues<'_>> {
-        self.columns().iter().map(|column| (column, None)).collect()
-    }
-}
-
-impl Describe for NestedTable {
-    fn rows(&self) -> usize {
-        NestedTable::rows(self)
-    }
-
-    fn features(&self) -> Vec<FeatureValues<'_>> {
-        self.paths().iter().map(|path| (&path.column, Some(path.cases.as_slice()))).collect()
-    }
-}
 
 /// Problems of either shape.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -50,21 +18,53 @@ pub enum Problems {
 }
 
 impl Problems {
-    fn shape(&self) -> &dyn Describe {
+    pub(crate) fn borrowed(&self) -> ProblemsRef<'_> {
         match self {
-            Problems::Table(table) => table,
-            Problems::Nested(nested) => nested,
+            Problems::Table(table) => ProblemsRef::Table(table),
+            Problems::Nested(nested) => ProblemsRef::Nested(nested),
         }
     }
 }
 
-impl Describe for Problems {
-    fn rows(&self) -> usize {
-        self.shape().rows()
+/// Borrowed [`Problems`], so that a classifier can be asked with either a `&Table` or a `&Problems`.
+#[derive(Clone, Copy, Debug)]
+pub enum ProblemsRef<'a> {
+    /// One value or none for each attribute.
+    Table(&'a Table),
+    /// A set of values at each path.
+    Nested(&'a NestedTable),
+}
+
+impl<'a> From<&'a Table> for ProblemsRef<'a> {
+    fn from(table: &'a Table) -> Self {
+        ProblemsRef::Table(table)
+    }
+}
+
+impl<'a> From<&'a Problems> for ProblemsRef<'a> {
+    fn from(problems: &'a Problems) -> Self {
+        problems.borrowed()
+    }
+}
+
+/// A feature's values, with the problem that has each one unless there is one value for each problem.
+pub(crate) type FeatureValues<'a> = (&'a Column, Option<&'a [u32]>);
+
+impl<'a> ProblemsRef<'a> {
+    pub(crate) fn rows(self) -> usize {
+        match self {
+            ProblemsRef::Table(table) => table.rows(),
+            ProblemsRef::Nested(nested) => nested.rows(),
+        }
     }
 
-    fn features(&self) -> Vec<FeatureValues<'_>> {
-        self.shape().features()
+    pub(crate) fn features(self) -> Vec<FeatureValues<'a>> {
+        match self {
+            ProblemsRef::Table(table) => table.columns().iter().map(|column| (column, None)).collect(),
+            ProblemsRef::Nested(nested) => {
+                nested.paths().iter().map(|path| (&path.column, Some(path.cases.as_slice()))).collect()
+            }
+        }
     }
 }
 
@@ -86,16 +86,10 @@ impl From<Cases> for ClassifiedCases {
     }
 }
 
-impl From<NestedCases> for ClassifiedCases {
-    fn from(NestedCases { attributes, target, ids, .. }: NestedCases) -> Self {
-        ClassifiedCases { problems: Problems::Nested(attributes), target, ids }
-    }
-}
-
 impl ClassifiedCases {
     /// The number of cases.
     pub fn rows(&self) -> usize {
-        self.problems.rows()
+        self.problems.borrowed().rows()
     }
 
     /// These cases and then the others.

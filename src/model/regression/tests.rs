@@ -1,21 +1,14 @@
 //! Evolution, calibration and explanations, through the library.
 
-use casebound::Progress;
-use casebound::cases::{Cases, Column, ReadOptions, Table, read_cases};
-use casebound::measure::{MeasureFile, MeasureSource};
-use casebound::model::{Model, RegressionMethod, RegressionSettings, Regressor, Status};
-use casebound::score::samples::Recipe;
-use casebound::score::{Backend, BackendChoice, Bins, SimilarityMatrix};
-
-use crate::support::data;
+use crate::Progress;
+use crate::cases::{Cases, Column, ReadOptions, Table, read_cases};
+use crate::measure::{MeasureFile, MeasureSource};
+use crate::model::{Model, RegressionMethod, RegressionSettings, Regressor, Status};
+use crate::score::samples::Recipe;
+use crate::score::{Backend, BackendChoice, Bins, SimilarityMatrix};
 
 fn shipped(name: &str) -> Cases {
-    read_cases(data(name).as_ref(), &ReadOptions::default()).unwrap().cases
-}
-
-fn synthetic(recipe: Recipe, seed: u64) -> Cases {
-    let (table, labels) = recipe.cases(seed);
-    Cases::new(table, Column::numbers("y", labels)).unwrap()
+    read_cases(format!("{}/data/{name}", env!("CARGO_MANIFEST_DIR")), &ReadOptions::default()).unwrap().cases
 }
 
 fn split(cases: &Cases, train: usize) -> (Cases, Cases) {
@@ -74,8 +67,11 @@ fn an_uncalibrated_interval_is_the_intersection_of_the_cases_balls() {
         train(&known, &RegressionSettings { uncalibrated: true, bins: Some(Bins::equal(64).unwrap()), ..quick() });
     let all = shipped("housing.csv");
     let mut similarities = vec![0.0f64; 506 * 506];
-    let measure = model.measures().next().unwrap().bind(&all.attributes).unwrap();
-    SimilarityMatrix::new(&all.attributes, &measure).unwrap().fill(0..506, &mut similarities).unwrap();
+    let measure = model.measures().next().unwrap().clone().into();
+    SimilarityMatrix::new(&all.attributes, &measure, &Backend::default())
+        .unwrap()
+        .fill(0..506, &mut similarities, &Progress::default())
+        .unwrap();
     let (labels, bin) = (known.target.numeric_labels().unwrap(), |x: usize, y: usize| {
         ((similarities[x * 506 + y] * 64.0) as usize).min(63)
     });
@@ -104,7 +100,7 @@ fn calibrated_intervals_hold_their_level_when_cross_fitted_and_when_held_out() {
             let mut found = [0.0; 2];
             for seed in seeds.clone() {
                 let recipe = Recipe { symbolic: 1, missing: 0.03, ..Recipe::continuous(size + 1000, 4) };
-                let (known, asked) = split(&synthetic(recipe, seed), size);
+                let (known, asked) = split(&recipe.labelled(seed), size);
                 let model = train(&known, settings);
                 assert_eq!(model.calibration().unwrap().1, exact);
                 [0.5, 0.9]
@@ -122,7 +118,7 @@ fn calibrated_intervals_hold_their_level_when_cross_fitted_and_when_held_out() {
 
 #[test]
 fn held_out_labels_touch_nothing_but_calibration() {
-    let cases = synthetic(Recipe::continuous(2500, 3), 1);
+    let cases = Recipe::continuous(2500, 3).labelled(1);
     let settings = RegressionSettings { adapt: true, ..quick() };
     let model = train(&cases, &settings);
     let mut labels = vec![5e7; 2500];
@@ -175,7 +171,7 @@ fn explanations_add_up_to_the_interval() {
 
 #[test]
 fn a_saved_model_gives_the_same_answers_and_bytes() {
-    let cases = synthetic(Recipe { symbolic: 2, symbols: 40, missing: 0.1, ..Recipe::continuous(260, 2) }, 3);
+    let cases = Recipe { symbolic: 2, symbols: 40, missing: 0.1, ..Recipe::continuous(260, 2) }.labelled(3);
     let (known, asked) = split(&cases, 60);
     for settings in variants() {
         let model = train(&known, &settings);

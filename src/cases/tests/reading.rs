@@ -1,9 +1,9 @@
 //! Files of cases: what is read without being told, and what is refused.
 
-use casebound::cases::{
+use crate::cases::{
     Cases, Column, DateOrder, Decimal, Dialect, LabelKind, ReadOptions, Reading, Values, read_cases_from,
 };
-use casebound::limits::{MAX_ATTRIBUTES, MAX_COLUMNS, MAX_LINE_BYTES};
+use crate::limits::{MAX_ATTRIBUTES, MAX_COLUMNS, MAX_LINE_BYTES};
 
 pub fn read_with(text: impl AsRef<[u8]>, options: &ReadOptions) -> Reading {
     read_cases_from(text.as_ref(), "cases.csv", options).unwrap_or_else(|error| panic!("{error}"))

@@ -2,9 +2,8 @@
 
 use std::io::{Cursor, Read};
 
-use casebound::cases::{Cases, Column, QueryOptions, QueryReader, Table, read_test_cases};
-
-use crate::reading::{assert_mentions, cells, options, read, read_with};
+use super::reading::{assert_mentions, cells, options, read, read_with};
+use crate::cases::{Cases, Column, QueryOptions, QueryReader, Table, read_test_cases};
 
 const CASES: &str = "Kind,doors,size,price\nRed,2,1.5,10\nblue,5more,2.5,20\nRed,4,3,35\n";
 
@@ -82,7 +81,7 @@ fn queries_stream_with_their_ids_and_kept_text() {
     let endless = Cursor::new(format!("name,code,x\n{rows}")).chain(std::io::repeat(b'\n'));
     let options = QueryOptions { id: Some("name".into()), keep: vec!["2".into()], ..QueryOptions::default() };
     let mut reader = QueryReader::new(endless, "q.csv", &read("x,y\n1,2\n").attributes, &options).unwrap();
-    assert_eq!((reader.id_name(), reader.kept_names()), ("name".into(), vec!["code".into()]));
+    assert_eq!(reader.passed_names(), (Some("name".into()), vec!["code".into()]));
     let first_rows = reader.next().unwrap().unwrap().attributes.rows();
     let second = reader.next().unwrap().unwrap();
     assert_eq!(second.ids.text(0), Some(format!("q{first_rows}")));

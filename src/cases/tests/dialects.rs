@@ -1,9 +1,10 @@
 //! Random tables, written in random dialects by the `csv` crate, are read back as they were.
 
-use casebound::cases::{Cases, Column, QueryOptions, QueryReader, ReadOptions, Table, read_cases_from};
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
+
+use crate::cases::{Cases, Column, QueryOptions, QueryReader, ReadOptions, Table, read_cases_from};
 
 const SYMBOLS: [&str; 8] = ["red", "dark blue", "Köln", "a,b", "c;d", "say \"hi\"", "two\nlines", "it's"];
 

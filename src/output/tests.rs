@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use casebound::output::{OutputFile, spreadsheet_text, terminal_text};
+use super::{OutputFile, spreadsheet_text, terminal_text};
 
 fn replace(path: &Path, text: &str) {
     let mut output = OutputFile::create(path, &[]).unwrap();

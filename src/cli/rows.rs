@@ -1,0 +1,89 @@
+//! The rows that `predict` writes.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use serde_json::{Map, Value};
+
+use crate::cases::Queries;
+use crate::output::{OutputFile, spreadsheet_text};
+use crate::{Error, Result};
+
+/// Answers as CSV or JSON Lines, each after the query's `--id` and `--keep` columns.
+pub struct Rows<'a> {
+    path: PathBuf,
+    names: Vec<String>,
+    has_id: bool,
+    sink: Sink<'a>,
+}
+
+enum Sink<'a> {
+    Csv(Box<csv::Writer<&'a mut OutputFile>>),
+    Json(&'a mut OutputFile),
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(
+        output: &'a mut OutputFile,
+        json: bool,
+        (id, kept): (Option<String>, Vec<String>),
+        own: &[&str],
+    ) -> Result<Rows<'a>> {
+        let id = id.filter(|id| !kept.contains(id));
+        let (has_id, path, mut names) = (id.is_some(), output.path().to_owned(), Vec::new());
+        for mut name in id.into_iter().chain(kept) {
+            // The answer's columns keep their fixed names.
+            while own.contains(&name.as_str()) || names.contains(&name) {
+                name.insert_str(0, "query_");
+            }
+            names.push(name);
+        }
+        names.extend(own.iter().map(|&name| name.to_owned()));
+        let sink = if json { Sink::Json(output) } else { Sink::Csv(Box::new(csv::Writer::from_writer(output))) };
+        let mut rows = Rows { path, names: names.clone(), has_id, sink };
+        if !json {
+            rows.write_cells(names.into_iter().map(Value::from))?;
+        }
+        Ok(rows)
+    }
+
+    /// Writes the answer to one of some queries.
+    pub fn write<P>(
+        &mut self,
+        queries: &Queries<P>,
+        row: usize,
+        answer: impl IntoIterator<Item = Value>,
+    ) -> Result<()> {
+        let passed = self.has_id.then_some(&queries.ids).into_iter().chain(&queries.kept);
+        self.write_cells(passed.map(|column| column.text(row).into()).chain(answer))
+    }
+
+    fn write_cells(&mut self, cells: impl Iterator<Item = Value>) -> Result<()> {
+        let written = match &mut self.sink {
+            Sink::Json(out) => {
+                writeln!(out, "{}", Value::Object(self.names.iter().cloned().zip(cells).collect::<Map<_, _>>()))
+            }
+            Sink::Csv(out) => {
+                let text = |cell: Value| match cell {
+                    Value::Null => String::new(),
+                    Value::String(text) => spreadsheet_text(&text).into_owned(),
+                    Value::Number(number) if number.is_f64() => number.as_f64().unwrap_or_default().to_string(),
+                    other => other.to_string(),
+                };
+                // Only the cause of a CSV error says that the pipe was closed.
+                out.write_record(cells.map(text)).map_err(|error| match error.into_kind() {
+                    csv::ErrorKind::Io(cause) => cause,
+                    other => std::io::Error::other(format!("{other:?}")),
+                })
+            }
+        };
+        written.map_err(Error::io(&self.path))
+    }
+
+    pub fn finish(self) -> Result<()> {
+        match self.sink {
+            Sink::Csv(mut out) => out.flush().map_err(Error::io(&self.path)),
+            Sink::Json(_) => Ok(()),
+        }
+    }
+}

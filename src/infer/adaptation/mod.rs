@@ -1,0 +1,82 @@
+//! Case adaptation: an additive function a, with which a case's label becomes λ + a(query) − a(case).
+//!
+//! Each number gets a straight line plus a bend at a few quantiles, and each symbol an offset. The fit is by ridge
+//! regression, with the penalty chosen by cross-validation.
+
+mod ridge;
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use ridge::Design;
+use serde::{Deserialize, Serialize};
+
+use crate::cases::{Table, Values};
+use crate::measure::Curve;
+
+/// From the stiffest fit to the most supple; each solution is the next one's starting point.
+const PENALTIES: [f64; 7] = [1000.0, 200.0, 50.0, 15.0, 5.0, 1.5, 0.4];
+const FOLDS: usize = 5;
+/// With more cases than this, one fold is enough to choose the penalty.
+const ONE_FOLD_FROM: usize = 2500;
+
+/// The function, attribute by attribute in the table's order. Its constant is left out, since it cancels.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Adaptation(Vec<Effect>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Effect {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    points: Option<Curve>,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    symbols: IndexMap<String, f64>,
+    missing: f64,
+}
+
+impl Adaptation {
+    pub fn fit(cases: &Table, labels: &[f64]) -> Adaptation {
+        let design = Design::new(cases);
+        let folds = FOLDS.min(labels.len());
+        let errors_of = |fold: usize| {
+            let mut coefficients = vec![0.0; design.width];
+            PENALTIES.map(|penalty| {
+                design.solve(labels, |row| row % folds != fold, penalty, &mut coefficients);
+                let misses = design.times(&coefficients).into_iter().zip(labels).skip(fold).step_by(folds);
+                misses.map(|(fitted, label)| (fitted - label).abs()).sum::<f64>()
+            })
+        };
+        let errors: Vec<_> =
+            (0..if labels.len() < ONE_FOLD_FROM { folds } else { 1 }).into_par_iter().map(errors_of).collect();
+        let error = |choice: usize| errors.iter().map(|fold| fold[choice]).sum::<f64>();
+        let best = (0..PENALTIES.len()).min_by(|&a, &b| error(a).total_cmp(&error(b))).expect("there are penalties");
+        let mut coefficients = vec![0.0; design.width];
+        design.solve(labels, |_| true, PENALTIES[best], &mut coefficients);
+        Adaptation(design.effects(cases, &coefficients))
+    }
+
+    pub fn attributes(&self) -> usize {
+        self.0.len()
+    }
+
+    /// One attribute's term for a row.
+    fn effect(&self, rows: &Table, attribute: usize, row: usize) -> f64 {
+        let (effect, column) = (&self.0[attribute], &rows.columns()[attribute]);
+        match &column.values {
+            _ if column.is_missing(row) => effect.missing,
+            Values::Numbers(numbers) => effect.points.as_ref().map_or(0.0, |points| points.at(numbers[row])),
+            Values::Symbols(symbols) => {
+                symbols.get(row).and_then(|name| effect.symbols.get(name)).copied().unwrap_or(0.0)
+            }
+        }
+    }
+
+    pub fn values(&self, rows: &Table) -> Vec<f64> {
+        (0..rows.rows()).map(|row| (0..self.0.len()).map(|attribute| self.effect(rows, attribute, row)).sum()).collect()
+    }
+
+    /// The labels, less the adaptation's values if there is one.
+    pub fn residuals(adaptation: Option<&Adaptation>, cases: &Table, labels: &[f64]) -> Vec<f64> {
+        let Some(adaptation) = adaptation else { return labels.to_vec() };
+        labels.iter().zip(adaptation.values(cases)).map(|(label, value)| label - value).collect()
+    }
+}

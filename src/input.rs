@@ -1,0 +1,18 @@
+//! Reading a whole text file.
+
+use std::io::Read;
+use std::path::Path;
+
+use crate::error::{Error, Result, refuse};
+
+/// The text of a file in UTF-8 or, with a byte-order mark, UTF-16. `what` it should be is named if it is too large.
+pub fn read_text(path: &Path, what: &str, most_bytes: u64) -> Result<String> {
+    let (file, mut text) = (std::fs::File::open(path).map_err(Error::io(path))?, String::new());
+    // A pipe tells no length, so what comes is counted too.
+    let stated = file.metadata().map_err(Error::io(path))?.len();
+    let mut decoded = encoding_rs_io::DecodeReaderBytes::new(file).take(most_bytes + 1);
+    if stated > most_bytes || decoded.read_to_string(&mut text).map_err(Error::io(path))? as u64 > most_bytes {
+        refuse!("{}: this is too large for {what}; the limit is {} MiB", path.display(), most_bytes >> 20);
+    }
+    Ok(text)
+}

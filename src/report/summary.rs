@@ -1,0 +1,37 @@
+//! The short summary of a model of either kind.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::classification::{ClassifierSummary, summarise_classifier};
+use super::regression::{RegressionSummary, summarise_regressor};
+use crate::model::Model;
+
+/// What `casebound train` prints. It displays as that text, and serialises to the output of `--json`.
+#[derive(Debug, Serialize)]
+pub struct ModelSummary<'a>(Kind<'a>);
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+enum Kind<'a> {
+    Regression(RegressionSummary),
+    Classification(ClassifierSummary<'a>),
+}
+
+/// Sums up a model.
+pub fn summarise(model: &Model) -> ModelSummary<'_> {
+    ModelSummary(match model {
+        Model::Regression(regressor) => Kind::Regression(summarise_regressor(regressor)),
+        Model::Classification(classifier) => Kind::Classification(summarise_classifier(classifier)),
+    })
+}
+
+impl fmt::Display for ModelSummary<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match &self.0 {
+            Kind::Regression(summary) => summary.fmt(out),
+            Kind::Classification(summary) => summary.fmt(out),
+        }
+    }
+}
