@@ -115,7 +115,7 @@ def test_classes_keep_their_type_in_a_file(tmp_path, classes):
         ({"time_limit": -1}, "time_limit"),
         ({"n_jobs": 0}, "n_jobs"),
         ({"symbolic": ["motr"]}, "no such column"),
-        ({"init": {"attributes": {"motr": {"weight": 1}}}}, "the nearest is 'motor'"),
+        ({"init": {"attributes": {"motr": {"weight": 1}}}}, "did you mean 'motor'"),
     ],
 )
 def test_wrong_parameters(parameters, message):

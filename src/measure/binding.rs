@@ -16,11 +16,7 @@ impl MeasureFile {
         let mut locals: Vec<Option<Local>> = vec![None; cases.columns().len()];
         for (name, local) in &self.attributes {
             let Some(index) = names.find(name)? else {
-                refuse!(
-                    "the cases have no attribute {}; rename it or leave it out: {}",
-                    quoted(name),
-                    names.suggest(name, |_| true)
-                );
+                refuse!("the cases have no attribute {}; {}", quoted(name), names.suggest(name, |_| true));
             };
             let local =
                 local.bind(&cases.columns()[index]).map_err(|error| error.at(format!("attribute {}", quoted(name))))?;
