@@ -38,7 +38,13 @@ impl<S: Simd, W: Words<S>> Queries<S, W> {
     ) -> [W; N] {
         let (mut losses, levels) = match &local.form {
             Form::Difference(difference) => {
-                (self.difference(simd, difference, root, cases), difference.positions.len())
+                let mut losses = self.climbed(simd, difference, cases, [W::all(simd, difference.base); N]);
+                if root {
+                    for loss in &mut losses {
+                        *loss = loss.mul_high(simd, *loss);
+                    }
+                }
+                (losses, difference.positions.len())
             }
             Form::Table(table) => (self.table(simd, table, codes), table.classes.len()),
         };
@@ -52,42 +58,64 @@ impl<S: Simd, W: Words<S>> Queries<S, W> {
         losses
     }
 
+    /// Whether no query and no case lacks a value.
+    pub fn is_complete(&self) -> bool {
+        self.missing.is_none()
+    }
+
+    /// Adds the heights of the ramps to `sums`, for `N` cases with these positions.
     #[inline(always)]
-    fn difference<const N: usize>(&self, simd: S, difference: &Difference, root: bool, mut cases: [W; N]) -> [W; N] {
-        let mut losses = [W::all(simd, difference.base); N];
-        let mut past_start = losses;
+    pub fn climbed<const N: usize>(
+        &self,
+        simd: S,
+        difference: &Difference,
+        mut cases: [W; N],
+        mut sums: [W; N],
+    ) -> [W; N] {
         if let Some(below) = &difference.below {
             for ramp in &difference.above {
                 let start = self.positions.saturating_add(W::all(simd, ramp.start));
-                for case in 0..N {
-                    past_start[case] = cases[case].saturating_sub(start);
-                }
-                climb(simd, ramp, &past_start, &mut losses);
+                climb(
+                    simd,
+                    ramp,
+                    &mut sums,
+                    #[inline(always)]
+                    |case| cases[case].saturating_sub(start),
+                );
             }
             for ramp in below {
                 let start = self.positions.saturating_sub(W::all(simd, ramp.start));
-                for case in 0..N {
-                    past_start[case] = start.saturating_sub(cases[case]);
-                }
-                climb(simd, ramp, &past_start, &mut losses);
+                climb(
+                    simd,
+                    ramp,
+                    &mut sums,
+                    #[inline(always)]
+                    |case| start.saturating_sub(cases[case]),
+                );
             }
-        } else {
-            for case in &mut cases {
-                *case = case.max(self.positions) - case.min(self.positions);
-            }
-            for ramp in &difference.above {
-                for case in 0..N {
-                    past_start[case] = cases[case].saturating_sub(W::all(simd, ramp.start));
-                }
-                climb(simd, ramp, &past_start, &mut losses);
-            }
+            return sums;
         }
-        if root {
-            for loss in &mut losses {
-                *loss = loss.mul_high(simd, *loss);
-            }
+        for case in &mut cases {
+            *case = case.max(self.positions) - case.min(self.positions);
         }
-        losses
+        // The distances move on from one ramp's start to the next, and the first ramp mostly starts at once.
+        let mut passed = 0;
+        for ramp in &difference.above {
+            if ramp.start > passed {
+                for case in &mut cases {
+                    *case = case.saturating_sub(W::all(simd, ramp.start - passed));
+                }
+                passed = ramp.start;
+            }
+            climb(
+                simd,
+                ramp,
+                &mut sums,
+                #[inline(always)]
+                |case| cases[case],
+            );
+        }
+        sums
     }
 
     #[inline(always)]
@@ -115,21 +143,26 @@ impl<S: Simd, W: Words<S>> Queries<S, W> {
     }
 }
 
-/// Adds a ramp's height at the distances past its start.
+/// Adds a ramp's height at each case's distance past its start.
 #[inline(always)]
-fn climb<S: Simd, W: Words<S>, const N: usize>(simd: S, ramp: &Ramp, past_start: &[W; N], losses: &mut [W; N]) {
+fn climb<S: Simd, W: Words<S>, const N: usize>(
+    simd: S,
+    ramp: &Ramp,
+    sums: &mut [W; N],
+    past_start: impl Fn(usize) -> W,
+) {
     let (width, slope) = (W::all(simd, ramp.width), W::all(simd, ramp.slope));
     if ramp.shift == 0 && !ramp.lowers {
         for case in 0..N {
-            losses[case] += past_start[case].min(width).mul_high(simd, slope);
+            sums[case] += past_start(case).min(width).mul_high(simd, slope);
         }
     } else if ramp.lowers {
         for case in 0..N {
-            losses[case] -= (past_start[case].min(width) << ramp.shift).mul_high(simd, slope);
+            sums[case] -= (past_start(case).min(width) << ramp.shift).mul_high(simd, slope);
         }
     } else {
         for case in 0..N {
-            losses[case] += (past_start[case].min(width) << ramp.shift).mul_high(simd, slope);
+            sums[case] += (past_start(case).min(width) << ramp.shift).mul_high(simd, slope);
         }
     }
 }

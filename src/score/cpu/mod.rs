@@ -27,6 +27,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use layout::Layout;
+use part::Operands;
 use passes::{Covers, SecondPass, Share, needs_second_pass};
 use pci::Covered;
 pub use per_case::CaseShare;
@@ -78,6 +79,10 @@ impl Prepared {
         let labels = labels.as_chunks::<LANES>().0.to_vec();
         let flipped = labels.iter().map(|block| block.map(|label| span - label)).collect();
         Prepared { layout: Layout::new(&problem.cases), labels, flipped, coarse, problem }
+    }
+
+    fn operands<'a>(&'a self, measure: &'a FixedMeasure, positions: &'a [Vec<u32>]) -> Operands<'a> {
+        Operands { measure, cases: &self.problem.cases, layout: &self.layout, positions }
     }
 
     /// How many of a block's cases are not padding.

@@ -6,28 +6,43 @@ use fearless_simd::u32x16;
 use super::layout::{ENTRY_BYTES, Layout, TILE};
 use super::losses::Queries;
 use super::simd::{LANES, Words};
-use crate::measure::{Coded, FixedMeasure, Probe};
+use crate::measure::{Coded, Difference, FixedLocal, FixedMeasure, Form, Probe};
 
-/// As many of a block's queries as one vector of words holds.
-pub struct Part<S: Simd, W: Words<S>> {
-    table: Vec<W>,
-    direct: Vec<Queries<S, W>>,
+/// A measure, and the cases that it compares queries with.
+#[derive(Clone, Copy)]
+pub struct Operands<'a> {
+    pub measure: &'a FixedMeasure,
+    pub cases: &'a Coded,
+    pub layout: &'a Layout,
+    /// From [`Layout::positions`].
+    pub positions: &'a [Vec<u32>],
 }
 
-impl<S: Simd, W: Words<S>> Part<S, W> {
+/// As many of a block's queries as one vector of words holds.
+pub struct Part<'a, S: Simd, W: Words<S>> {
+    table: Vec<W>,
+    /// The direct attributes whose ramps go straight into the totals, which spares half the registers, with the
+    /// positions of the cases.
+    plain: Vec<(Queries<S, W>, &'a Difference, &'a [u32])>,
+    /// Their losses at no difference.
+    base: u32,
+    /// The other direct attributes, with the positions and the codes of the cases.
+    others: Vec<(Queries<S, W>, &'a FixedLocal, &'a [u32], &'a [u32])>,
+}
+
+impl<'a, S: Simd, W: Words<S>> Part<'a, S, W> {
     #[inline(always)]
     pub fn new(simd: S, layout: &Layout) -> Self {
         const { assert!(size_of::<W>() == ENTRY_BYTES) };
         // The table is filled a tile at a time, so the last tile may run over.
-        Part { table: vec![W::all(simd, 0); layout.entries() + TILE], direct: Vec::new() }
+        Part { table: vec![W::all(simd, 0); layout.entries() + TILE], plain: Vec::new(), base: 0, others: Vec::new() }
     }
 
     #[inline(always)]
     pub fn load(
         &mut self,
         simd: S,
-        (measure, cases): (&FixedMeasure, &Coded),
-        layout: &Layout,
+        Operands { measure, cases, layout, positions }: Operands<'a>,
         probes: &dyn Fn(usize) -> [Probe; LANES],
         first: usize,
     ) {
@@ -45,9 +60,18 @@ impl<S: Simd, W: Words<S>> Part<S, W> {
                 self.table[entries.start + level..][..TILE / 2].copy_from_slice(&losses);
             }
         }
-        self.direct.clear();
-        for (attribute, _) in &layout.direct {
-            self.direct.push(Queries::new(simd, &probes(*attribute)[first..], cases.columns[*attribute].has_missing));
+        self.plain.clear();
+        self.others.clear();
+        self.base = 0;
+        for ((attribute, codes), positions) in layout.direct.iter().zip(positions) {
+            let queries = Queries::new(simd, &probes(*attribute)[first..], cases.columns[*attribute].has_missing);
+            match &measure.locals[*attribute] {
+                FixedLocal { form: Form::Difference(difference), .. } if queries.is_complete() && !measure.root => {
+                    self.base += difference.base;
+                    self.plain.push((queries, difference, positions));
+                }
+                local => self.others.push((queries, local, positions, codes)),
+            }
         }
     }
 
@@ -83,26 +107,31 @@ impl<S: Simd, W: Words<S>> Part<S, W> {
 
     /// The same for all attributes.
     #[inline(always)]
-    pub fn totals<const N: usize>(
-        &self,
-        simd: S,
-        measure: &FixedMeasure,
-        layout: &Layout,
-        positions: &[Vec<u32>],
-        first: usize,
-    ) -> [W; N] {
+    pub fn totals<const N: usize>(&self, simd: S, layout: &Layout, root: bool, first: usize) -> [W; N] {
         let mut totals = self.tabled_totals(simd, layout, first);
-        for (((attribute, codes), queries), positions) in layout.direct.iter().zip(&self.direct).zip(positions) {
-            let mut cases = totals;
-            for (case, &position) in cases.iter_mut().zip(&positions[first..first + N]) {
-                *case = W::from_wide(u32x16::splat(simd, position));
-            }
+        for total in &mut totals {
+            *total += W::all(simd, self.base);
+        }
+        for (queries, difference, positions) in &self.plain {
+            totals = queries.climbed(simd, difference, broadcast(simd, &positions[first..]), totals);
+        }
+        for (queries, local, positions, codes) in &self.others {
             let codes = codes[first..].first_chunk::<N>().expect("padded to whole chunks");
-            let losses = queries.losses(simd, &measure.locals[*attribute], measure.root, codes, cases);
+            let losses = queries.losses(simd, local, root, codes, broadcast(simd, &positions[first..]));
             for case in 0..N {
                 totals[case] += losses[case];
             }
         }
         totals
     }
+}
+
+/// A vector for each of the first `N` positions.
+#[inline(always)]
+fn broadcast<S: Simd, W: Words<S>, const N: usize>(simd: S, positions: &[u32]) -> [W; N] {
+    let mut cases = [W::all(simd, 0); N];
+    for (case, &position) in cases.iter_mut().zip(&positions[..N]) {
+        *case = W::from_wide(u32x16::splat(simd, position));
+    }
+    cases
 }

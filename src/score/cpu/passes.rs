@@ -65,7 +65,7 @@ impl Share<'_> {
 
     #[inline(always)]
     fn comparer<S: Simd>(&self, simd: S) -> Comparer<'_, S> {
-        Comparer::for_cases(simd, self.measure, &self.prepared.problem.cases, &self.prepared.layout, self.positions)
+        Comparer::for_cases(simd, self.prepared.operands(self.measure, self.positions))
     }
 
     /// Counts the blocks of one pass, and reports now and then, and when there are none left.

@@ -3,11 +3,11 @@
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
+use super::CpuScorer;
 use super::bounds::{Sweep, Task};
 use super::chunk::Chunk;
 use super::simd::{LANES, dispatch};
 use super::similarity::Comparer;
-use super::{CpuScorer, Prepared};
 use crate::measure::{FixedMeasure, Probe};
 
 /// The queries that a thread takes at a time.
@@ -54,7 +54,7 @@ impl CpuScorer {
         out.par_chunks_mut(LANES * part).enumerate().for_each_init(buffer, |rows, (block, out)| {
             let probes = block_of(probes, block * LANES);
             dispatch!(self.level, simd => {
-                fill_rows(simd, Comparer::for_queries(simd, measure, cases, layout, &positions), &probes, rows)
+                fill_rows(simd, Comparer::for_queries(simd, self.prepared.operands(measure, &positions)), &probes, rows)
             });
             for (lane, (row, out)) in rows.chunks(padded).zip(out.chunks_mut(part)).enumerate() {
                 each(block * LANES + lane, &row[..cases.rows()], out);
@@ -86,11 +86,10 @@ impl CpuScorer {
         // A query can fall in a bin that no pair of cases is in, and that bin has radius 0.
         let radii: Vec<Option<u32>> = radii.iter().copied().map(Some).collect();
         let mut sets = vec![[0; 2]; probes[0].len()];
-        let Prepared { problem, layout, .. } = &self.prepared;
-        let positions = layout.positions(measure);
+        let positions = self.prepared.layout.positions(measure);
         sets.par_chunks_mut(BATCH).enumerate().for_each(|(batch, sets)| {
             dispatch!(self.level, simd => {
-                let queries = Comparer::for_queries(simd, measure, &problem.cases, layout, &positions);
+                let queries = Comparer::for_queries(simd, self.prepared.operands(measure, &positions));
                 self.sweep(simd, queries, &radii, (probes, own), batch * BATCH, sets)
             });
         });

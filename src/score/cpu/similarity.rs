@@ -4,10 +4,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, u16x32, u32x16};
 
 use super::chunk::{Chunk, Window, any_lane};
-use super::layout::{Layout, TILE};
-use super::part::Part;
+use super::layout::TILE;
+use super::part::{Operands, Part};
 use super::simd::{LANES, has_full_registers, shuffle_words};
-use crate::measure::{Coded, FixedMeasure, ONE, Precision, Probe};
+use crate::measure::{ONE, Precision, Probe};
 
 /// The most blocks that are compared at once.
 pub const GROUP: usize = 4;
@@ -15,21 +15,18 @@ pub const GROUP: usize = 4;
 /// One measure, ready for one group of blocks of queries at a time.
 pub struct Comparer<'a, S: Simd> {
     simd: S,
-    measure: &'a FixedMeasure,
-    cases: &'a Coded,
-    layout: &'a Layout,
-    positions: &'a [Vec<u32>],
-    lanes: Lanes<S>,
+    operands: Operands<'a>,
+    lanes: Lanes<'a, S>,
 }
 
-enum Lanes<S: Simd> {
-    Narrow(Part<S, u16x32<S>>),
-    Wide([Part<S, u32x16<S>>; 2]),
+enum Lanes<'a, S: Simd> {
+    Narrow(Part<'a, S, u16x32<S>>),
+    Wide([Part<'a, S, u32x16<S>>; 2]),
     /// Where every attribute's codes fit one register, the table is built once, with the codes as its queries. One
     /// load of a case's entry then serves a whole group, each block shuffling it by its own codes: shuffles are
     /// twice as quick as scattered loads.
     Shuffled {
-        by_code: Part<S, u16x32<S>>,
+        by_code: Part<'a, S, u16x32<S>>,
         codes: Vec<[u16x32<S>; GROUP]>,
     },
 }
@@ -37,30 +34,20 @@ enum Lanes<S: Simd> {
 impl<'a, S: Simd> Comparer<'a, S> {
     /// For [`Comparer::load`], one block at a time.
     #[inline(always)]
-    pub fn for_queries(
-        simd: S,
-        measure: &'a FixedMeasure,
-        cases: &'a Coded,
-        layout: &'a Layout,
-        positions: &'a [Vec<u32>],
-    ) -> Self {
+    pub fn for_queries(simd: S, operands: Operands<'a>) -> Self {
+        let Operands { measure, layout, .. } = operands;
         let lanes = match measure.precision {
             Precision::Narrow => Lanes::Narrow(Part::new(simd, layout)),
             Precision::Wide => Lanes::Wide([Part::new(simd, layout), Part::new(simd, layout)]),
         };
-        Comparer { simd, measure, cases, layout, positions, lanes }
+        Comparer { simd, operands, lanes }
     }
 
     /// For [`Comparer::load_cases`].
     #[inline(always)]
-    pub fn for_cases(
-        simd: S,
-        measure: &'a FixedMeasure,
-        cases: &'a Coded,
-        layout: &'a Layout,
-        positions: &'a [Vec<u32>],
-    ) -> Self {
-        let mut comparer = Self::for_queries(simd, measure, cases, layout, positions);
+    pub fn for_cases(simd: S, operands: Operands<'a>) -> Self {
+        let Operands { measure, layout, .. } = operands;
+        let mut comparer = Self::for_queries(simd, operands);
         if has_full_registers::<S>() && measure.precision == Precision::Narrow && layout.fits_registers() {
             comparer.load(&|attribute| std::array::from_fn(|code| measure.locals[attribute].probe(code as u32)));
             if let Lanes::Narrow(by_code) = comparer.lanes {
@@ -79,7 +66,7 @@ impl<'a, S: Simd> Comparer<'a, S> {
     /// Takes the cases of a group of blocks, from `block` on, as the queries.
     #[inline(never)]
     pub fn load_cases(&mut self, block: usize) {
-        let Comparer { simd, measure, cases, layout, .. } = *self;
+        let Comparer { simd, operands: Operands { measure, cases, layout, .. }, .. } = *self;
         if let Lanes::Shuffled { codes, .. } = &mut self.lanes {
             codes.clear();
             codes.extend((0..cases.columns.len()).map(|attribute| {
@@ -97,15 +84,15 @@ impl<'a, S: Simd> Comparer<'a, S> {
     /// Takes the queries that have these probes for each attribute.
     #[inline(never)]
     pub fn load(&mut self, probes: &dyn Fn(usize) -> [Probe; LANES]) {
-        let Comparer { simd, measure, cases, layout, lanes, .. } = self;
+        let Comparer { simd, operands, lanes } = self;
         simd.vectorize(
             #[inline(always)]
             || match lanes {
-                Lanes::Narrow(part) => part.load(*simd, (measure, cases), layout, probes, 0),
+                Lanes::Narrow(part) => part.load(*simd, *operands, probes, 0),
                 Lanes::Shuffled { .. } => unreachable!("its queries are cases"),
                 Lanes::Wide(parts) => {
                     for (half, part) in parts.iter_mut().enumerate() {
-                        part.load(*simd, (measure, cases), layout, probes, 16 * half);
+                        part.load(*simd, *operands, probes, 16 * half);
                     }
                 }
             },
@@ -171,7 +158,7 @@ impl<'a, S: Simd> Comparer<'a, S> {
             let mut marks = [zero; GROUP];
             for first in (16 * half..16 * half + 16).step_by(N) {
                 let mut totals = [[zero; GROUP]; N];
-                for (entries, codes) in by_code.entries::<N>(self.layout, chunk * LANES + first).zip(codes) {
+                for (entries, codes) in by_code.entries::<N>(self.operands.layout, chunk * LANES + first).zip(codes) {
                     for case in 0..N {
                         for block in 0..GROUP {
                             totals[case][block] += shuffle_words(simd, entries[case], codes[block]);
@@ -210,11 +197,11 @@ impl<'a, S: Simd> Comparer<'a, S> {
     #[inline(always)]
     fn compare_by<const N: usize>(&self, chunk: usize, out: &mut Chunk<S>) {
         let (simd, one, zero) = (self.simd, u16x32::splat(self.simd, ONE as u16), u16x32::splat(self.simd, 0));
-        let (mut least, mut most) = (one, zero);
+        let (Operands { measure, layout, .. }, mut least, mut most) = (self.operands, one, zero);
         // A loop of its own for learned measures, whose sums would otherwise have to share the registers.
-        if let (Lanes::Narrow(part), []) = (&self.lanes, &self.layout.direct[..]) {
+        if let (Lanes::Narrow(part), []) = (&self.lanes, &layout.direct[..]) {
             for (tile, out) in out.cases.as_chunks_mut::<N>().0.iter_mut().enumerate() {
-                let totals = part.tabled_totals::<N>(simd, self.layout, chunk * LANES + tile * N);
+                let totals = part.tabled_totals::<N>(simd, layout, chunk * LANES + tile * N);
                 for case in 0..N {
                     let similarity = one.saturating_sub(totals[case]);
                     (least, most, out[case]) = (least.min(similarity), most.max(similarity), similarity);
@@ -226,11 +213,11 @@ impl<'a, S: Simd> Comparer<'a, S> {
         for (tile, out) in out.cases.as_chunks_mut::<N>().0.iter_mut().enumerate() {
             let first = chunk * LANES + tile * N;
             let shortfalls = match &self.lanes {
-                Lanes::Narrow(part) => part.totals::<N>(simd, self.measure, self.layout, self.positions, first),
+                Lanes::Narrow(part) => part.totals::<N>(simd, layout, measure.root, first),
                 Lanes::Wide(parts) => {
                     let mut totals = [[u32x16::splat(simd, 0); N]; 2];
                     for (totals, part) in totals.iter_mut().zip(parts) {
-                        *totals = part.totals(simd, self.measure, self.layout, self.positions, first);
+                        *totals = part.totals(simd, layout, measure.root, first);
                     }
                     let mut shortfalls = [zero; N];
                     for case in 0..N {
@@ -252,7 +239,7 @@ impl<'a, S: Simd> Comparer<'a, S> {
     /// How far a wide sum of losses puts the similarity below one.
     #[inline(always)]
     fn shortfall(&self, total: u32x16<S>) -> u32x16<S> {
-        if !self.measure.root {
+        if !self.operands.measure.root {
             return (total + Precision::WIDE_SLACK) >> 15;
         }
         // The float root of a sum below 2³¹ is never too small, and too large by one at most.
