@@ -1,16 +1,17 @@
 """Explained classes."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 
-from ._columns import Data, Symbolic, labels, symbol, symbols, target_name
+from ._columns import Cases, Column, Data, Symbolic, labels, symbol, symbols, target_name
 from ._core import Model
 from ._estimator import CaseEstimator, Seed
+from ._nested import NestedCases, Records, are_records, nested_cases, nested_queries
 from ._report import Report
 from ._running import running
 
@@ -34,7 +35,7 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
     caching, reuse : For "c-lid": which terms are kept as patterns, and when they are used.
     shortlist : For "antiunify": the most cases that a query is anti-unified with.
     agents, dealing, vote : For "committee": the number of agents, how cases are dealt out, and what a vote weighs.
-    symbolic : Columns of numbers that are symbols, by name or by place from 0.
+    symbolic : Columns of numbers that are symbols, by name or by place from 0; in nested cases, by path.
     random_state : The seed of the dealing.
     n_jobs : Threads; by default OMP_NUM_THREADS, or else one for each core.
     verbose : Show a progress bar.
@@ -71,20 +72,30 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: Data, y: ArrayLike) -> Self:
-        """Learn from an array or a frame, which may have categories, strings, dates and gaps."""
+    def fit(self, X: Data | Records, y: ArrayLike) -> Self:
+        """Learn from an array, from a frame with categories, strings, dates and gaps, or from nested dictionaries."""
         classes = labels(y, dtype=None)
         target = symbols(target_name(y), classes)
         if (gaps := np.flatnonzero(target.values < 0)).size:
             raise ValueError(f"y has no class in row {gaps[0]}; leave that case out")
         distinct = classes[np.unique(target.values, return_index=True)[1]]
         check_classification_targets(distinct if len(distinct) <= 20 else classes)
-        cases = self._cases(X, target)
+        cases = self._any_cases(X, target)
         settings = self._settings("method", "conditions", "caching", "reuse", "shortlist", "agents", "dealing", "vote")
         with running("training", self.n_jobs, self.verbose) as runner:
             self._model = Model.train_classifier(cases, settings, runner)
         self.classes_ = np.unique(distinct)
         return self
+
+    def _any_cases(self, X: Data | Records, target: Column) -> Cases | NestedCases:
+        if not are_records(X):
+            return self._cases(cast(Data, X), target)
+        self._forget()
+        return nested_cases(X, target, self.symbolic)
+
+    def _any_queries(self, X: Data | Records) -> list[Column] | str:
+        self._fitted()
+        return self._queries(cast(Data, X)) if self._names else nested_queries(X)
 
     @classmethod
     def _of_file(cls, model: Model, description: Mapping[str, Any]) -> Self:
@@ -95,18 +106,18 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
     def _class_names(self) -> list[str]:
         return [symbol(value) for value in self.classes_.tolist()]
 
-    def predict(self, X: Data) -> NDArray[Any]:
+    def predict(self, X: Data | Records) -> NDArray[Any]:
         """The class of each query."""
         with running("classifying", self.n_jobs, self.verbose) as runner:
-            places = self._fitted().classes(self._queries(X), self._class_names(), runner)
+            places = self._fitted().classes(self._any_queries(X), self._class_names(), runner)
         return np.asarray(self.classes_[places])
 
-    def predict_proba(self, X: Data) -> NDArray[np.float64]:
+    def predict_proba(self, X: Data | Records) -> NDArray[np.float64]:
         """Each class's share of the vote or of the term's cases. It is not calibrated, and is mostly 0 or 1."""
         with running("classifying", self.n_jobs, self.verbose) as runner:
-            shares = self._fitted().probabilities(self._queries(X), self._class_names(), runner)
+            shares = self._fitted().probabilities(self._any_queries(X), self._class_names(), runner)
         return shares.reshape(-1, len(self.classes_))
 
-    def explain(self, X: Data) -> list[Report]:
+    def explain(self, X: Data | Records) -> list[Report]:
         """The term behind each class, and the cases that share it."""
-        return self._explain(X, None)
+        return self._explain(self._any_queries(X), None)

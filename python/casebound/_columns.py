@@ -61,9 +61,13 @@ def columns(rows: Rows, names: Sequence[str], symbolic: Symbolic = None) -> list
     return [(symbols if name in forced else _column)(name, own) for name, own in zip(names, cells, strict=True)]
 
 
+def listed(symbolic: Symbolic) -> list[str | int]:
+    return [] if symbolic is None else [symbolic] if isinstance(symbolic, str) else list(symbolic)
+
+
 def _named(symbolic: Symbolic, names: Sequence[str]) -> set[str]:
     by_key: dict[str | int, str] = {key: name for place, name in enumerate(names) for key in (name, place)}
-    keys = [] if symbolic is None else [symbolic] if isinstance(symbolic, str) else list(symbolic)
+    keys = listed(symbolic)
     if unknown := [key for key in keys if key not in by_key]:
         raise ValueError(f"symbolic names {unknown}, but X has no such column; give names, or places from 0")
     return {by_key[key] for key in keys}
@@ -117,8 +121,12 @@ def cases(X: Data, target: Column, symbolic: Symbolic) -> Cases:
         is_small = index.dtype.kind == "i" and np.abs(index).max() < 2**53
         ids = _column(name, index) if is_small else symbols(name, index)
     else:
-        ids = Column("row", np.arange(len(rows), dtype=np.float64))
+        ids = numbered(len(rows))
     return Cases(columns(rows, names, symbolic), target, ids)
+
+
+def numbered(count: int) -> Column:
+    return Column("row", np.arange(count, dtype=np.float64))
 
 
 def target_name(y: object) -> str:

@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._columns import Cases, Column
+from ._nested import NestedCases
 
 __all__ = ["VERSION", "Model", "Runner", "Scorer", "similarity"]
 
 _Path: TypeAlias = str | PathLike[str]
 _Backend: TypeAlias = tuple[str, str | None]
+_Queries: TypeAlias = list[Column] | str
 _Floats: TypeAlias = NDArray[np.float64]
 
 VERSION: str
@@ -36,9 +38,9 @@ class Model:
         cases: Cases, settings: Mapping[str, Any], backend: _Backend, time_limit: float | None, runner: Runner
     ) -> Model: ...
     @staticmethod
-    def train_classifier(cases: Cases, settings: Mapping[str, Any], runner: Runner) -> Model: ...
+    def train_classifier(cases: Cases | NestedCases, settings: Mapping[str, Any], runner: Runner) -> Model: ...
     def description(self) -> str:
-        """Its `attributes`, its `settings` and, for a classifier, its `classes`."""
+        """Its `attributes` (none for nested cases), its `settings` and, for a classifier, its `classes`."""
 
     def measures(self) -> str: ...
     def summary(self, runner: Runner) -> tuple[str, str]:
@@ -49,11 +51,11 @@ class Model:
     ) -> tuple[_Floats, _Floats, NDArray[np.bool_]]:
         """The points, the ends by query, end and level, and whether each query lies outside the cases."""
 
-    def classes(self, queries: list[Column], classes: list[str], runner: Runner) -> NDArray[np.intp]:
+    def classes(self, queries: _Queries, classes: list[str], runner: Runner) -> NDArray[np.intp]:
         """Each answer's place in `classes`."""
 
-    def probabilities(self, queries: list[Column], classes: list[str], runner: Runner) -> _Floats: ...
-    def explain(self, queries: list[Column], level: float | None, runner: Runner) -> list[tuple[str, str, str]]:
+    def probabilities(self, queries: _Queries, classes: list[str], runner: Runner) -> _Floats: ...
+    def explain(self, queries: _Queries, level: float | None, runner: Runner) -> list[tuple[str, str, str]]:
         """JSON, text and HTML for each query."""
 
 @final

@@ -34,9 +34,14 @@ class CaseEstimator(BaseEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
 
+    def _forget(self) -> None:
+        """A fit that fails must not leave the last model under the new columns."""
+        for name in ("_model", "n_features_in_", "feature_names_in_"):
+            self.__dict__.pop(name, None)
+        self._names: list[str] = []
+
     def _cases(self, X: Data, target: Column) -> Cases:
-        # A fit that fails must not leave the last model under the new columns.
-        self.__dict__.pop("_model", None)
+        self._forget()
         found = cases(X, target, self.symbolic)
         validate_data(self, X, skip_check_array=True)
         self._names, self._by_name = [column.name for column in found.attributes], False
@@ -56,7 +61,8 @@ class CaseEstimator(BaseEstimator):
         known = cls._get_param_names()
         self = cls(random_state=settings["seed"], **{name: settings[name] for name in known if name in settings})
         self._model, self._names, self._by_name = model, description["attributes"], True
-        self.n_features_in_ = len(self._names)
+        if self._names:
+            self.n_features_in_ = len(self._names)
         if self._names != default_names(len(self._names)):
             self.feature_names_in_ = np.array(self._names, dtype=object)
         return self
@@ -67,6 +73,7 @@ class CaseEstimator(BaseEstimator):
         return self._model
 
     def _queries(self, X: Data) -> list[Column]:
+        self._fitted()
         rows = as_rows(X)
         if self._by_name and (names := names_of(X, rows)) != default_names(rows.shape[1]):
             return columns(rows, names)
@@ -74,9 +81,9 @@ class CaseEstimator(BaseEstimator):
             validate_data(self, X, skip_check_array=True, reset=False)
         return columns(rows, self._names)
 
-    def _explain(self, X: Data, level: float | None) -> list[Report]:
+    def _explain(self, queries: list[Column] | str, level: float | None) -> list[Report]:
         with running("explaining", self.n_jobs, self.verbose) as runner:
-            return [Report(*forms) for forms in self._fitted().explain(self._queries(X), level, runner)]
+            return [Report(*forms) for forms in self._fitted().explain(queries, level, runner)]
 
     def summary(self) -> Report:
         """What `casebound train` prints about the model."""

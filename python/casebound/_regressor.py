@@ -158,7 +158,7 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
 
     def explain(self, X: Data, confidence_level: float | None = None) -> list[Report]:
         """The cases and sums behind each interval, at the estimator's first level unless another is given."""
-        return self._explain(X, self._levels(confidence_level)[0])
+        return self._explain(self._queries(X), self._levels(confidence_level)[0])
 
     @property
     def measures_(self) -> list[dict[str, Any]]:

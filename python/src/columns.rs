@@ -1,9 +1,13 @@
-//! Columns from NumPy's arrays. They are copied, so Python may change its own while a job runs.
+//! Cases and queries from NumPy's arrays. They are copied, so Python may change its own while a job runs.
 
-use casebound::cases::{Cases, Column, MISSING_SYMBOL, Notation, Symbols, Table, Values};
+use casebound::cases::{
+    Cases, ClassifiedCases, Column, MISSING_SYMBOL, Notation, ReadOptions, Symbols, Table, Values,
+    read_nested_cases_from,
+};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
+use crate::asking::Queries;
 use crate::errors::exception;
 
 /// A `Column` of `_columns.py`.
@@ -47,5 +51,42 @@ pub struct PyCases<'py>(Vec<PyColumn<'py>>, PyColumn<'py>, PyColumn<'py>);
 impl PyCases<'_> {
     pub fn read(self) -> PyResult<Cases> {
         Cases::with_ids(table(self.0)?, self.1.read()?, self.2.read()?).map_err(exception)
+    }
+}
+
+/// A `Cases` or a `NestedCases` of `_columns.py` and `_nested.py`.
+#[derive(FromPyObject)]
+pub enum PyClassifiedCases<'py> {
+    Table(PyCases<'py>),
+    Nested { lines: String, symbolic: Vec<String>, target: PyColumn<'py>, ids: PyColumn<'py> },
+}
+
+impl PyClassifiedCases<'_> {
+    pub fn read(self, py: Python) -> PyResult<ClassifiedCases> {
+        match self {
+            PyClassifiedCases::Table(cases) => Ok(cases.read()?.into()),
+            PyClassifiedCases::Nested { lines, symbolic, target, ids } => {
+                let options = ReadOptions { target: Some(target.name.clone()), symbolic, ..ReadOptions::default() };
+                let reading =
+                    py.detach(|| read_nested_cases_from(lines.as_bytes(), "X", &options)).map_err(exception)?;
+                Ok(ClassifiedCases { problems: reading.cases.problems, target: target.read()?, ids: ids.read()? })
+            }
+        }
+    }
+}
+
+/// Columns, or nested queries as JSON Lines.
+#[derive(FromPyObject)]
+pub enum PyQueries<'py> {
+    Table(Vec<PyColumn<'py>>),
+    Lines(String),
+}
+
+impl PyQueries<'_> {
+    pub fn read(self) -> PyResult<Queries> {
+        Ok(match self {
+            PyQueries::Table(columns) => Queries::Table(table(columns)?),
+            PyQueries::Lines(lines) => Queries::Lines(lines),
+        })
     }
 }

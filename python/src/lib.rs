@@ -1,5 +1,6 @@
 //! `casebound._core`: the library as the Python package calls it. `casebound/_core.pyi` describes each call.
 
+mod asking;
 mod columns;
 mod errors;
 mod model;

@@ -71,3 +71,22 @@ def test_scores_and_similarities_agree(tmp_path):
         assert scores["pci"].dtype == np.int64
     matrix = np.loadtxt(io.StringIO(command("similarity", file, "--measures", tmp_path / "batch.jsonl")), delimiter=",")
     np.testing.assert_allclose(casebound.similarity(X, slanted), matrix, rtol=0, atol=1e-7)
+
+
+@pytest.mark.parametrize("method", ["lid", "c-lid", "antiunify", "committee"])
+def test_nested_cases_agree(tmp_path, method):
+    lines = (DATA / "parcels.jsonl").read_text().splitlines(keepends=True)
+    train, test, theirs, ours = (tmp_path / name for name in ["train.jsonl", "test.jsonl", "theirs.json", "ours.json"])
+    train.write_text("".join(lines[:40]))
+    test.write_text("".join(lines[40:]))
+    X = [json.loads(line) for line in lines]
+    y = [case.pop("handling") for case in X]
+    command("train", train, "-o", theirs, "--method", method)
+    fitted = CaseClassifier(method).fit(X[:40], y[:40])
+    fitted.save(ours)
+    expected = command_table("predict", theirs, test)
+    pd.testing.assert_frame_equal(command_table("predict", ours, test), expected)
+    for model, queries in [(fitted, X[40:]), (casebound.load(theirs), pd.DataFrame(X[40:]))]:
+        assert model.predict(queries).tolist() == expected["class"].tolist()
+        assert model.predict_proba(queries).max(axis=1) == pytest.approx(expected["probability"])
+        assert [why["explanation"] for why in model.explain(queries)] == expected["explanation"].tolist()

@@ -66,7 +66,20 @@ impl QueryReader {
 impl QueryReader<Problems> {
     /// Opens queries in the shape of a classifier's cases: a table, or JSON Lines if those are nested.
     pub fn open_like(path: impl AsRef<Path>, cases: &ClassifiedCases, options: &QueryOptions) -> Result<Self> {
-        let source = Source::open(path.as_ref())?;
+        Self::like(Source::open(path.as_ref())?, cases, options)
+    }
+
+    /// Like [`QueryReader::open_like`], from any bytes. Messages call them `name`.
+    pub fn new_like(
+        bytes: impl Read + Send + 'static,
+        name: &str,
+        cases: &ClassifiedCases,
+        options: &QueryOptions,
+    ) -> Result<Self> {
+        Self::like(Source::new(bytes, name), cases, options)
+    }
+
+    fn like(source: Source<'static>, cases: &ClassifiedCases, options: &QueryOptions) -> Result<Self> {
         match &cases.problems {
             Problems::Table(table) => Self::of_table(source, table, options, CLASSIFIED_BATCH_ROWS, Problems::Table),
             Problems::Nested(nested) => {

@@ -1,0 +1,157 @@
+//! Answers and explanations for queries, in parts between which a job can stop.
+
+use std::collections::HashMap;
+use std::io::Cursor;
+
+use casebound::cases::{Problems, ProblemsRef, QueryOptions, QueryReader, Table};
+use casebound::lid::{Answer, Classifier};
+use casebound::model::{Model, Regressor};
+use casebound::report::{Document, explain_class, explain_interval};
+use casebound::{Error, Progress, Result};
+
+use crate::values::text;
+
+/// The pairs of a query and a case between two looks at the progress.
+const PAIRS_AT_ONCE: usize = 1 << 30;
+const EXPLAINED_AT_ONCE: usize = 256;
+
+pub enum Queries {
+    Table(Table),
+    /// Nested queries, as JSON Lines.
+    Lines(String),
+}
+
+/// JSON, text and HTML.
+pub type Report = (String, String, String);
+
+pub fn regressor(model: &Model) -> Result<&Regressor> {
+    let Model::Regression(regressor) = model else { return Err(Error::Input("this is a classifier".into())) };
+    Ok(regressor)
+}
+
+fn classifier(model: &Model) -> Result<&Classifier> {
+    let Model::Classification(classifier) = model else { return Err(Error::Input("this is a regressor".into())) };
+    Ok(classifier)
+}
+
+fn in_parts(
+    table: &Table,
+    at_once: usize,
+    progress: &Progress,
+    mut each: impl FnMut(&Table) -> Result<()>,
+) -> Result<()> {
+    if table.rows() <= at_once {
+        return each(table);
+    }
+    progress.expect(table.rows() as u64);
+    (0..table.rows()).collect::<Vec<_>>().chunks(at_once).try_for_each(|rows| {
+        each(&table.select(rows))?;
+        progress.advance(rows.len() as u64)
+    })
+}
+
+/// Gives `each` the queries of a classifier in order, in parts, each with its number of rows.
+fn in_classified_parts(
+    model: &Classifier,
+    queries: Queries,
+    progress: &Progress,
+    mut each: impl FnMut(ProblemsRef, usize) -> Result<()>,
+) -> Result<()> {
+    let lines = match queries {
+        Queries::Lines(lines) => lines,
+        Queries::Table(table) => {
+            let at_once = PAIRS_AT_ONCE.div_ceil(model.cases().rows());
+            return in_parts(&table, at_once, progress, |part| each(part.into(), part.rows()));
+        }
+    };
+    progress.expect(lines.lines().count() as u64);
+    QueryReader::<Problems>::new_like(Cursor::new(lines), "X", model.cases(), &QueryOptions::default())?.try_for_each(
+        |batch| {
+            let batch = batch?;
+            each((&batch.attributes).into(), batch.ids.rows())?;
+            progress.advance(batch.ids.rows() as u64)
+        },
+    )
+}
+
+/// The points, the ends by query, end and level, and whether each query lies outside the cases.
+pub fn intervals(
+    model: &Model,
+    queries: &Table,
+    levels: &[Option<f64>],
+    progress: &Progress,
+) -> Result<(Vec<f64>, Vec<f64>, Vec<bool>)> {
+    let (model, mut points, mut ends, mut outside) = (regressor(model)?, Vec::new(), Vec::new(), Vec::new());
+    in_parts(queries, PAIRS_AT_ONCE.div_ceil(model.cases().rows()), progress, |part| {
+        let by_level = model.predict_levels(part, levels)?;
+        for (row, first) in by_level.first().into_iter().flatten().enumerate() {
+            points.push(first.point);
+            outside.push(!first.outside.is_empty());
+            for end in 0..2 {
+                ends.extend(by_level.iter().map(|level| level[row].interval.map_or(f64::NAN, |ends| ends[end])));
+            }
+        }
+        Ok(())
+    })?;
+    Ok((points, ends, outside))
+}
+
+/// Gives `each` every answer, and the place of each class in `classes`.
+fn for_each_answer(
+    model: &Model,
+    queries: Queries,
+    classes: &[String],
+    progress: &Progress,
+    mut each: impl FnMut(&Answer, &HashMap<&str, usize>),
+) -> Result<()> {
+    let (model, places) = (classifier(model)?, classes.iter().map(String::as_str).zip(0..).collect());
+    in_classified_parts(model, queries, progress, |part, _| {
+        model.classify(part)?.iter().for_each(|answer| each(answer, &places));
+        Ok(())
+    })
+}
+
+/// Each answer's place in `classes`.
+pub fn classes(model: &Model, queries: Queries, classes: &[String], progress: &Progress) -> Result<Vec<isize>> {
+    let mut found = Vec::new();
+    for_each_answer(model, queries, classes, progress, |answer, places| found.push(places[answer.class()] as isize))?;
+    Ok(found)
+}
+
+/// For each query, the share of each of the `classes`.
+pub fn probabilities(model: &Model, queries: Queries, classes: &[String], progress: &Progress) -> Result<Vec<f64>> {
+    let mut all = Vec::new();
+    for_each_answer(model, queries, classes, progress, |answer, places| {
+        let (start, shares) = (all.len(), answer.probabilities());
+        all.resize(start + places.len(), 0.0);
+        shares.iter().for_each(|(class, share)| all[start + places[class]] = *share);
+        // scikit-learn takes the largest share for the class, so the winner of a tie gets one last bit more.
+        if shares.get(1).is_some_and(|second| second.1 == shares[0].1) {
+            all[start + places[answer.class()]] = shares[0].1.next_up();
+        }
+    })?;
+    Ok(all)
+}
+
+pub fn explain(model: &Model, queries: Queries, level: Option<f64>, progress: &Progress) -> Result<Vec<Report>> {
+    let mut reports = Vec::new();
+    let mut add = |data: String, document: &dyn Fn(String) -> Document| {
+        let document = document(format!("Query {}", reports.len()));
+        reports.push((data, document.text(), document.html()));
+        progress.advance(0)
+    };
+    match (model, queries) {
+        (Model::Regression(model), Queries::Table(table)) => in_parts(&table, EXPLAINED_AT_ONCE, progress, |part| {
+            let explanations = model.explain(part, level)?;
+            explanations.iter().try_for_each(|why| add(text(why), &|title| explain_interval(title, model, why)))
+        }),
+        (model, queries) => {
+            let model = classifier(model)?;
+            in_classified_parts(model, queries, progress, |part, rows| {
+                let mut explanations = model.explain(part, 0..rows)?;
+                explanations.try_for_each(|why| add(text(&why), &|title| explain_class(title, model, &why)))
+            })
+        }
+    }?;
+    Ok(reports)
+}
