@@ -65,7 +65,7 @@ pub struct Difference {
     pub positions: Vec<u32>,
     /// The loss at no difference.
     pub base: u32,
-    /// Ramps over the distance by which the case lies above the query.
+    /// Ramps, by rising start, over the distance by which the case lies above the query.
     pub above: Vec<Ramp>,
     /// Ramps over the distance by which it lies below; `None` if they are the same.
     pub below: Option<Vec<Ramp>>,

@@ -21,13 +21,19 @@ pub struct Operands<'a> {
 /// As many of a block's queries as one vector of words holds.
 pub struct Part<'a, S: Simd, W: Words<S>> {
     table: Vec<W>,
-    /// The direct attributes whose ramps go straight into the totals, which spares half the registers, with the
-    /// positions of the cases.
-    plain: Vec<(Queries<S, W>, &'a Difference, &'a [u32])>,
+    /// The direct attributes whose ramps go straight into the totals, which spares half the registers.
+    plain: Vec<Direct<'a, S, W, Difference>>,
     /// Their losses at no difference.
     base: u32,
-    /// The other direct attributes, with the positions and the codes of the cases.
-    others: Vec<(Queries<S, W>, &'a FixedLocal, &'a [u32], &'a [u32])>,
+    others: Vec<Direct<'a, S, W, FixedLocal>>,
+}
+
+/// A direct attribute: the queries, the part of the measure that compares them, and the cases.
+struct Direct<'a, S: Simd, W: Words<S>, Local> {
+    queries: Queries<S, W>,
+    local: &'a Local,
+    positions: &'a [u32],
+    codes: &'a [u32],
 }
 
 impl<'a, S: Simd, W: Words<S>> Part<'a, S, W> {
@@ -68,9 +74,9 @@ impl<'a, S: Simd, W: Words<S>> Part<'a, S, W> {
             match &measure.locals[*attribute] {
                 FixedLocal { form: Form::Difference(difference), .. } if queries.is_complete() && !measure.root => {
                     self.base += difference.base;
-                    self.plain.push((queries, difference, positions));
+                    self.plain.push(Direct { queries, local: difference, positions, codes });
                 }
-                local => self.others.push((queries, local, positions, codes)),
+                local => self.others.push(Direct { queries, local, positions, codes }),
             }
         }
     }
@@ -112,10 +118,10 @@ impl<'a, S: Simd, W: Words<S>> Part<'a, S, W> {
         for total in &mut totals {
             *total += W::all(simd, self.base);
         }
-        for (queries, difference, positions) in &self.plain {
+        for Direct { queries, local: difference, positions, .. } in &self.plain {
             totals = queries.climbed(simd, difference, broadcast(simd, &positions[first..]), totals);
         }
-        for (queries, local, positions, codes) in &self.others {
+        for Direct { queries, local, positions, codes } in &self.others {
             let codes = codes[first..].first_chunk::<N>().expect("padded to whole chunks");
             let losses = queries.losses(simd, local, root, codes, broadcast(simd, &positions[first..]));
             for case in 0..N {
