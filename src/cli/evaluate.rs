@@ -6,11 +6,9 @@ use clap::{Args, value_parser};
 use serde::Serialize;
 
 use super::backend::BackendArgs;
-use super::classification::ClassificationArgs;
 use super::console::{note, print, print_json, tell_backend_notes, with_bar};
 use super::input::{AnyCases, DataArgs};
-use super::method::Method;
-use super::regression::RegressionArgs;
+use super::method::{MethodArgs, MethodSettings};
 use crate::cases::{Cases, ClassifiedCases};
 use crate::lid::ClassifierSettings;
 use crate::model::RegressionSettings;
@@ -37,9 +35,6 @@ const SPLITS: &str = "Splits";
 #[derive(Args, Debug)]
 #[command(after_help = EXAMPLES)]
 pub struct EvaluateArgs {
-    /// How to infer [default: ccbi for a numeric target, lid for a symbolic one]
-    #[arg(long, ignore_case = true)]
-    method: Option<Method>,
     /// The seed of the first repeat's split and training; each further repeat takes the next
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
     seed: u64,
@@ -72,9 +67,7 @@ pub struct EvaluateArgs {
     #[command(flatten)]
     data: DataArgs,
     #[command(flatten)]
-    regression: RegressionArgs,
-    #[command(flatten)]
-    classification: ClassificationArgs,
+    method: MethodArgs,
     #[command(flatten)]
     backend: BackendArgs,
 }
@@ -82,12 +75,10 @@ pub struct EvaluateArgs {
 impl EvaluateArgs {
     pub fn run(&self) -> Result<()> {
         let backend = self.backend.open()?;
-        let inputs = [Some(self.data.data.as_path()), self.test.as_deref(), self.regression.init_path()];
+        let inputs = [Some(self.data.data.as_path()), self.test.as_deref(), self.method.regression.init_path()];
         let inputs: Vec<&Path> = inputs.into_iter().flatten().collect();
         let output = self.output.as_ref().map(|path| OutputFile::create(path, &inputs)).transpose()?;
-        let labels = Method::labels(self.method, &self.data, &self.regression, &self.classification);
-        let for_numbers = self.regression.settings(Method::for_numbers(self.method), self.seed)?;
-        let for_classes = self.classification.settings(Method::for_classes(self.method), self.seed);
+        let MethodSettings { labels, for_numbers, for_classes } = self.method.settings(&self.data, self.seed)?;
         match self.data.read_any(labels)? {
             AnyCases::Regression(cases) => self.regression(cases, for_numbers, &backend, output),
             AnyCases::Classification(cases) => self.classification(cases, for_classes, &backend, output),

@@ -1,17 +1,18 @@
 //! `--method`, which with the other options decides whether the target is a number or a class.
 
-use clap::ValueEnum;
+use clap::{Args, ValueEnum};
 
 use super::classification::ClassificationArgs;
 use super::input::DataArgs;
 use super::regression::RegressionArgs;
 use super::wrong_call;
+use crate::Result;
 use crate::cases::{LabelKind, is_nested_file};
-use crate::lid::ClassifierMethod;
-use crate::model::RegressionMethod;
+use crate::lid::{ClassifierMethod, ClassifierSettings};
+use crate::model::{RegressionMethod, RegressionSettings};
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub enum Method {
+enum Method {
     /// Numbers, by credible case-based inference: two cases bound the label
     Ccbi,
     /// Numbers, by the weighted mean of similar cases, with a spread from their own errors
@@ -26,32 +27,47 @@ pub enum Method {
     Committee,
 }
 
-impl Method {
-    /// The method for a numeric target.
-    pub fn for_numbers(method: Option<Method>) -> RegressionMethod {
-        if method == Some(Method::Weighted) { RegressionMethod::Weighted } else { RegressionMethod::Ccbi }
-    }
+/// The options of every command that trains.
+#[derive(Args, Debug)]
+pub struct MethodArgs {
+    /// How to infer [default: ccbi for a numeric target, lid for a symbolic one]
+    #[arg(long, ignore_case = true, display_order = 0)]
+    method: Option<Method>,
+    #[command(flatten)]
+    pub regression: RegressionArgs,
+    #[command(flatten)]
+    pub classification: ClassificationArgs,
+}
 
-    /// The method for a symbolic target.
-    pub fn for_classes(method: Option<Method>) -> ClassifierMethod {
-        match method {
+/// The checked options for either kind of target. Unless `labels` says which, the cases decide.
+pub struct MethodSettings {
+    pub labels: LabelKind,
+    pub for_numbers: RegressionSettings,
+    pub for_classes: ClassifierSettings,
+}
+
+impl MethodArgs {
+    pub fn settings(&self, data: &DataArgs, seed: u64) -> Result<MethodSettings> {
+        let is_weighted = self.method == Some(Method::Weighted);
+        let for_numbers = if is_weighted { RegressionMethod::Weighted } else { RegressionMethod::Ccbi };
+        let for_classes = match self.method {
             Some(Method::CLid) => ClassifierMethod::CLid,
             Some(Method::Antiunify) => ClassifierMethod::Antiunify,
             Some(Method::Committee) => ClassifierMethod::Committee,
             _ => ClassifierMethod::Lid,
-        }
+        };
+        Ok(MethodSettings {
+            labels: self.labels(data),
+            for_numbers: self.regression.settings(for_numbers, seed)?,
+            for_classes: self.classification.settings(for_classes, seed),
+        })
     }
 
     /// What the call needs the target to be. Options for both kinds at once are a wrong call.
-    pub fn labels(
-        method: Option<Method>,
-        data: &DataArgs,
-        regression: &RegressionArgs,
-        classification: &ClassificationArgs,
-    ) -> LabelKind {
-        let names_numbers = method.map(|method| matches!(method, Method::Ccbi | Method::Weighted));
-        let numbers = names_numbers == Some(true) || *regression != RegressionArgs::default();
-        let classes = names_numbers == Some(false) || *classification != ClassificationArgs::default();
+    fn labels(&self, data: &DataArgs) -> LabelKind {
+        let names_numbers = self.method.map(|method| matches!(method, Method::Ccbi | Method::Weighted));
+        let numbers = names_numbers == Some(true) || self.regression != RegressionArgs::default();
+        let classes = names_numbers == Some(false) || self.classification != ClassificationArgs::default();
         match (numbers, classes) {
             (true, true) => wrong_call(
                 "some of these options are for a numeric target (ccbi, weighted, intervals, evolution) and some are \

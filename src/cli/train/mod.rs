@@ -10,11 +10,9 @@ use clap::Args;
 use long_run::LongRun;
 
 use super::backend::BackendArgs;
-use super::classification::ClassificationArgs;
 use super::console::{print, print_json, tell, tell_saved};
 use super::input::{AnyCases, DataArgs};
-use super::method::Method;
-use super::regression::RegressionArgs;
+use super::method::{MethodArgs, MethodSettings};
 use crate::Result;
 use crate::cases::Cases;
 use crate::model::{Model, RegressionSettings};
@@ -38,9 +36,6 @@ pub struct TrainArgs {
     /// Where to save the model [default: <DATA's stem>.model.json]
     #[arg(short, long, value_name = "MODEL")]
     output: Option<PathBuf>,
-    /// How to infer [default: ccbi for a numeric target, lid for a symbolic one]
-    #[arg(long, ignore_case = true)]
-    method: Option<Method>,
     /// The same seed, data and options give the same model
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
     seed: u64,
@@ -62,9 +57,7 @@ pub struct TrainArgs {
     #[arg(value_name = "AGENT_DATA")]
     agent_files: Vec<PathBuf>,
     #[command(flatten)]
-    regression: RegressionArgs,
-    #[command(flatten)]
-    classification: ClassificationArgs,
+    method: MethodArgs,
     #[command(flatten)]
     backend: BackendArgs,
 }
@@ -78,10 +71,8 @@ fn duration(text: &str) -> std::result::Result<Duration, &'static str> {
 impl TrainArgs {
     pub fn run(&self) -> Result<()> {
         let backend = self.backend.open()?;
-        let labels = Method::labels(self.method, &self.data, &self.regression, &self.classification);
-        let for_numbers = self.regression.settings(Method::for_numbers(self.method), self.seed)?;
-        let for_classes = self.classification.settings(Method::for_classes(self.method), self.seed);
-        self.classification.check_agent_files(for_classes.method, &self.agent_files);
+        let MethodSettings { labels, for_numbers, for_classes } = self.method.settings(&self.data, self.seed)?;
+        self.method.classification.check_agent_files(for_classes.method, &self.agent_files);
         if self.dry_run {
             return self.data.dry_run(labels);
         }
@@ -94,7 +85,7 @@ impl TrainArgs {
 
     fn inputs(&self) -> Vec<&Path> {
         let files = [&self.data.data].into_iter().chain(&self.agent_files);
-        files.map(PathBuf::as_path).chain(self.regression.init_path()).collect()
+        files.map(PathBuf::as_path).chain(self.method.regression.init_path()).collect()
     }
 
     fn model_path(&self) -> PathBuf {
@@ -109,7 +100,7 @@ impl TrainArgs {
         backend: &Backend,
         output: OutputFile,
     ) -> Result<()> {
-        if let Some((init, path)) = settings.init.as_ref().zip(self.regression.init_path()) {
+        if let Some((init, path)) = settings.init.as_ref().zip(self.method.regression.init_path()) {
             init.bind(&cases.attributes).map_err(|error| error.at(path.display()))?;
         }
         let mut run = LongRun::new(&output, self.inputs(), self.time_limit);
