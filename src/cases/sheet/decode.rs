@@ -19,7 +19,12 @@ const WEIGHED_BYTES: usize = 1 << 17;
 pub fn decode<'a>(source: Source<'a>, label: Option<&str>) -> Result<(Box<dyn Read + Send + 'a>, &'static Encoding)> {
     let given = label.map(named).transpose()?;
     let (Source { name, mut bytes }, mut head) = (source, Vec::new());
-    bytes.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(Error::io(name))?;
+    // A byte-order mark has at most three bytes.
+    bytes
+        .by_ref()
+        .take(if given.is_some() { 3 } else { HEAD_BYTES })
+        .read_to_end(&mut head)
+        .map_err(Error::io(name))?;
     let encoding = match Encoding::for_bom(&head).map(|(encoding, _)| encoding).or(given) {
         Some(encoding) => encoding,
         // Workbooks, archives and Parquet all have a zero in their header.
@@ -45,8 +50,17 @@ fn named(label: &str) -> Result<&'static Encoding> {
 }
 
 fn likeliest(head: &[u8]) -> &'static Encoding {
-    let weighed = &head[..head.len().min(Encoding::ascii_valid_up_to(head) + WEIGHED_BYTES)];
+    let start = Encoding::ascii_valid_up_to(head);
+    let end = head.len().min(start + WEIGHED_BYTES);
+    // The detector rules UTF-8 out for one bad byte, which would garble all other lines in place of naming that one.
+    let pieces = || head[start..end].utf8_chunks();
+    let letters = pieces().flat_map(|piece| piece.valid().chars()).filter(|letter| !letter.is_ascii()).count();
+    if letters >= pieces().filter(|piece| !piece.invalid().is_empty()).count() {
+        return encoding_rs::UTF_8;
+    }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(weighed, weighed.len() == head.len() && (head.len() as u64) < HEAD_BYTES);
-    detector.guess(None, Utf8Detection::Allow)
+    detector.feed(&head[..end], end == head.len());
+    // The detector weighs letters, and the bytes of £ and ¥ are letters elsewhere. A Western domain tells it of prices.
+    let is_price = |bytes: &[u8]| matches!(bytes, [0..=b'@', 0xa3 | 0xa5, b'0'..=b'9']);
+    detector.guess(head[..end].windows(3).any(is_price).then_some(b"uk"), Utf8Detection::Deny)
 }

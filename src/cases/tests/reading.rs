@@ -112,6 +112,22 @@ fn names_may_be_numbers() {
 }
 
 #[test]
+fn legacy_encodings_are_told_apart_and_a_bad_byte_in_utf8_is_named() {
+    use encoding_rs::{SHIFT_JIS, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
+    for (encoding, cells, expected) in [
+        (WINDOWS_1252, ["£100", "£250"], "100 250"),
+        (WINDOWS_1252, ["¥100", "¥250"], "100 250"),
+        (WINDOWS_1250, ["Łódź i Gdańsk", "Białystok i Częstochowa"], "'Łódź i Gdańsk' 'Białystok i Częstochowa'"),
+        (WINDOWS_1251, ["Москва", "Новосибирск"], "'Москва' 'Новосибирск'"),
+        (SHIFT_JIS, ["とうきょう", "おおさか"], "'とうきょう' 'おおさか'"),
+    ] {
+        let text = format!("x,y\n{}", format!("{},1\n{},2\n", cells[0], cells[1]).repeat(10));
+        assert_eq!(self::cells(&read(encoding.encode(&text).0).attributes.columns()[0].select(&[0, 1])), expected);
+    }
+    assert_mentions(&refusal(b"x,y\nZ\xc3\xbcrich,1\nK\xf6ln,2\nZ\xc3\xbcrich,3\n"), &["line 3", "not UTF-8"]);
+}
+
+#[test]
 fn a_legacy_encoding_is_found_after_a_long_ascii_start() {
     let mut bytes = format!("town,y\n{}", "Bonn,1\n".repeat(50_000)).into_bytes();
     bytes.extend(b"K\xf6ln,2\nD\xfcsseldorf,3\n");
