@@ -1,9 +1,14 @@
-//! Reading a whole text file.
+//! Input files: their names in messages, and the whole text of one.
 
 use std::io::Read;
 use std::path::Path;
 
 use crate::error::{Error, Result, refuse};
+
+/// What messages call a file of cases or queries.
+pub fn input_name(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
+}
 
 /// The text of a file in UTF-8 or, with a byte-order mark, UTF-16. `what` it should be is named if it is too large.
 pub fn read_text(path: &Path, what: &str, most_bytes: u64) -> Result<String> {

@@ -143,6 +143,9 @@ impl Column {
     }
 
     /// The given rows, in that order. Symbols that none of them has are forgotten.
+    ///
+    /// # Panics
+    /// If there is no such row.
     pub fn select(&self, rows: &[usize]) -> Column {
         let values = match &self.values {
             Values::Numbers(numbers) => Values::Numbers(rows.iter().map(|&row| numbers[row]).collect()),
@@ -176,7 +179,7 @@ impl Column {
     }
 
     /// Checks what the public fields cannot promise.
-    pub(super) fn check(&self, rows: usize) -> crate::Result<()> {
+    pub(crate) fn check(&self, rows: usize) -> crate::Result<()> {
         let name = quoted(&self.name);
         if self.rows() != rows {
             refuse!("column {name} has {} rows, but the first has {rows}", self.rows());

@@ -37,6 +37,7 @@ impl Column {
 impl Cases {
     /// The labels of a numeric target, on their grid.
     pub(crate) fn labels(&self) -> Result<Labels> {
+        self.check()?;
         Labels::new(&self.target.name, self.target.numeric_labels()?)
     }
 }
@@ -46,7 +47,7 @@ impl Labels {
     pub fn new(name: &str, labels: &[f64]) -> Result<Labels> {
         let name = quoted(name);
         if labels.len() < 2 {
-            refuse!("at least 2 cases are needed to compare labels, and there is only {}; add cases", labels.len());
+            refuse!("at least 2 cases are needed to compare labels, not {}; add cases", labels.len());
         }
         let mut distinct = labels.to_vec();
         distinct.sort_by(f64::total_cmp);

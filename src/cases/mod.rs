@@ -62,6 +62,13 @@ impl Cases {
 
     /// Like [`Cases::new`], with a column that names the cases.
     pub fn with_ids(attributes: Table, target: Column, ids: Column) -> Result<Cases> {
+        let cases = Cases { attributes, target, ids };
+        cases.check().map(|()| cases)
+    }
+
+    /// Checks what the public fields cannot promise.
+    pub(crate) fn check(&self) -> Result<()> {
+        let Cases { attributes, target, ids } = self;
         let (rows, name) = (attributes.rows(), quoted(&target.name));
         if rows > MAX_CASES {
             refuse!("there are {rows} cases, and the limit is {MAX_CASES}; use a sample");
@@ -74,7 +81,7 @@ impl Cases {
         if attributes.columns().iter().any(|column| column.name == target.name) {
             refuse!("the target and an attribute are both named {name}; rename one");
         }
-        Ok(Cases { attributes, target, ids })
+        Ok(())
     }
 
     /// The number of cases.
@@ -83,6 +90,9 @@ impl Cases {
     }
 
     /// The given cases, in that order, with no trace of the others.
+    ///
+    /// # Panics
+    /// If there is no such row.
     pub fn select(&self, rows: &[usize]) -> Cases {
         Cases { attributes: self.attributes.select(rows), target: self.target.select(rows), ids: self.ids.select(rows) }
     }

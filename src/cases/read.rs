@@ -36,7 +36,11 @@ pub struct DryRun {
 
 /// Reads cases from CSV, its dialects or ARFF. The path `-` is standard input.
 pub fn read_cases(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Reading> {
-    read_source(Source::open(path.as_ref())?, options)
+    let path = path.as_ref();
+    if is_nested_file(path) {
+        refuse!("{}: this name is that of nested cases, which can only be classified; give a table", path.display());
+    }
+    read_source(Source::open(path)?, options)
 }
 
 /// Reads cases for a classifier: nested ones from a `.jsonl` file, or else a table whose target is read as classes.

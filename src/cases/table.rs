@@ -68,6 +68,9 @@ impl Table {
     }
 
     /// The given rows, in that order.
+    ///
+    /// # Panics
+    /// If there is no such row.
     pub fn select(&self, rows: &[usize]) -> Table {
         let columns = self.columns.iter().map(|column| column.select(rows)).collect();
         Table { columns, missing: self.missing.clone(), decimal_comma: self.decimal_comma, layout: self.layout.clone() }

@@ -12,6 +12,7 @@ use super::input::{QueryArgs, batches};
 use super::regression::{confidence, refuse_confidence};
 use crate::cases::{Column, Queries, QueryReader};
 use crate::error::refuse;
+use crate::input::input_name;
 use crate::lid::Classifier;
 use crate::model::{Model, Regressor};
 use crate::output::OutputFile;
@@ -132,7 +133,11 @@ impl ExplainArgs {
             first += count as u64;
         }
         let Some(row) = self.row else { return Ok(()) };
-        refuse!("{}: there is no query {row}, only {}; give another --row", self.queries.queries.display(), first - 1)
+        refuse!(
+            "{}: there is no query {row}, only {}; give another --row",
+            input_name(&self.queries.queries),
+            first - 1
+        )
     }
 
     fn write(

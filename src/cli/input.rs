@@ -10,6 +10,7 @@ use crate::cases::{
     self, Cases, ClassifiedCases, DateOrder, Decimal, Dialect, LabelKind, Problems, Queries, QueryOptions, QueryReader,
     ReadOptions, Reading, Separator, Table, Values,
 };
+use crate::input::input_name;
 use crate::{Error, Result};
 
 /// A file of cases.
@@ -183,7 +184,7 @@ impl DataArgs {
 
     /// For `map_err`: blames the file for what is wrong with its cases.
     pub fn at_file(&self) -> impl Fn(Error) -> Error {
-        |error| error.at(self.data.display())
+        |error| error.at(input_name(&self.data))
     }
 }
 
@@ -215,7 +216,7 @@ impl QueryArgs {
 
     /// For `map_err`: blames the file for what is wrong with its queries.
     pub fn at_file(&self) -> impl Fn(Error) -> Error {
-        |error| error.at(self.queries.display())
+        |error| error.at(input_name(&self.queries))
     }
 }
 

@@ -130,6 +130,8 @@ impl CaseBase {
         if target.rows() != problems.rows() || ids.rows() != problems.rows() {
             refuse!("there are {} cases, {} classes and {} names", problems.rows(), target.rows(), ids.rows());
         }
+        target.check(problems.rows())?;
+        ids.check(problems.rows())?;
         let feature = feature_of(target, None);
         let Coded { codes: labels, numbers, .. } = Coded::new(target, None, &feature);
         if let Some(row) = labels.iter().position(|&label| label == UNKNOWN) {

@@ -46,7 +46,7 @@ impl<Name: Into<String>> FromIterator<(Name, LocalFile)> for MeasureFile {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LocalFile {
-    /// Its weight, before division by the sum of all.
+    /// Its weight, before division by the sum of all. With the default of 0 it does not count.
     pub weight: f64,
     /// The local similarity as a function of the case's position minus the query's.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -84,12 +84,34 @@ pub(crate) fn unseal<T: Serialize + DeserializeOwned>(json: &str, what: &str) ->
     Ok(envelope.content)
 }
 
+impl Regressor {
+    fn write(&self, out: impl Write) -> std::io::Result<()> {
+        seal(&Content::<_, ()>::Regression(self.stored()), out)
+    }
+
+    /// Like [`Model::save`].
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        OutputFile::create(path, &[])?.save(|file| self.write(file))
+    }
+}
+
+impl Classifier {
+    fn write(&self, out: impl Write) -> std::io::Result<()> {
+        seal(&Content::<(), _>::Classification(self), out)
+    }
+
+    /// Like [`Model::save`].
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        OutputFile::create(path, &[])?.save(|file| self.write(file))
+    }
+}
+
 impl Model {
     /// Writes the model as JSON. The same training gives the same bytes.
     pub fn write(&self, out: impl Write) -> std::io::Result<()> {
         match self {
-            Model::Regression(regressor) => seal(&Content::<_, ()>::Regression(regressor.stored()), out),
-            Model::Classification(classifier) => seal(&Content::<(), _>::Classification(classifier), out),
+            Model::Regression(regressor) => regressor.write(out),
+            Model::Classification(classifier) => classifier.write(out),
         }
     }
 

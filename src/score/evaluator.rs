@@ -152,6 +152,11 @@ impl Evaluator {
 
     /// The result for a ready matrix of similarities, which `cells` gives row by row, with the query as the row.
     pub fn score_matrix(&self, cells: impl IntoIterator<Item = Result<f64>>, progress: &Progress) -> Result<Scores> {
+        if self.settings.errors.contains(&ErrorFunction::WeightedLoo) {
+            refuse!(
+                "of a matrix only the bins are kept, and weighted-loo needs the similarities; leave that error out"
+            );
+        }
         let (problem, measure) = supplied_matrix(self.labels.clone(), self.settings.bins.clone(), cells)?;
         let Loaded { problem, mut scorer, .. } = self.load(problem, 1)?;
         progress.expect(problem.pairs());
@@ -176,6 +181,40 @@ impl Evaluator {
             profile: summary.profile(problem),
             boundary: errors.contains(&ErrorFunction::B2p).then(|| summary.boundary(problem)),
             cases: per_case.then(|| CpuScorer::new(problem.clone()).per_case(measure, summary, &self.cases.ids)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{RegressionSettings, Regressor};
+    use crate::score::SimilarityMatrix;
+    use crate::score::samples::Recipe;
+
+    #[test]
+    fn a_matrix_scores_like_its_measure_or_is_refused() {
+        let (cases, backend, progress) =
+            (Recipe::continuous(40, 2).labelled(1), Backend::default(), Progress::default());
+        let matrix = SimilarityMatrix::new(&cases.attributes, &MeasureSource::Uniform, &backend);
+        let cells = matrix.unwrap().to_vec(&progress).unwrap();
+        let evaluator =
+            |errors| Evaluator::new(cases.clone(), ScoreSettings { errors, ..Default::default() }, &backend);
+        let of_matrix = |errors| evaluator(errors)?.score_matrix(cells.iter().copied().map(Ok), &progress);
+        let direct = evaluator(ErrorFunction::CCBI.to_vec()).unwrap().score(&[MeasureSource::Uniform], &progress);
+        assert_eq!(direct.unwrap(), [of_matrix(ErrorFunction::CCBI.to_vec()).unwrap()]);
+        assert!(of_matrix(vec![ErrorFunction::WeightedLoo]).unwrap_err().to_string().contains("leave that error out"));
+    }
+
+    #[test]
+    fn cases_whose_parts_were_changed_apart_are_refused() {
+        let (whole, backend) = (Recipe::continuous(40, 2).labelled(1), Backend::default());
+        let few = whole.select(&(0..20).collect::<Vec<_>>());
+        for cases in [Cases { attributes: few.attributes, ..whole.clone() }, Cases { target: few.target, ..whole }] {
+            let trained = Regressor::train(&cases, &RegressionSettings::default(), &backend, &Progress::default());
+            for refusal in [trained.err(), Evaluator::new(cases, ScoreSettings::default(), &backend).err()] {
+                assert!(refusal.unwrap().to_string().contains("column 'y' has"));
+            }
         }
     }
 }

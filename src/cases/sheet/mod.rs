@@ -21,6 +21,7 @@ use record::{Record, Syntax};
 use super::findings::Findings;
 use super::{Dialect, Names, Separator};
 use crate::error::{Error, Result, refuse};
+use crate::input::input_name;
 use crate::limits::{MAX_CASES, MAX_CELLS, MAX_COLUMNS, MAX_TEXT_BYTES};
 use crate::output::{counted, listed, quoted};
 
@@ -41,9 +42,9 @@ impl<'a> Source<'a> {
     /// Opens a file, or standard input for `-`.
     pub fn open(path: &Path) -> Result<Source<'static>> {
         if path == Path::new("-") {
-            return Ok(Source::new(io::stdin(), "standard input"));
+            return Ok(Source::new(io::stdin(), &input_name(path)));
         }
-        Ok(Source::new(File::open(path).map_err(Error::io(path))?, &path.display().to_string()))
+        Ok(Source::new(File::open(path).map_err(Error::io(path))?, &input_name(path)))
     }
 }
 

@@ -68,6 +68,7 @@ impl<'a> Training<'a> {
     /// Checks the cases and settings, and prepares the searches.
     pub fn new(cases: &'a Cases, settings: &RegressionSettings, backend: &Backend) -> Result<Training<'a>> {
         settings.check()?;
+        cases.check()?;
         let labels = working_labels(cases, settings.log_target)?;
         Labels::new(&cases.target.name, &labels)?;
         let plan = Plan::new(&cases.attributes, settings)?;
