@@ -1,6 +1,6 @@
 """Arrays and frames as columns of numbers or symbols."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,7 +14,8 @@ Symbolic: TypeAlias = Collection[str | int] | None
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"date", "datetime", "datetime64"}
-_DAY = pd.Timedelta(days=1)
+DAY = pd.Timedelta(days=1)
+EPOCH = pd.Timestamp("1970-01-01", tz="UTC")
 
 
 class Column(NamedTuple):
@@ -40,6 +41,8 @@ def as_rows(X: Data) -> Rows:
         return X
     if isinstance(X, np.ma.MaskedArray):
         return pd.DataFrame(X)
+    if isinstance(X, list | tuple | pd.Series) and isinstance(next(iter(X), None), Mapping):
+        raise ValueError("X holds dictionaries, and a table is needed here; make one with pandas.json_normalize")
     # NumPy would turn the numbers of a list into text if there is any text beside them.
     rows: Rows = check_array(X, dtype=object if isinstance(X, list | tuple) else None, ensure_all_finite=False)
     return rows
@@ -85,10 +88,10 @@ def _column(name: str, cells: Any) -> Column:
     if content in _NUMBERS:
         return Column(name, pd.Series(cells).to_numpy(np.float64, na_value=np.nan))
     if content in _DATES:
-        since = pd.to_datetime(pd.Series(cells), utc=True) - pd.Timestamp("1970-01-01", tz="UTC")
-        return Column(name, (since / _DAY).to_numpy(np.float64), dates=True)
+        since = pd.to_datetime(pd.Series(cells), utc=True) - EPOCH
+        return Column(name, (since / DAY).to_numpy(np.float64), dates=True)
     if content in ("timedelta", "timedelta64"):
-        return Column(name, (pd.to_timedelta(pd.Series(cells)) / _DAY).to_numpy(np.float64))
+        return Column(name, (pd.to_timedelta(pd.Series(cells)) / DAY).to_numpy(np.float64))
     return symbols(name, cells)
 
 

@@ -1,16 +1,20 @@
 """Dictionaries as nested cases."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence, Set
-from typing import Any, NamedTuple, TypeAlias, TypeGuard
+import math
+from collections.abc import Iterable, Mapping, Set
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import check_consistent_length
 
-from ._columns import Column, Symbolic, listed, numbered
+from ._columns import DAY, EPOCH, Column, Symbolic, listed, numbered, symbol
 
-Records: TypeAlias = Sequence[Mapping[str, Any]]
+Record: TypeAlias = Mapping[Any, Any]
+Records: TypeAlias = Iterable[Record]
 
 
 class NestedCases(NamedTuple):
@@ -20,40 +24,74 @@ class NestedCases(NamedTuple):
     ids: Column
 
 
-def are_records(X: object) -> TypeGuard[Records]:
-    return isinstance(X, list | tuple) and bool(X) and all(isinstance(case, Mapping) for case in X)
+def is_nested(X: object) -> bool:
+    """Whether it is a sequence of dictionaries, or a frame with dictionaries or collections in its cells."""
+    if isinstance(X, pd.DataFrame):
+        columns = (X.iloc[:, place] for place, dtype in enumerate(X.dtypes) if dtype == np.dtype(object))
+        return any(issubclass(kind, Mapping | Set | list) for cells in columns for kind in set(map(type, cells)))
+    is_sequence = isinstance(X, list | tuple) or (getattr(X, "ndim", None) == 1 and getattr(X, "dtype", None) == "O")
+    return is_sequence and isinstance(X, Iterable) and any(isinstance(case, Mapping) for case in X)
 
 
-def _plain(value: object) -> object:
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
+def _of_row(row: Record) -> Record:
+    """A name such as `box.kg` is a path, as in `json_normalize`. Each cell joins the set at its first key."""
+    record: dict[str, list[object]] = {}
+    for name, value in row.items():
+        first, *rest = str(name).split(".")
+        for key in reversed(rest):
+            value = {key: value}
+        record.setdefault(first, []).append(value)
+    return record
+
+
+def _records(X: Any) -> list[dict[str, object]]:
+    if not isinstance(X, pd.DataFrame) and not is_nested(X):
+        raise ValueError("this model has nested cases, so X must be a list of dictionaries, or a frame")
+    records = []
+    for row, case in enumerate(map(_of_row, X.to_dict("records")) if isinstance(X, pd.DataFrame) else X):
+        try:
+            if not isinstance(case, Mapping):
+                raise ValueError("this is not a dictionary; give {} for a case of which nothing is known")
+            records.append({str(key): _plain(value) for key, value in case.items()})
+        except ValueError as cause:
+            raise ValueError(f"row {row} of X: {cause}") from None
+    return records
+
+
+def _plain(value: Any) -> object:
+    """What JSON can hold, by the rules for the cells of a table."""
     if isinstance(value, Mapping):
         return {str(key): _plain(member) for key, member in value.items()}
     if isinstance(value, Set):
         # A set's order changes from run to run, and the model's bytes must not.
         return sorted(map(_plain, value), key=repr)
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | np.ndarray):
         return [_plain(member) for member in value]
-    return None if value is pd.NA or value != value else value
+    if isinstance(value, str | bool | int):
+        return value
+    if pd.isna(value):
+        return None
+    if isinstance(value, date | np.datetime64):
+        return (pd.to_datetime(value, utc=True) - EPOCH) / DAY
+    if isinstance(value, timedelta | np.timedelta64):
+        return pd.Timedelta(value) / DAY
+    if isinstance(value, float | np.floating | Decimal):
+        if math.isinf(value):
+            raise ValueError("it has an infinite value; make it finite or missing")
+        return float(value)
+    return value.item() if isinstance(value, np.integer | np.bool_) else symbol(value)
 
 
-def _lines(records: Iterable[Mapping[Any, Any]]) -> str:
-    return "\n".join(json.dumps(_plain(record), allow_nan=False) for record in records)
-
-
-def nested_cases(records: Records, target: Column, symbolic: Symbolic) -> NestedCases:
+def nested_cases(X: object, target: Column, symbolic: Symbolic) -> NestedCases:
     """Cases that are named by their place from 0."""
+    records = _records(X)
     check_consistent_length(records, target.values)
     while any(target.name in record for record in records):
         target = target._replace(name=f"{target.name}_")
     # The reader wants a class on each line; the real ones come beside the text.
-    lines = _lines({**record, target.name: True} for record in records)
+    lines = "\n".join(json.dumps(record | {target.name: True}) for record in records)
     return NestedCases(lines, [str(path) for path in listed(symbolic)], target, numbered(len(records)))
 
 
 def nested_queries(X: object) -> str:
-    if isinstance(X, pd.DataFrame):
-        return _lines(X.to_dict("records"))
-    if not are_records(X):
-        raise ValueError("this model has nested cases, so X must be a list of dictionaries, or a frame")
-    return _lines(X)
+    return "\n".join(map(json.dumps, _records(X)))

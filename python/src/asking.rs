@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 use std::io::Cursor;
+use std::sync::mpsc::Sender;
 
-use casebound::cases::{Problems, ProblemsRef, QueryOptions, QueryReader, Table};
+use casebound::cases::{ProblemsRef, QueryOptions, QueryReader, Table};
 use casebound::lid::{Answer, Classifier};
 use casebound::model::{Model, Regressor};
 use casebound::report::{Document, explain_class, explain_interval};
@@ -17,8 +18,8 @@ const EXPLAINED_AT_ONCE: usize = 256;
 
 pub enum Queries {
     Table(Table),
-    /// Nested queries, as JSON Lines.
-    Lines(String),
+    /// Nested queries as JSON Lines, and where to leave what the reader notes about them.
+    Lines(String, Sender<String>),
 }
 
 /// JSON, text and HTML.
@@ -57,21 +58,23 @@ fn in_classified_parts(
     progress: &Progress,
     mut each: impl FnMut(ProblemsRef, usize) -> Result<()>,
 ) -> Result<()> {
-    let lines = match queries {
-        Queries::Lines(lines) => lines,
+    let (lines, notes) = match queries {
+        Queries::Lines(lines, notes) => (lines, notes),
         Queries::Table(table) => {
             let at_once = PAIRS_AT_ONCE.div_ceil(model.cases().rows());
             return in_parts(&table, at_once, progress, |part| each(part.into(), part.rows()));
         }
     };
     progress.expect(lines.lines().count() as u64);
-    QueryReader::<Problems>::new_like(Cursor::new(lines), "X", model.cases(), &QueryOptions::default())?.try_for_each(
-        |batch| {
-            let batch = batch?;
-            each((&batch.attributes).into(), batch.ids.rows())?;
-            progress.advance(batch.ids.rows() as u64)
-        },
-    )
+    let mut reader = QueryReader::new_like(Cursor::new(lines), "X", model.cases(), &QueryOptions::default())?;
+    for batch in reader.by_ref() {
+        let batch = batch?;
+        each((&batch.attributes).into(), batch.ids.rows())?;
+        progress.advance(batch.ids.rows() as u64)?;
+    }
+    // Nobody listens after Ctrl-C.
+    reader.take_notes().into_iter().for_each(|note| drop(notes.send(note)));
+    Ok(())
 }
 
 /// The points, the ends by query, end and level, and whether each query lies outside the cases.

@@ -1,5 +1,7 @@
 //! Cases and queries from NumPy's arrays. They are copied, so Python may change its own while a job runs.
 
+use std::sync::mpsc::Sender;
+
 use casebound::cases::{
     Cases, ClassifiedCases, Column, MISSING_SYMBOL, Notation, ReadOptions, Symbols, Table, Values,
     read_nested_cases_from,
@@ -83,10 +85,10 @@ pub enum PyQueries<'py> {
 }
 
 impl PyQueries<'_> {
-    pub fn read(self) -> PyResult<Queries> {
+    pub fn read(self, notes: Sender<String>) -> PyResult<Queries> {
         Ok(match self {
             PyQueries::Table(columns) => Queries::Table(table(columns)?),
-            PyQueries::Lines(lines) => Queries::Lines(lines),
+            PyQueries::Lines(lines) => Queries::Lines(lines, notes),
         })
     }
 }

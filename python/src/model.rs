@@ -13,16 +13,32 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use serde_json::json;
 
-use crate::asking::{self, Report};
+use crate::asking::{self, Queries, Report};
 use crate::columns::{PyCases, PyClassifiedCases, PyColumn, PyQueries, table};
 use crate::errors::exception;
-use crate::runner::{PyBackend, Runner, warn_of_notes};
+use crate::runner::{PyBackend, Runner, warn};
 use crate::values::{parse, text};
 
 type Flat<'py, T> = Bound<'py, PyArray1<T>>;
 
 #[pyclass(frozen, module = "casebound._core")]
 pub struct Model(Arc<model::Model>);
+
+impl Model {
+    /// Runs a job on queries of either shape, and warns of what was noted in reading them.
+    fn ask<T: Send + 'static>(
+        &self,
+        py: Python,
+        queries: PyQueries,
+        runner: &Runner,
+        job: impl FnOnce(&model::Model, Queries, &Progress) -> casebound::Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let (sender, notes) = std::sync::mpsc::channel();
+        let (model, queries) = (self.0.clone(), queries.read(sender)?);
+        let result = runner.run(py, move |progress| job(&model, queries, progress))?;
+        warn(py, notes.try_iter()).map(|()| result)
+    }
+}
 
 #[pymethods]
 impl Model {
@@ -70,7 +86,7 @@ impl Model {
         let (progress, used) = (limit.map_or_else(Progress::default, Progress::with_time_limit), backend.clone());
         let regressor =
             runner.run_with(py, progress, move |progress| Regressor::train(&cases, &settings, &used, progress))?;
-        warn_of_notes(py, &backend)?;
+        warn(py, backend.take_notes())?;
         Ok(Model(model::Model::Regression(regressor).into()))
     }
 
@@ -133,8 +149,11 @@ impl Model {
         classes: Vec<String>,
         runner: &Runner,
     ) -> PyResult<Flat<'py, isize>> {
-        let (model, queries) = (self.0.clone(), queries.read()?);
-        Ok(runner.run(py, move |progress| asking::classes(&model, queries, &classes, progress))?.into_pyarray(py))
+        Ok(self
+            .ask(py, queries, runner, move |model, queries, progress| {
+                asking::classes(model, queries, &classes, progress)
+            })?
+            .into_pyarray(py))
     }
 
     fn probabilities<'py>(
@@ -144,12 +163,14 @@ impl Model {
         classes: Vec<String>,
         runner: &Runner,
     ) -> PyResult<Flat<'py, f64>> {
-        let (model, queries) = (self.0.clone(), queries.read()?);
-        Ok(runner.run(py, move |progress| asking::probabilities(&model, queries, &classes, progress))?.into_pyarray(py))
+        Ok(self
+            .ask(py, queries, runner, move |model, queries, progress| {
+                asking::probabilities(model, queries, &classes, progress)
+            })?
+            .into_pyarray(py))
     }
 
     fn explain(&self, py: Python, queries: PyQueries, level: Option<f64>, runner: &Runner) -> PyResult<Vec<Report>> {
-        let (model, queries) = (self.0.clone(), queries.read()?);
-        runner.run(py, move |progress| asking::explain(&model, queries, level, progress))
+        self.ask(py, queries, runner, move |model, queries, progress| asking::explain(model, queries, level, progress))
     }
 }

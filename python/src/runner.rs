@@ -120,7 +120,7 @@ impl PyBackend<'_> {
 }
 
 /// Warns of what happened on the way, such as that the GPU failed and the CPU took over.
-pub fn warn_of_notes(py: Python, backend: &Backend) -> PyResult<()> {
+pub fn warn(py: Python, notes: impl IntoIterator<Item = String>) -> PyResult<()> {
     let category = py.get_type::<PyRuntimeWarning>();
-    backend.take_notes().into_iter().try_for_each(|note| PyErr::warn(py, &category, &CString::new(note)?, 2))
+    notes.into_iter().try_for_each(|note| PyErr::warn(py, &category, &CString::new(note)?, 2))
 }

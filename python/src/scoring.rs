@@ -10,7 +10,7 @@ use pyo3::types::{PyDict, PyString};
 
 use crate::columns::{PyCases, PyColumn, table};
 use crate::errors::exception;
-use crate::runner::{PyBackend, Runner, warn_of_notes};
+use crate::runner::{PyBackend, Runner, warn};
 use crate::values::parse;
 
 /// The name of a baseline, or a measure as its file has it.
@@ -65,7 +65,7 @@ impl Scorer {
         let scores = runner.run(py, move |progress| {
             evaluator.lock().unwrap_or_else(PoisonError::into_inner).score(&sources, progress)
         })?;
-        warn_of_notes(py, &self.backend)?;
+        warn(py, self.backend.take_notes())?;
         by_name(py, &scores)
     }
 }
@@ -100,6 +100,6 @@ pub fn similarity<'py>(
     let (cases, source, backend) = (table(cases)?, source(measure, "the measure")?, backend.read()?);
     let used = backend.clone();
     let cells = runner.run(py, move |progress| SimilarityMatrix::new(&cases, &source, &used)?.to_vec(progress))?;
-    warn_of_notes(py, &backend)?;
+    warn(py, backend.take_notes())?;
     Ok(cells.into_pyarray(py))
 }

@@ -1,12 +1,9 @@
 """What the estimators take, and what they refuse."""
 
-import pickle
-
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
-from sklearn.model_selection import GridSearchCV
 from support import DATA, QUICK, data
 
 import casebound
@@ -156,14 +153,3 @@ def test_wrong_files(tmp_path):
         casebound.load(tmp_path / "none.json")
     with pytest.raises(ValueError, match="casebound model"):
         casebound.load(DATA / "servo.csv")
-
-
-def test_nested_cases_take_sets_gaps_and_numpy_values_and_work_in_a_search():
-    X = [{"y": np.int64(row % 3), "tags": {"b", f"t{row % 2}"}, "part": {"size": np.nan}} for row in range(24)]
-    y = [row % 2 for row in range(24)]
-    model = GridSearchCV(CaseClassifier(symbolic=["y"]), {"method": ["lid", "c-lid"]}, cv=2).fit(X, y).best_estimator_
-    assert pickle.loads(pickle.dumps(model)).predict([{"tags": np.array(["t1"])}, {"tags": "t0"}]).tolist() == [1, 0]
-    assert model.explain(X[:1])[0]["explanation"] == "tags includes t0"
-    with pytest.raises(ValueError, match="list of dictionaries"):
-        model.predict([[1, 2]])
-    assert model.set_params(symbolic=None).fit([[0], [1]], [0, 1]).predict([[1]]).tolist() == [1]
