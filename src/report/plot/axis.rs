@@ -111,7 +111,7 @@ impl Axis {
 fn tick_text(value: f64) -> String {
     match value.abs() {
         size if size < 1e-14 => "0".into(),
-        size if !(1e-4..1e9).contains(&size) => number(value).replace(".000e", "e"),
+        size if !(1e-4..1e12).contains(&size) => number(value).replace(".000e", "e"),
         size if size >= 1e4 && value.fract() == 0.0 => {
             format!("{}{}", if value < 0.0 { "-" } else { "" }, count(size as u64))
         }
@@ -162,5 +162,16 @@ impl Ranged for Ruler {
 impl ValueFormatter<f64> for Ruler {
     fn format_ext(&self, value: &f64) -> String {
         self.ticks.iter().find(|tick| tick.0 == *value).map(|tick| tick.1.clone()).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::tick_text;
+
+    #[test]
+    fn ticks_of_every_size_are_easy_to_read() {
+        let ticks = [0.1 + 0.2, 2500.0, -2e4, 1.15e10, 2e13, 1e-5].map(tick_text);
+        assert_eq!(ticks, ["0.3", "2500", "-20,000", "11,500,000,000", "2e13", "1e-5"]);
     }
 }
