@@ -10,13 +10,14 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let is_harmless = |text: &str| !text.contains(|letter: char| letter.is_control() && letter != '\n');
     let cases = match read_cases_from(bytes, "cases", &ReadOptions::default()) {
         Ok(reading) => {
-            assert!(is_harmless(&reading.notes.concat()));
+            assert!(is_harmless(&reading.notes.concat()) && is_harmless(&reading.cases.describe()));
             reading.cases
         }
         Err(error) => return assert!(is_harmless(&error.to_string())),
     };
     let stored = serde_json::to_string(&cases).unwrap();
     assert_eq!(serde_json::from_str::<Cases>(&stored).unwrap(), cases);
+    assert_eq!(cases.attributes.arranged_like(&cases.attributes).unwrap().columns(), cases.attributes.columns());
 
     for queries in [bytes, &bytes[bytes.len() / 2..]] {
         let reader =

@@ -81,7 +81,7 @@ impl Table {
     /// These rows as queries for `model`: its columns, found by name, in its order, types and spelling.
     ///
     /// Numbers become symbols where the model has symbols, and text is parsed where it has numbers or dates.
-    pub(crate) fn arranged_like(&self, model: &Table) -> Result<Table> {
+    pub fn arranged_like(&self, model: &Table) -> Result<Table> {
         let patterns: Vec<_> = model.columns().iter().map(|column| Pattern::of(column, None)).collect();
         let found = find_columns(&patterns, &self.names())?;
         let (missing, mut findings) = (Missing::new(&model.missing, &[]), Findings::default());

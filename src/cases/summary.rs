@@ -5,14 +5,14 @@ use crate::output::{counted, listed, quoted, terminal_text};
 
 impl Cases {
     /// A few lines, safe on a terminal, that name the target and the attributes of each type.
-    pub(crate) fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         describe(&self.target, self.attributes.columns().iter())
     }
 }
 
 impl ClassifiedCases {
     /// Like [`Cases::describe`].
-    pub(crate) fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         describe(&self.target, self.problems.borrowed().features().into_iter().map(|(column, _)| column))
     }
 }
