@@ -45,23 +45,25 @@ def _of_row(row: Record) -> Record:
 
 
 def _records(X: Any) -> list[dict[str, object]]:
-    if not isinstance(X, pd.DataFrame) and not is_nested(X):
-        raise ValueError("this model has nested cases, so X must be a list of dictionaries, or a frame")
     records = []
     for row, case in enumerate(map(_of_row, X.to_dict("records")) if isinstance(X, pd.DataFrame) else X):
         try:
             if not isinstance(case, Mapping):
                 raise ValueError("this is not a dictionary; give {} for a case of which nothing is known")
-            records.append({str(key): _plain(value) for key, value in case.items()})
+            records.append(_plain_record(case))
         except ValueError as cause:
             raise ValueError(f"row {row} of X: {cause}") from None
     return records
 
 
+def _plain_record(record: Record) -> dict[str, object]:
+    return {str(key): _plain(value) for key, value in record.items()}
+
+
 def _plain(value: Any) -> object:
     """What JSON can hold, by the rules for the cells of a table."""
     if isinstance(value, Mapping):
-        return {str(key): _plain(member) for key, member in value.items()}
+        return _plain_record(value)
     if isinstance(value, Set):
         # A set's order changes from run to run, and the model's bytes must not.
         return sorted(map(_plain, value), key=repr)
@@ -94,4 +96,6 @@ def nested_cases(X: object, target: Column, symbolic: Symbolic) -> NestedCases:
 
 
 def nested_queries(X: object) -> str:
+    if not isinstance(X, pd.DataFrame) and not is_nested(X):
+        raise ValueError("this model has nested cases, so X must be a list of dictionaries, or a frame")
     return "\n".join(map(json.dumps, _records(X)))

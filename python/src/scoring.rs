@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use casebound::measure::MeasureSource;
-use casebound::score::{Backend, Bins, ErrorFunction, ErrorValue, Evaluator, ScoreSettings, Scores, SimilarityMatrix};
+use casebound::score::{Backend, ErrorValue, Evaluator, ScoreSettings, Scores, SimilarityMatrix};
 use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
@@ -38,11 +38,12 @@ impl Scorer {
         backend: PyBackend,
         expected_batches: usize,
     ) -> PyResult<Scorer> {
+        let defaults = ScoreSettings::default();
         let settings = ScoreSettings {
-            errors: parse::<Option<_>>(errors, "errors")?.unwrap_or_else(|| ErrorFunction::CCBI.to_vec()),
-            bins: parse::<Option<Bins>>(bins, "bins")?.unwrap_or_default(),
-            per_case: false,
+            errors: parse::<Option<_>>(errors, "errors")?.unwrap_or(defaults.errors),
+            bins: parse::<Option<_>>(bins, "bins")?.unwrap_or(defaults.bins),
             expected_batches,
+            ..defaults
         };
         let backend = backend.read()?;
         let evaluator = Evaluator::new(cases.read()?, settings, &backend).map_err(exception)?;

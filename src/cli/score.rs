@@ -1,5 +1,6 @@
 //! `casebound score`: every error of each of some measures, or of a ready matrix.
 
+use std::iter::once;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -61,8 +62,11 @@ impl ScoreArgs {
                 if self.json {
                     return bar.suspend(|| print_json(&scores));
                 }
-                let [header, row] = errors_table(rows.len().max(1), &scores);
-                rows.extend(rows.is_empty().then_some(header).into_iter().chain([row.clone()]));
+                if rows.is_empty() {
+                    rows.push(errors_header(&scores));
+                }
+                let row = errors_row(rows.len(), &scores);
+                rows.push(row.clone());
                 let Some(shares) = &scores.cases else { return Ok(()) };
                 let totals = table("", ">", &[rows[0].clone(), row]);
                 bar.suspend(|| print(format_args!("{totals}\n{}\n", shares_table(&id_name, &target, shares))))
@@ -80,22 +84,26 @@ impl ScoreArgs {
     }
 
     fn settings(&self) -> ScoreSettings {
+        let defaults = ScoreSettings::default();
         ScoreSettings {
-            errors: if self.only.is_empty() { ErrorFunction::CCBI.to_vec() } else { self.only.clone() },
-            bins: self.bins.bins().unwrap_or_default(),
+            errors: if self.only.is_empty() { defaults.errors } else { self.only.clone() },
+            bins: self.bins.bins().unwrap_or(defaults.bins),
             per_case: self.per_case,
-            expected_batches: 1,
+            ..defaults
         }
     }
 }
 
-/// A header, and the row of the measure with this number.
-fn errors_table(number: usize, scores: &Scores) -> [Vec<String>; 2] {
-    let cells = scores.errors.iter().map(|(error, value)| match value {
-        ErrorValue::Real(real) => (error.to_string(), format!("{real:.6}")),
-        ErrorValue::Count(count) => (error.to_string(), count.to_string()),
+fn errors_header(scores: &Scores) -> Vec<String> {
+    once("measure".to_owned()).chain(scores.errors.keys().map(ErrorFunction::to_string)).collect()
+}
+
+fn errors_row(number: usize, scores: &Scores) -> Vec<String> {
+    let cells = scores.errors.values().map(|value| match value {
+        ErrorValue::Real(real) => format!("{real:.6}"),
+        ErrorValue::Count(count) => count.to_string(),
     });
-    <(Vec<_>, Vec<_>)>::from_iter([("measure".to_owned(), number.to_string())].into_iter().chain(cells)).into()
+    once(number.to_string()).chain(cells).collect()
 }
 
 fn shares_table(id_name: &str, target: &Column, shares: &[CaseShare]) -> String {

@@ -63,7 +63,7 @@ impl Origin<'_> {
         let place = |error: Error, index: usize| {
             let error =
                 if self.measures > 1 { error.at(format!("measure {} of {}", index + 1, self.measures)) } else { error };
-            self.file.into_iter().fold(error, |error, file| error.at(file.display()))
+            if let Some(file) = self.file { error.at(file.display()) } else { error }
         };
         results.into_iter().zip(first..).map(|(result, index)| result.map_err(|error| place(error, index))).collect()
     }

@@ -49,14 +49,14 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Displays the variants of plain enums under the names that they have in files and options.
+/// Displays the variants of a plain enum under the names that they have in files and options.
 macro_rules! display_as_serialised {
-    ($($name:ty),*) => {$(
+    ($name:ty) => {
         impl std::fmt::Display for $name {
             fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
                 serde::Serialize::serialize(self, out)
             }
         }
-    )*};
+    };
 }
 pub(crate) use display_as_serialised;

@@ -93,7 +93,7 @@ impl Run {
         Arc::new(self.whole.sample(size, |choices| random.random_range(0..choices)))
     }
 
-    /// Margins one generation. The backend is chosen for `evaluations` measures in all.
+    /// Scores one generation. The backend is chosen for `evaluations` measures in all.
     pub fn advance(
         &mut self,
         parents: &Population,

@@ -58,7 +58,9 @@ impl std::fmt::Display for Plan {
     }
 }
 
-/// The hardware of a run, which by default is chosen for each job. Its clones share one device, which is opened when it is first needed.
+/// The hardware of a run, which by default is chosen for each job.
+///
+/// Its clones share one device, which is opened when it is first needed.
 #[derive(Clone, Debug, Default)]
 pub struct Backend {
     choice: BackendChoice,
