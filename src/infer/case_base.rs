@@ -13,7 +13,7 @@ pub struct CaseBase {
     pub table: Arc<Table>,
     pub adaptation: Option<Arc<Adaptation>>,
     pub measure: Measure,
-    pub fixed: FixedMeasure,
+    pub fixed: Arc<FixedMeasure>,
     /// Its labels are the residuals: the working labels, less the adaptation's value if there is one.
     pub problem: Arc<Problem>,
     pub scorer: CpuScorer,
@@ -30,7 +30,7 @@ impl CaseBase {
         let measure = measure.bind(&table)?;
         let residuals = Labels::on_grid(&Adaptation::residuals(adaptation.as_deref(), &table, labels));
         let problem = Arc::new(Problem::new(&table, residuals, bins, Some(&measure)));
-        let (fixed, scorer) = (measure.quantise(&problem.cases)?, CpuScorer::new(problem.clone()));
+        let (fixed, scorer) = (Arc::new(measure.quantise(&problem.cases)?), CpuScorer::new(problem.clone()));
         Ok(CaseBase { table, adaptation, measure, fixed, problem, scorer })
     }
 

@@ -3,7 +3,7 @@
 use super::{CaseBase, Estimate};
 use crate::cases::Table;
 use crate::error::refuse;
-use crate::score::{ErrorFunction, Scorer, Wanted};
+use crate::score::{ErrorFunction, Probes, Scorer, Wanted};
 use crate::{Progress, Result};
 
 /// A case base with its similarity profile.
@@ -18,7 +18,7 @@ pub struct Credible {
 impl Credible {
     /// Finds the profile of the cases.
     pub fn fit(mut base: CaseBase) -> Result<Credible> {
-        let (measures, wanted) = (std::slice::from_ref(&base.fixed), Wanted::of(&[ErrorFunction::Str]));
+        let (measures, wanted) = (std::slice::from_ref(&*base.fixed), Wanted::of(&[ErrorFunction::Str]));
         let summaries = base.scorer.summarise(measures, wanted, &Progress::default())?;
         let radii = summaries[0].radii.iter().map(|radius| radius.unwrap_or(0)).collect();
         Ok(Credible { radii, base, trim: [0.0; 2] })
@@ -28,12 +28,9 @@ impl Credible {
     /// outlier pushes one end far out, and a margin, which moves both ends alike, could not undo that.
     pub fn trimmed(mut self, confidence: f64) -> Credible {
         let (problem, fixed) = (&self.base.problem, &self.base.fixed);
-        let sets = self.base.scorer.credible_sets(
-            fixed,
-            &self.radii,
-            &fixed.probes_of(&problem.cases, 0..problem.size()),
-            true,
-        );
+        let queries = Probes::of_cases(problem, fixed, 0..problem.size());
+        let sets =
+            self.base.scorer.credible_sets(fixed, &self.radii, &queries, &Progress::default()).expect("not stopped");
         let missed = ((1.0 - confidence) / 2.0 * sets.len() as f64) as usize;
         self.trim = [0, 1].map(|end| {
             let mut slack: Vec<i64> =
@@ -62,7 +59,16 @@ impl Credible {
 
     /// Each query's credible set; its ends cross if it is empty.
     pub fn estimates(&self, queries: &Table) -> Vec<Estimate> {
-        let sets = self.base.scorer.credible_sets(&self.base.fixed, &self.radii, &self.base.probes(queries), false);
+        let sets = self
+            .base
+            .scorer
+            .credible_sets(
+                &self.base.fixed,
+                &self.radii,
+                &Probes::outside(self.base.probes(queries)),
+                &Progress::default(),
+            )
+            .expect("not stopped");
         let estimate = |(set, offset): ([i64; 2], f64)| {
             let [lower, upper] = [0, 1].map(|end| self.base.problem.grid.value(set[end]) + offset + self.trim[end]);
             Estimate { lower, upper, below: 1.0, above: 1.0 }

@@ -170,18 +170,21 @@ impl FixedMeasure {
 
     /// The similarity of two of the cases.
     pub fn similarity(&self, cases: &Coded, query: usize, case: usize) -> u32 {
+        self.similarity_to(cases, |attribute| self.locals[attribute].probe(cases.columns[attribute].codes[query]), case)
+    }
+
+    /// The similarity of a case to the query that has these probes for each attribute.
+    pub fn similarity_to(&self, cases: &Coded, query: impl Fn(usize) -> Probe, case: usize) -> u32 {
         let losses = self.locals.iter().zip(&cases.columns).enumerate().map(|(attribute, (local, column))| {
-            self.loss(attribute, local.probe(column.codes[query]), local.probe(column.codes[case]))
+            self.loss(attribute, query(attribute), local.probe(column.codes[case]))
         });
         self.similarity_of_loss(losses.sum())
     }
 
     /// The probes of some of the cases, attribute by attribute.
-    pub fn probes_of(&self, cases: &Coded, rows: std::ops::Range<usize>) -> Vec<Vec<Probe>> {
+    pub fn probes_of(&self, cases: &Coded, rows: impl Iterator<Item = usize> + Clone) -> Vec<Vec<Probe>> {
         let locals = self.locals.iter().zip(&cases.columns);
-        locals
-            .map(|(local, column)| column.codes[rows.clone()].iter().map(|&code| local.probe(code)).collect())
-            .collect()
+        locals.map(|(local, column)| rows.clone().map(|row| local.probe(column.codes[row])).collect()).collect()
     }
 
     /// The measure with query and case exchanged.

@@ -11,8 +11,8 @@ pub fn number(value: f64) -> String {
 }
 
 /// A whole number with commas between its thousands.
-pub fn count(value: impl TryInto<u64>) -> String {
-    let digits = value.try_into().unwrap_or(u64::MAX).to_string();
+pub fn count(value: impl TryInto<u128>) -> String {
+    let digits = value.try_into().unwrap_or(u128::MAX).to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
     groups.join(",")
 }

@@ -94,6 +94,12 @@ impl Bins {
         &self.floors
     }
 
+    /// The radii of these bins from those of finer ones, or `None` if one of these floors is not among theirs.
+    pub(crate) fn merged_radii(&self, fine: &Bins, radii: &[Option<u32>]) -> Option<Vec<Option<u32>>> {
+        let place = |floor: &u32| fine.floors.binary_search(floor).ok();
+        self.floors.windows(2).map(|bin| radii[place(&bin[0])?..place(&bin[1])?].iter().copied().max()).collect()
+    }
+
     /// Whether the bin of a similarity is `min(similarity × count / ONE, count − 1)`.
     pub(crate) fn are_equal(&self) -> bool {
         self.equal

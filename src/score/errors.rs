@@ -86,25 +86,55 @@ pub struct Summary {
     /// The sum over all pairs of (radius − distance)².
     pub ss2p: u128,
     /// Pairs in the imprecision interval.
-    pub pii: u64,
+    pub pii: u128,
     /// Pairs causing imprecision.
-    pub pci: u64,
+    pub pci: u128,
     /// The same with each case left out of its own credible set.
-    pub pci_loo: u64,
+    pub pci_loo: u128,
     /// The summed widths of the credible sets, each case left out in turn.
-    pub width: u64,
+    pub width: u128,
     /// The summed absolute errors of the weighted means, in the steps of the coarse labels.
-    pub weighted_loo: u64,
+    pub weighted_loo: u128,
 }
 
-/// An error's value. A count stays an exact integer.
+/// An error's value. A count stays an exact integer; past 64 bits, where readers of JSON would round it, it is
+/// serialised as a string of digits.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
-#[serde(untagged)]
+#[serde(try_from = "StoredValue", into = "StoredValue")]
 pub enum ErrorValue {
     /// `pii`, `pci` or `pci-loo`.
-    Count(u64),
+    Count(u128),
     /// Any other.
     Real(f64),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "a number")]
+enum StoredValue {
+    Count(u64),
+    Real(f64),
+    Digits(String),
+}
+
+impl TryFrom<StoredValue> for ErrorValue {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(stored: StoredValue) -> Result<ErrorValue, Self::Error> {
+        match stored {
+            StoredValue::Count(count) => Ok(ErrorValue::Count(count.into())),
+            StoredValue::Real(real) => Ok(ErrorValue::Real(real)),
+            StoredValue::Digits(digits) => digits.parse().map(ErrorValue::Count),
+        }
+    }
+}
+
+impl From<ErrorValue> for StoredValue {
+    fn from(value: ErrorValue) -> StoredValue {
+        match value {
+            ErrorValue::Count(count) => count.try_into().map_or_else(|_| Self::Digits(count.to_string()), Self::Count),
+            ErrorValue::Real(real) => StoredValue::Real(real),
+        }
+    }
 }
 
 impl ErrorValue {

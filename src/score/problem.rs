@@ -1,5 +1,7 @@
 //! The cases, labels and bins that stay fixed while measures are scored.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::Bins;
@@ -12,10 +14,10 @@ use crate::measure::{Coded, FixedMeasure, Measure};
 const CELLS_AT_ONCE: usize = 1 << 25;
 
 /// Cases prepared for scoring. They are sorted by label, which every fast form of the errors relies on.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Problem {
-    pub cases: Coded,
-    pub ranks: Ranks,
+    pub cases: Arc<Coded>,
+    pub ranks: Arc<Ranks>,
     pub bins: Bins,
     /// The grid of the labels, which are in the table's order there.
     pub grid: Labels,
@@ -28,8 +30,13 @@ impl Problem {
     pub fn new(cases: &Table, labels: Labels, bins: Bins, like: Option<&Measure>) -> Problem {
         let mut rows: Vec<usize> = (0..cases.rows()).collect();
         rows.sort_by_key(|&row| labels.steps()[row]);
-        let ranks = Ranks::new(rows.iter().map(|&row| labels.steps()[row]).collect());
-        Problem { cases: Coded::new(cases, &rows, like), ranks, bins, grid: labels, rows }
+        let ranks = Ranks::new(rows.iter().map(|&row| labels.steps()[row]).collect()).into();
+        Problem { cases: Coded::new(cases, &rows, like).into(), ranks, bins, grid: labels, rows }
+    }
+
+    /// The same cases under other bins.
+    pub fn with_bins(&self, bins: Bins) -> Problem {
+        Problem { bins, ..self.clone() }
     }
 
     /// So many of the cases, one from each of as many equal runs of the sorted labels; `pick` chooses in a run of
@@ -39,8 +46,8 @@ impl Problem {
         let mut kept: Vec<usize> = (0..size).map(|run| start(run) + pick(start(run + 1) - start(run))).collect();
         (kept[0], kept[size - 1]) = (0, self.size() - 1);
         Problem {
-            cases: self.cases.select(&kept),
-            ranks: Ranks::new(kept.iter().map(|&case| self.ranks.labels[case]).collect()),
+            cases: self.cases.select(&kept).into(),
+            ranks: Ranks::new(kept.iter().map(|&case| self.ranks.labels[case]).collect()).into(),
             bins: self.bins.clone(),
             grid: self.grid.clone(),
             rows: kept.iter().map(|&case| self.rows[case]).collect(),

@@ -18,7 +18,7 @@ pub struct Ranks {
     buckets: Vec<[u32; 4]>,
     shift: u32,
     /// Boxed, since a cell in the struct itself would make hot loops reload every other field.
-    nearer_triples: Box<OnceLock<u64>>,
+    nearer_triples: Box<OnceLock<u128>>,
 }
 
 impl Ranks {
@@ -95,7 +95,7 @@ impl Ranks {
     }
 
     /// The number of (x, y, u) with u nearer to y than x is: the part of PII that no measure changes.
-    pub fn nearer_triples(&self) -> u64 {
+    pub fn nearer_triples(&self) -> u128 {
         if let Some(&known) = self.nearer_triples.get() {
             return known;
         }
@@ -115,7 +115,7 @@ impl Ranks {
                     0
                 }
             });
-            count(centre) * (unequal_labels / 2 - mirrored.sum::<u64>())
+            u128::from(count(centre)) * u128::from(unequal_labels / 2 - mirrored.sum::<u64>())
         };
         let triples = self.distinct.par_iter().enumerate().with_min_len(256).map(for_label).sum();
         *self.nearer_triples.get_or_init(|| triples)
@@ -123,7 +123,7 @@ impl Ranks {
 
     /// PII, from the sum over all pairs (x, y) of the cases nearer to y than the pair's radius, and from the number of
     /// pairs whose distance is their radius.
-    pub fn pii(&self, within_radius: u64, at_radius: u64) -> u64 {
-        within_radius + at_radius - self.nearer_triples() - (self.labels.len() as u64).pow(2)
+    pub fn pii(&self, within_radius: u128, at_radius: u64) -> u128 {
+        within_radius + u128::from(at_radius) - self.nearer_triples() - (self.labels.len() as u128).pow(2)
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::ErrorFunction::{B2p, Pci, PciLoo, Pii, Ss2p, WeightedLoo, Width};
 use super::weights::{coarse_labels, weight};
-use super::{Problem, Scorer, Summary, Wanted};
+use super::{Neighbour, Probes, Problem, Reach, Scorer, Summary, Wanted};
 use crate::error::refuse;
 use crate::measure::FixedMeasure;
 use crate::{Progress, Result};
@@ -40,6 +40,24 @@ impl ReferenceScorer {
         }
         Ok(())
     }
+
+    /// The result of `each` for every query's number and its similarities to the cases.
+    fn map_rows<T: Send>(
+        &self,
+        measure: &FixedMeasure,
+        queries: &Probes,
+        progress: &Progress,
+        each: impl Fn(usize, &[u16]) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let of_query = |query: usize| {
+            let probe = |attribute: usize| queries.columns[attribute][query];
+            let row =
+                (0..self.problem.size()).map(|case| measure.similarity_to(&self.problem.cases, probe, case) as u16);
+            progress.advance(self.problem.size() as u64)?;
+            Ok(each(query, &row.collect::<Vec<_>>()))
+        };
+        (0..queries.len()).into_par_iter().map(of_query).collect()
+    }
 }
 
 impl Scorer for ReferenceScorer {
@@ -52,6 +70,26 @@ impl Scorer for ReferenceScorer {
         let pairs = rows.flat_map(|x| (0..self.problem.size()).map(move |y| (x, y)));
         out.iter_mut().zip(pairs).for_each(|(out, (x, y))| *out = measure.similarity(&self.problem.cases, x, y) as u16);
         Ok(())
+    }
+
+    fn nearest(
+        &self,
+        measure: &Arc<FixedMeasure>,
+        queries: &Probes,
+        reach: Reach,
+        progress: &Progress,
+    ) -> Result<Vec<Vec<Neighbour>>> {
+        self.map_rows(measure, queries, progress, |query, row| queries.nearest(query, row, &self.problem, reach))
+    }
+
+    fn credible_sets(
+        &self,
+        measure: &Arc<FixedMeasure>,
+        radii: &[u32],
+        queries: &Probes,
+        progress: &Progress,
+    ) -> Result<Vec<[i64; 2]>> {
+        self.map_rows(measure, queries, progress, |query, row| queries.credible_set(query, row, &self.problem, radii))
     }
 }
 
@@ -89,25 +127,25 @@ fn summarise(problem: &Problem, measure: &FixedMeasure, wanted: Wanted, progress
             summary.ss2p += cases().map(|y| u128::from(radius[y] - distance(x, y)).pow(2)).sum::<u128>();
         }
         if wanted.has(Pii) {
-            summary.pii += imprecise().count() as u64;
+            summary.pii += imprecise().count() as u128;
         }
         if wanted.has(Pci) {
-            summary.pci += imprecise().filter(|&(y, u)| !excluded(u, [y, y])).count() as u64;
+            summary.pci += imprecise().filter(|&(y, u)| !excluded(u, [y, y])).count() as u128;
         }
         if wanted.has(PciLoo) {
-            summary.pci_loo += imprecise().filter(|&(y, u)| y != x && !excluded(u, [x, y])).count() as u64;
+            summary.pci_loo += imprecise().filter(|&(y, u)| y != x && !excluded(u, [x, y])).count() as u128;
         }
         if wanted.has(Width) {
             let lower = others().map(|z| i64::from(labels[z]) - i64::from(radius[z])).max();
             let upper = others().map(|z| i64::from(labels[z]) + i64::from(radius[z])).min();
-            summary.width += upper.zip(lower).map_or(0, |(upper, lower)| (upper - lower) as u64);
+            summary.width += upper.zip(lower).map_or(0, |(upper, lower)| (upper - lower) as u128);
         }
         if wanted.has(WeightedLoo) {
             let best = others().map(|y| similarity(x, y)).max().unwrap_or(0);
             let weight = |y: usize| u64::from(weight(best - similarity(x, y)));
             let mean =
                 others().map(|y| weight(y) * u64::from(coarse[y])).sum::<u64>() / others().map(weight).sum::<u64>();
-            summary.weighted_loo += mean.abs_diff(u64::from(coarse[x]));
+            summary.weighted_loo += u128::from(mean.abs_diff(u64::from(coarse[x])));
         }
         progress.advance(labels.len() as u64)?;
     }

@@ -76,6 +76,11 @@ impl Backend {
         Backend { choice, adapter, ..Backend::default() }
     }
 
+    /// Whether it is `auto` or `cpu` with no adapter named, so that work which only the CPU can do goes against no wish.
+    pub(crate) fn is_for_cpu(&self) -> bool {
+        matches!(self.choice, BackendChoice::Auto | BackendChoice::Cpu) && self.adapter.is_none()
+    }
+
     /// This machine's adapters, the most promising first.
     pub(crate) fn adapters(&self) -> Vec<Adapter> {
         self.devices.adapters()
@@ -164,7 +169,7 @@ impl Backend {
         Ok(Box::new(Supervised::new(gpu, problem, evaluations, has_fallback, Arc::clone(&self.log))?))
     }
 
-    /// Whether any summary came from a GPU.
+    /// Whether any result came from a GPU.
     pub fn used_gpu(&self) -> bool {
         self.log.used_gpu()
     }

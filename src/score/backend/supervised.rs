@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use super::forecast::Forecast;
 use crate::measure::FixedMeasure;
-use crate::score::{CpuScorer, Problem, Scorer, Summary, Wanted};
+use crate::score::{CpuScorer, Neighbour, Probes, Problem, Reach, Scorer, Summary, Wanted};
 use crate::{Error, Progress, Result};
 
 /// A job of fewer calls cannot spare one to time the CPU.
@@ -55,7 +55,7 @@ pub fn with_remedy(error: Error) -> Error {
 /// A GPU's scorer with, under `auto`, the CPU behind it.
 pub struct Supervised {
     gpu: Option<Box<dyn Scorer>>,
-    cpu: Option<CpuScorer>,
+    cpu: CpuScorer,
     problem: Arc<Problem>,
     evaluations: usize,
     has_fallback: bool,
@@ -73,8 +73,9 @@ impl Supervised {
         has_fallback: bool,
         log: Arc<Log>,
     ) -> Result<Supervised> {
+        let cpu = CpuScorer::new(Arc::clone(&problem));
         let mut scorer =
-            Supervised { gpu: None, cpu: None, problem, evaluations, has_fallback, log, calls: 0, time_to_beat: None };
+            Supervised { gpu: None, cpu, problem, evaluations, has_fallback, log, calls: 0, time_to_beat: None };
         match gpu {
             Ok(gpu) => scorer.gpu = Some(gpu),
             Err(error) => scorer.survive(error)?,
@@ -93,8 +94,14 @@ impl Supervised {
         Ok(())
     }
 
-    fn cpu(&mut self) -> &mut CpuScorer {
-        self.cpu.get_or_insert_with(|| CpuScorer::new(Arc::clone(&self.problem)))
+    /// Answers queries. The GPU would send back every similarity, so it does that only if it was asked for.
+    fn answer<T>(&self, ask: impl Fn(&dyn Scorer) -> Result<T>) -> Result<T> {
+        match &self.gpu {
+            Some(gpu) if !self.has_fallback => {
+                ask(&**gpu).inspect(|_| self.log.used_gpu.store(true, Relaxed)).map_err(with_remedy)
+            }
+            _ => ask(&self.cpu),
+        }
     }
 
     /// The first call compiles and tunes, so the second shows the GPU's pace.
@@ -121,7 +128,7 @@ impl Scorer for Supervised {
                 Err(error) => self.survive(error)?,
             }
         }
-        let summaries = self.cpu().summarise(measures, wanted, progress)?;
+        let summaries = self.cpu.summarise(measures, wanted, progress)?;
         if self.time_to_beat.take().is_some_and(|time| seconds_each() < time) {
             self.gpu = None;
             self.log.note_switch("the GPU was slower than the CPU on these cases");
@@ -135,6 +142,26 @@ impl Scorer for Supervised {
             Some(Err(error)) => self.survive(error)?,
             None => {}
         }
-        self.cpu().similarities(measure, rows, out)
+        self.cpu.similarities(measure, rows, out)
+    }
+
+    fn nearest(
+        &self,
+        measure: &Arc<FixedMeasure>,
+        queries: &Probes,
+        reach: Reach,
+        progress: &Progress,
+    ) -> Result<Vec<Vec<Neighbour>>> {
+        self.answer(|scorer| scorer.nearest(measure, queries, reach, progress))
+    }
+
+    fn credible_sets(
+        &self,
+        measure: &Arc<FixedMeasure>,
+        radii: &[u32],
+        queries: &Probes,
+        progress: &Progress,
+    ) -> Result<Vec<[i64; 2]>> {
+        self.answer(|scorer| scorer.credible_sets(measure, radii, queries, progress))
     }
 }

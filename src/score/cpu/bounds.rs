@@ -1,7 +1,7 @@
 //! The second pass: each query's credible set, and the squares of SS2P.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{mask32x16, u16x32, u32x16, u64x8};
+use fearless_simd::{u16x32, u32x16, u64x8};
 
 use super::Prepared;
 use super::chunk::{Chunk, Window};
@@ -62,15 +62,37 @@ impl<S: Simd> End<S> {
     }
 }
 
+/// The chunks whose squares are summed, for queries that are cases.
+#[derive(Clone, Copy)]
+pub enum Squares {
+    Skip,
+    All,
+    /// For a symmetric measure: the chunks past a block's own count twice, and those before it not at all.
+    UpperTriangle,
+}
+
+impl Squares {
+    /// How often the squares of a block and a chunk count.
+    #[inline(always)]
+    fn copies(self, block: usize, chunk: usize) -> u128 {
+        match self {
+            Squares::Skip => 0,
+            Squares::All => 1,
+            Squares::UpperTriangle => u128::from(chunk >= block) + u128::from(chunk > block),
+        }
+    }
+}
+
 /// What to find for a group of blocks.
 #[derive(Clone, Copy)]
 pub struct Task {
     pub blocks: usize,
-    /// The first block of cases that the queries are, if they are cases: each is then left out of its own set.
-    pub own: Option<usize>,
+    /// For the squares: the first block of cases that the queries are.
+    pub first: usize,
+    /// The case that each query of the first block leaves out of its set. Those of the next lie a block further on.
+    pub left_out: [u32; LANES],
     pub bounds: bool,
-    /// Whether to sum the squares, and whether the measure is symmetric, so that half the chunks do for all.
-    pub squares: Option<bool>,
+    pub squares: Squares,
 }
 
 /// The second pass for one measure.
@@ -154,35 +176,37 @@ impl<'a, S: Simd> Sweep<'a, S> {
         let mut windows = [self.window(u16x32::splat(self.simd, 0)); GROUP];
         while !left.is_empty() {
             let (mut lower_open, mut upper_open) = (false, false);
-            for [lower, upper] in &self.ends[..if task.bounds { task.blocks } else { 0 }] {
-                lower_open |= lower.is_open_to(prepared.flipped[left.end - 1][LANES - 1] + self.least_radius);
-                upper_open |= upper.is_open_to(prepared.labels[left.start][0] + self.least_radius);
+            if task.bounds {
+                for [lower, upper] in &self.ends[..task.blocks] {
+                    lower_open |= lower.is_open_to(prepared.flipped[left.end - 1][LANES - 1] + self.least_radius);
+                    upper_open |= upper.is_open_to(prepared.labels[left.start][0] + self.least_radius);
+                }
             }
             let from_below = upper_open && (!lower_open || left.len() % 2 == 0);
             let chunk = if from_below { left.next() } else { left.next_back() }.expect("not empty");
-            let has_squares = task.squares.is_some_and(|symmetric| !symmetric || Some(chunk) >= task.own);
+            let has_squares = task.squares.copies(task.first, chunk) > 0;
             if !(lower_open || upper_open || has_squares) {
                 break;
             }
             let mut sides = [[false; 2]; GROUP];
-            for block in 0..if lower_open || upper_open { task.blocks } else { 0 } {
-                let [lower, upper] = &self.ends[block];
-                let lower = lower.limits(prepared.flipped[chunk][LANES - 1], self.coarseness);
-                let upper = upper.limits(prepared.labels[chunk][0], self.coarseness);
-                sides[block] = [lower.simd_ne(0).any_true(), upper.simd_ne(0).any_true()];
-                windows[block] = self.window(lower.max(upper));
+            if lower_open || upper_open {
+                for block in 0..task.blocks {
+                    let [lower, upper] = &self.ends[block];
+                    let lower = lower.limits(prepared.flipped[chunk][LANES - 1], self.coarseness);
+                    let upper = upper.limits(prepared.labels[chunk][0], self.coarseness);
+                    sides[block] = [lower.simd_ne(0).any_true(), upper.simd_ne(0).any_true()];
+                    windows[block] = self.window(lower.max(upper));
+                }
             }
             let suspects = queries.screen(chunk, &windows, &mut self.chunks);
             for block in 0..task.blocks {
-                let own = task.own.map(|first| first + block);
-                if let Some((symmetric, own)) =
-                    task.squares.zip(own).filter(|&(symmetric, own)| !symmetric || chunk >= own)
-                {
-                    squares += self.squares(&self.chunks[block], own, chunk) << u32::from(symmetric && chunk != own);
+                let copies = task.squares.copies(task.first + block, chunk);
+                if copies > 0 {
+                    squares += copies * self.squares(&self.chunks[block], task.first + block, chunk);
                 }
                 let cases = suspects[block] & u32::MAX >> (LANES - prepared.real(chunk));
                 if cases != 0 && sides[block] != [false; 2] {
-                    self.narrow(block, chunk, cases, own == Some(chunk), sides[block]);
+                    self.narrow(block, chunk, cases, &task.left_out, sides[block]);
                 }
             }
         }
@@ -204,18 +228,23 @@ impl<'a, S: Simd> Sweep<'a, S> {
 
     /// Takes some of a chunk's cases into the lower ends of a block's credible sets, or the upper, or both.
     #[inline(always)]
-    fn narrow(&mut self, block: usize, chunk: usize, mut cases: u32, own: bool, sides: [bool; 2]) {
+    fn narrow(&mut self, block: usize, chunk: usize, mut cases: u32, left_out: &[u32; LANES], sides: [bool; 2]) {
         let (simd, prepared) = (self.simd, self.prepared);
         let (labels, flipped, similarities) = (&prepared.labels[chunk], &prepared.flipped[chunk], &self.chunks[block]);
         let [mut lower, mut upper] = self.ends[block];
+        let left_out = load_halves(simd, left_out);
+        // Each lane's left-out case, counted from the start of this chunk.
+        let shift = ((block * LANES) as u32).wrapping_sub((chunk * LANES) as u32);
+        let left_out = [left_out[0] + shift, left_out[1] + shift];
+        let leaves_any_out = left_out[0].min(left_out[1]).simd_lt(LANES as u32).any_true();
         while cases != 0 {
             let case = cases.trailing_zeros() as usize;
             cases &= cases - 1;
             let mut radii = self.pages.look_up(simd, bin_of(simd, similarities.cases[case], &prepared.problem.bins));
-            if own {
-                for (half, radii) in radii.iter_mut().enumerate() {
-                    *radii = mask32x16::from_bitmask(simd, 1 << case >> (16 * half))
-                        .select(u32x16::splat(simd, LEFT_OUT), *radii);
+            if leaves_any_out {
+                for half in 0..2 {
+                    radii[half] =
+                        left_out[half].simd_eq(case as u32).select(u32x16::splat(simd, LEFT_OUT), radii[half]);
                 }
             }
             if sides[0] {

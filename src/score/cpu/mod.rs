@@ -38,8 +38,8 @@ use similarity::GROUP;
 
 use super::ErrorFunction::{Pci, PciLoo, Pii, WeightedLoo};
 use super::weights::coarse_labels;
-use super::{Problem, Scorer, Summary, Wanted};
-use crate::measure::FixedMeasure;
+use super::{Neighbour, Probes, Problem, Reach, Scorer, Summary, Wanted};
+use crate::measure::{FixedMeasure, Probe};
 use crate::output::counted;
 use crate::{Progress, Result};
 
@@ -58,6 +58,7 @@ pub fn description() -> String {
 /// A problem in the shapes that the kernels read. Labels come in blocks, and the last is repeated to fill its block.
 struct Prepared {
     problem: Arc<Problem>,
+    level: SimdLevel,
     layout: Layout,
     labels: Vec<[u32; LANES]>,
     /// Each label's distance below the largest.
@@ -66,7 +67,7 @@ struct Prepared {
 }
 
 impl Prepared {
-    fn new(problem: Arc<Problem>) -> Prepared {
+    fn new(problem: Arc<Problem>, level: SimdLevel) -> Prepared {
         let span = problem.ranks.span();
         let mut labels = problem.ranks.labels.clone();
         labels.resize(problem.size().next_multiple_of(LANES), span);
@@ -78,7 +79,7 @@ impl Prepared {
             .collect();
         let labels = labels.as_chunks::<LANES>().0.to_vec();
         let flipped = labels.iter().map(|block| block.map(|label| span - label)).collect();
-        Prepared { layout: Layout::new(&problem.cases), labels, flipped, coarse, problem }
+        Prepared { layout: Layout::new(&problem.cases), labels, flipped, coarse, problem, level }
     }
 
     fn operands<'a>(&'a self, measure: &'a FixedMeasure, positions: &'a [Vec<u32>]) -> Operands<'a> {
@@ -95,7 +96,6 @@ impl Prepared {
 /// Scores on the processor's vector units, with the threads of rayon's current pool.
 pub struct CpuScorer {
     prepared: Prepared,
-    level: SimdLevel,
 }
 
 /// One measure's result before the prefix sums: the counts of PCI hold what must come off them.
@@ -110,17 +110,28 @@ impl CpuScorer {
     pub fn new(problem: Arc<Problem>) -> CpuScorer {
         // A backend's plan has told the user of a level that does not exist.
         let level = SimdLevel::chosen().unwrap_or_else(|_| SimdLevel::available()[0]);
-        CpuScorer { prepared: Prepared::new(problem), level }
+        CpuScorer { prepared: Prepared::new(problem, level) }
     }
 
     /// The same at another level.
-    pub fn at(self, level: SimdLevel) -> CpuScorer {
-        CpuScorer { level, ..self }
+    pub fn at(mut self, level: SimdLevel) -> CpuScorer {
+        self.prepared.level = level;
+        self
+    }
+
+    /// The result of `each` for every query's number and its similarities to the cases.
+    pub fn map_rows<T: Send>(
+        &self,
+        measure: &FixedMeasure,
+        probes: &[Vec<Probe>],
+        each: impl Fn(usize, &[u16]) -> T + Sync,
+    ) -> Vec<T> {
+        self.prepared.map_rows(measure, probes, &Progress::default(), each).expect("nothing can stop it")
     }
 
     fn score(&self, whole: Share, shares: usize) -> Result<Unfinished> {
         let Share { prepared, measure, wanted, .. } = whole;
-        let (ranks, level) = (&prepared.problem.ranks, self.level);
+        let (ranks, level) = (&prepared.problem.ranks, prepared.level);
         let share = |first: usize| Share { first, stride: shares, ..whole };
         let mut summary = Summary::default();
         let mut second = Vec::new();
@@ -148,7 +159,8 @@ impl CpuScorer {
                     let labels = |block: usize| &prepared.labels[block][..prepared.real(block)];
                     Ok(blocks
                         .map(|(block, counts)| histogram::within_radius(counts, labels(block), radii, ranks))
-                        .sum::<u64>())
+                        .map(u128::from)
+                        .sum::<u128>())
                 })?;
                 summary.pii = ranks.pii(within.iter().sum(), extremes.at_radius());
             }
@@ -157,12 +169,14 @@ impl CpuScorer {
             }
         }
         if wanted.has(WeightedLoo) {
-            summary.weighted_loo =
-                each(shares, |first| dispatch!(level, simd => share(first).weighted_pass(simd)))?.iter().sum();
+            summary.weighted_loo = each(shares, |first| dispatch!(level, simd => share(first).weighted_pass(simd)))?
+                .into_iter()
+                .map(u128::from)
+                .sum();
         }
 
         summary.ss2p = second.iter().map(|share| share.ss2p).sum();
-        summary.width = second.iter().map(|share| share.width).sum();
+        summary.width = second.iter().map(|share| u128::from(share.width)).sum();
         let gather = |of: fn(&SecondPass) -> &Covers| {
             let mut groups: Vec<_> = second.iter().map(|share| of(share).covered.chunks(GROUP * LANES)).collect();
             let in_order = (0..groups.len()).cycle().map_while(|share| groups[share].next());
@@ -217,7 +231,28 @@ impl Scorer for CpuScorer {
 
     fn similarities(&mut self, measure: &FixedMeasure, rows: Range<usize>, out: &mut [u16]) -> Result<()> {
         let probes = measure.probes_of(&self.prepared.problem.cases, rows);
-        self.for_each_row(measure, &probes, out, |_, row, out| out.copy_from_slice(row));
-        Ok(())
+        self.prepared.for_each_row(measure, &probes, out, &Progress::default(), |_, row, out| out.copy_from_slice(row))
+    }
+
+    fn nearest(
+        &self,
+        measure: &Arc<FixedMeasure>,
+        queries: &Probes,
+        reach: Reach,
+        progress: &Progress,
+    ) -> Result<Vec<Vec<Neighbour>>> {
+        let problem = &self.prepared.problem;
+        self.prepared
+            .map_rows(measure, &queries.columns, progress, |query, row| queries.nearest(query, row, problem, reach))
+    }
+
+    fn credible_sets(
+        &self,
+        measure: &Arc<FixedMeasure>,
+        radii: &[u32],
+        queries: &Probes,
+        progress: &Progress,
+    ) -> Result<Vec<[i64; 2]>> {
+        self.prepared.credible_sets(measure, radii, queries, progress)
     }
 }

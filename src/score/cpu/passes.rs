@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::Prepared;
-use super::bounds::{Sweep, Task};
+use super::bounds::{Squares, Sweep, Task};
 use super::chunk::Chunk;
 use super::histogram::Histogram;
 use super::pci::Covered;
@@ -38,7 +38,7 @@ pub struct Share<'a> {
 pub struct Covers {
     /// For each case of the share.
     pub covered: Vec<Covered>,
-    pub excess: u64,
+    pub excess: u128,
 }
 
 #[derive(Default)]
@@ -87,8 +87,10 @@ impl Share<'_> {
         let (mut queries, mut chunks, mut counts, mut unreported) =
             (self.comparer(simd), [Chunk::new(simd); GROUP], Vec::new(), 0);
         let mut histograms = Vec::new();
-        for _ in 0..if counting { queries.group() } else { 0 } {
-            histograms.push(Histogram::new(simd, bins.count(), prepared.labels.len()));
+        if counting {
+            for _ in 0..queries.group() {
+                histograms.push(Histogram::new(simd, bins.count(), prepared.labels.len()));
+            }
         }
         let first_chunk = |block: usize| if self.measure.symmetric && !counting { block } else { 0 };
         for blocks in self.blocks(queries.group()) {
@@ -127,12 +129,22 @@ impl Share<'_> {
         let (prepared, problem, wanted) = (self.prepared, &*self.prepared.problem, self.wanted);
         let mut sweep = Sweep::new(simd, prepared, radii);
         let (mut queries, mut found, mut unreported) = (self.comparer(simd), SecondPass::default(), 0);
-        let squares = wanted.has(Ss2p).then_some(self.measure.symmetric);
+        let squares = match (wanted.has(Ss2p), self.measure.symmetric) {
+            (false, _) => Squares::Skip,
+            (true, false) => Squares::All,
+            (true, true) => Squares::UpperTriangle,
+        };
         for blocks in self.blocks(queries.group()) {
             queries.load_cases(blocks.start);
             found.ss2p += sweep.run(
                 &queries,
-                Task { blocks: blocks.len(), own: Some(blocks.start), bounds: wanted.credible_sets(), squares },
+                Task {
+                    blocks: blocks.len(),
+                    first: blocks.start,
+                    left_out: std::array::from_fn(|lane| (blocks.start * LANES + lane) as u32),
+                    bounds: wanted.credible_sets(),
+                    squares,
+                },
             );
             for (place, block) in blocks.clone().enumerate() {
                 let sets = |sweep: &Sweep<S>| sweep.bounds(place).zip(&prepared.labels[block][..prepared.real(block)]);
@@ -186,7 +198,7 @@ impl Covers {
     #[inline(always)]
     fn extend(&mut self, block: impl Iterator<Item = (Covered, u64)>) {
         self.covered.extend(block.map(|(covered, excess)| {
-            self.excess += excess;
+            self.excess += u128::from(excess);
             covered
         }));
     }

@@ -45,8 +45,8 @@ impl Bounds {
 }
 
 /// For each list of covered labels, which has an entry for each case, the sum of W over all its entries.
-pub fn covered_sums(lists: &[&[Covered]], ranks: &Ranks) -> Vec<u64> {
-    let add_label = |(mut sums, mut prefix): (Vec<u64>, Vec<u64>), own: usize| {
+pub fn covered_sums(lists: &[&[Covered]], ranks: &Ranks) -> Vec<u128> {
+    let add_label = |(mut sums, mut prefix): (Vec<u128>, Vec<u64>), own: usize| {
         let cases = ranks.cases_of(own);
         let all = lists.iter().flat_map(|list| &list[cases.clone()]);
         let [first, end] =
@@ -54,7 +54,7 @@ pub fn covered_sums(lists: &[&[Covered]], ranks: &Ranks) -> Vec<u64> {
         prefix_sums(own, [first, end], ranks, &mut prefix);
         for (sum, list) in sums.iter_mut().zip(lists) {
             for covered in &list[cases.clone()] {
-                *sum += prefix[(covered[1] - first) as usize] - prefix[(covered[0] - first) as usize];
+                *sum += u128::from(prefix[(covered[1] - first) as usize] - prefix[(covered[0] - first) as usize]);
             }
         }
         (sums, prefix)

@@ -164,21 +164,20 @@ pub fn check_complete(totals: &[u32], signatures: u32) -> Result<()> {
 
 /// The summary in one individual's complete `totals`.
 pub fn summary(totals: &[u32], problem: &Problem, wanted: Wanted) -> Summary {
-    let long_sum = |sum: u32| {
+    let sum = |sum: u32| {
         let words = &totals[(SUMS_AT + 3 * sum) as usize..][..3];
         words.iter().rev().fold(0, |high: u128, &low| high << 32 | u128::from(low))
     };
-    let sum = |sum: u32| long_sum(sum) as u64;
     let (radii, gaps) = totals[RADII_AT as usize..].split_at(problem.bins.count());
     let radii = radii.iter().map(|radius| radius.checked_sub(1));
     let gaps = gaps.iter().map(|&inverted| (inverted != 0).then_some(!inverted));
     Summary {
         radii: if wanted.profile() { radii.collect() } else { Vec::new() },
         gaps: if wanted.has(B2p) { gaps.collect() } else { Vec::new() },
-        ss2p: (long_sum(SUM_HIGH_SQUARES) << (2 * DIGIT_BITS))
-            + (long_sum(SUM_MIXED_PRODUCTS) << (DIGIT_BITS + 1))
-            + long_sum(SUM_LOW_SQUARES),
-        pii: if wanted.has(Pii) { problem.ranks.pii(sum(SUM_WITHIN_RADIUS), sum(SUM_AT_RADIUS)) } else { 0 },
+        ss2p: (sum(SUM_HIGH_SQUARES) << (2 * DIGIT_BITS))
+            + (sum(SUM_MIXED_PRODUCTS) << (DIGIT_BITS + 1))
+            + sum(SUM_LOW_SQUARES),
+        pii: if wanted.has(Pii) { problem.ranks.pii(sum(SUM_WITHIN_RADIUS), sum(SUM_AT_RADIUS) as u64) } else { 0 },
         pci: sum(SUM_PCI),
         pci_loo: sum(SUM_PCI_LOO),
         width: if wanted.has(Width) { sum(SUM_WIDTH) } else { 0 },

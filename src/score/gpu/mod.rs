@@ -1,6 +1,7 @@
 //! The backend on compute shaders. `docs/gpu.md` describes its stages, limits and faults.
 
 mod adapters;
+mod appended;
 mod buffers;
 mod device;
 mod encode;

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::appended::with_queries;
 use super::buffers::{self, Buffers, Slot};
 use super::device::Gpu;
 use super::encode;
@@ -14,13 +15,15 @@ use super::schedule::Schedule;
 use super::stream::{Budget, Dispatch, Stream};
 use super::tuning::{self, Tuning, Workload};
 use crate::measure::FixedMeasure;
-use crate::score::{Problem, Scorer, Summary, Wanted};
+use crate::score::{Neighbour, Probes, Problem, Reach, Scorer, Summary, Wanted};
 use crate::{Error, Progress, Result};
 
 /// The most measures whose results are read back together.
 const MEASURES_PER_READ: usize = 4096;
 /// About the most similarities that are read back together.
 const MATRIX_CELLS_PER_READ: usize = 1 << 22;
+/// The queries that are appended to the cases at a time. They are also compared with each other, which is wasted.
+const QUERIES_PER_UPLOAD: usize = 1024;
 /// A job of fewer pair evaluations ends too soon on any card to be worth a trial.
 const LEAST_TUNED_PAIRS: f64 = 1e11;
 
@@ -133,6 +136,46 @@ impl GpuScorer {
         Ok(words.split_off(total_words))
     }
 
+    /// The result of `each` for every query's number and its similarities to the cases.
+    fn map_rows<T>(
+        &self,
+        measure: &FixedMeasure,
+        queries: &Probes,
+        progress: &Progress,
+        each: impl Fn(usize, &[u16]) -> T,
+    ) -> Result<Vec<T>> {
+        let cases = self.problem.size();
+        let mut results = Vec::with_capacity(queries.len());
+        for first in (0..queries.len()).step_by(QUERIES_PER_UPLOAD) {
+            let (problem, measure) =
+                with_queries(&self.problem, measure, queries, first..queries.len().min(first + QUERIES_PER_UPLOAD));
+            let rows = cases..problem.size();
+            GpuScorer::new(Arc::clone(&self.gpu), Arc::new(problem), 0)?.for_each_row(&measure, rows, |row| {
+                results.push(each(results.len(), &row[..cases]));
+                progress.advance(cases as u64)
+            })?;
+        }
+        Ok(results)
+    }
+
+    /// Gives `each` the similarities of some of the cases, as queries, to all of them.
+    fn for_each_row(
+        &mut self,
+        measure: &FixedMeasure,
+        rows: Range<usize>,
+        mut each: impl FnMut(&[u16]) -> Result<()>,
+    ) -> Result<()> {
+        let stride = self.layout.padded();
+        let band = (MATRIX_CELLS_PER_READ / stride).next_multiple_of(MAX_ROWS as usize).max(MAX_ROWS as usize);
+        for first in (rows.start - rows.start % MAX_ROWS as usize..rows.end).step_by(band) {
+            let words = self.matrix(measure, first as u32..rows.end.min(first + band) as u32)?;
+            for row in bytemuck::cast_slice::<u32, u16>(&words).chunks(stride).skip(rows.start.saturating_sub(first)) {
+                each(&row[..self.problem.size()])?;
+            }
+        }
+        Ok(())
+    }
+
     /// Times the sizes on the first rows of these measures, unless a scorer of like work already has.
     fn tune(&mut self, measures: &[FixedMeasure], wanted: Wanted, progress: &Progress) -> Result<Tuning> {
         let measures = &measures[..measures.len().min(MAX_THREADS as usize)];
@@ -203,14 +246,30 @@ impl Scorer for GpuScorer {
     }
 
     fn similarities(&mut self, measure: &FixedMeasure, rows: Range<usize>, out: &mut [u16]) -> Result<()> {
-        let (cases, stride) = (self.problem.size(), self.layout.padded());
-        let band = (MATRIX_CELLS_PER_READ / stride).next_multiple_of(MAX_ROWS as usize).max(MAX_ROWS as usize);
-        let mut out = out.chunks_mut(cases);
-        for first in (rows.start - rows.start % MAX_ROWS as usize..rows.end).step_by(band) {
-            let words = self.matrix(measure, first as u32..rows.end.min(first + band) as u32)?;
-            let found = bytemuck::cast_slice::<u32, u16>(&words).chunks(stride).skip(rows.start.saturating_sub(first));
-            found.zip(out.by_ref()).for_each(|(row, out)| out.copy_from_slice(&row[..cases]));
-        }
-        Ok(())
+        let mut out = out.chunks_mut(self.problem.size());
+        self.for_each_row(measure, rows, |row| {
+            out.next().expect("one for each row").copy_from_slice(row);
+            Ok(())
+        })
+    }
+
+    fn nearest(
+        &self,
+        measure: &Arc<FixedMeasure>,
+        queries: &Probes,
+        reach: Reach,
+        progress: &Progress,
+    ) -> Result<Vec<Vec<Neighbour>>> {
+        self.map_rows(measure, queries, progress, |query, row| queries.nearest(query, row, &self.problem, reach))
+    }
+
+    fn credible_sets(
+        &self,
+        measure: &Arc<FixedMeasure>,
+        radii: &[u32],
+        queries: &Probes,
+        progress: &Progress,
+    ) -> Result<Vec<[i64; 2]>> {
+        self.map_rows(measure, queries, progress, |query, row| queries.credible_set(query, row, &self.problem, radii))
     }
 }

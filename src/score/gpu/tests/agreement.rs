@@ -12,7 +12,8 @@ use crate::score::gpu::layout::Layout;
 use crate::score::gpu::stream::Budget;
 use crate::score::gpu::tuning::{THREADS, Tuning};
 use crate::score::samples::Recipe;
-use crate::score::{Bins, ReferenceScorer, Scorer, Wanted};
+use crate::score::tests::Awkward;
+use crate::score::{Backend, BackendChoice, Bins, CpuScorer, Probes, Reach, ReferenceScorer, Scorer, Wanted};
 
 #[test]
 fn small_cases_of_every_kind_equal_the_reference() {
@@ -149,5 +150,31 @@ fn similarity_matrices_equal_the_reference() {
         scorer.similarities(measure, rows.clone(), &mut found).unwrap();
         reference.similarities(measure, rows, &mut expected).unwrap();
         assert_eq!(found, expected);
+    }
+}
+
+#[test]
+fn answers_to_queries_equal_the_reference() {
+    let Some(gpu) = shared_gpu() else { return };
+    for seed in 0..12 {
+        let awkward = Awkward::new(seed, [2..12, 28..140, 300..400][seed as usize % 3].clone());
+        let scorer = super::GpuScorer::new(Arc::clone(&gpu), Arc::clone(&awkward.problem), 0).unwrap();
+        awkward.assert_stops(&scorer);
+        awkward.assert_answers_equal_reference(&[Box::new(scorer)]);
+    }
+}
+
+#[test]
+fn many_queries_go_to_the_gpu_only_if_it_was_asked_for() {
+    let Some(gpu) = shared_gpu() else { return };
+    let trial = Trial::new(coarse(50, 2), Bins::default(), 1, 9);
+    let measure = Arc::new(trial.measures[0].clone());
+    let queries = Probes::of_cases(&trial.problem, &measure, (0..2100).map(|query| query % 50));
+    let ask = |scorer: &dyn Scorer| scorer.nearest(&measure, &queries, Reach::Count(3), &Progress::default()).unwrap();
+    for choice in [BackendChoice::Auto, BackendChoice::Gpu] {
+        let backend = Backend::new(choice, None);
+        let scorer = backend.supervise(Ok(Box::new(trial.scorer(&gpu))), Arc::clone(&trial.problem), 0).unwrap();
+        assert_eq!(ask(&*scorer), ask(&CpuScorer::new(Arc::clone(&trial.problem))));
+        assert_eq!(backend.used_gpu(), choice == BackendChoice::Gpu);
     }
 }

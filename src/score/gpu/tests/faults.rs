@@ -1,14 +1,14 @@
 use std::sync::Arc;
 
 use super::{Gpu, Trial, adapter, coarse, own_gpu, shared_gpu};
-use crate::measure::Form;
+use crate::measure::{FixedMeasure, Form};
 use crate::score::ErrorFunction::{PciLoo, Str};
 use crate::score::gpu::kernels::{Kernel, Stage};
 use crate::score::gpu::records::SUMS_AT;
 use crate::score::gpu::stream::Budget;
 use crate::score::gpu::tuning::Tuning;
 use crate::score::samples::Recipe;
-use crate::score::{AdapterKind, Backend, BackendChoice, Bins, Scorer, Summary, Wanted};
+use crate::score::{AdapterKind, Backend, BackendChoice, Bins, Neighbour, Probes, Reach, Scorer, Summary, Wanted};
 use crate::{Error, Progress, Result};
 
 fn message(outcome: Result<Vec<Summary>>) -> String {
@@ -138,23 +138,38 @@ fn a_measure_for_other_cases_is_refused() {
 fn auto_gives_up_a_gpu_that_is_slower_than_the_cpu() {
     struct Slow(crate::score::CpuScorer);
     impl Scorer for Slow {
-        fn summarise(
-            &mut self,
-            measures: &[super::FixedMeasure],
-            wanted: Wanted,
-            _: &Progress,
-        ) -> Result<Vec<Summary>> {
+        fn summarise(&mut self, measures: &[FixedMeasure], wanted: Wanted, _: &Progress) -> Result<Vec<Summary>> {
             std::thread::sleep(std::time::Duration::from_secs(1));
             self.0.summarise(measures, wanted, &Progress::default())
         }
 
         fn similarities(
             &mut self,
-            measure: &super::FixedMeasure,
+            measure: &FixedMeasure,
             rows: std::ops::Range<usize>,
             out: &mut [u16],
         ) -> Result<()> {
             self.0.similarities(measure, rows, out)
+        }
+
+        fn nearest(
+            &self,
+            measure: &Arc<FixedMeasure>,
+            queries: &Probes,
+            reach: Reach,
+            progress: &Progress,
+        ) -> Result<Vec<Vec<Neighbour>>> {
+            self.0.nearest(measure, queries, reach, progress)
+        }
+
+        fn credible_sets(
+            &self,
+            measure: &Arc<FixedMeasure>,
+            radii: &[u32],
+            queries: &Probes,
+            progress: &Progress,
+        ) -> Result<Vec<[i64; 2]>> {
+            self.0.credible_sets(measure, radii, queries, progress)
         }
     }
     let (trial, auto) = (Trial::new(coarse(10, 2), Bins::default(), 1, 5), Backend::default());
