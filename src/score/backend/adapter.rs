@@ -2,6 +2,10 @@
 
 use serde::Serialize;
 
+/// Why there is none.
+pub const NO_ADAPTER: &str =
+    if cfg!(feature = "gpu") { "no GPU, or no driver for one, was found" } else { "this build has no GPU backend" };
+
 /// What sort of device an adapter is, from the most promising to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]

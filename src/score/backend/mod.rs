@@ -8,6 +8,7 @@ mod without_gpu;
 
 use std::sync::Arc;
 
+use adapter::NO_ADAPTER;
 pub use adapter::{Adapter, AdapterKind};
 use forecast::Forecast;
 use serde::{Deserialize, Serialize};
@@ -19,9 +20,6 @@ use without_gpu::Devices;
 use super::gpu::Devices;
 use super::{CpuScorer, Problem, ReferenceScorer, Scorer, Wanted, cpu};
 use crate::{Error, Result};
-
-const NO_ADAPTER: &str =
-    if cfg!(feature = "gpu") { "no GPU, or no driver for one, was found" } else { "this build has no GPU backend" };
 
 /// Where measures are scored. Every backend gives the same integers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

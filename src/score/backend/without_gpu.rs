@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Adapter, NO_ADAPTER};
+use super::adapter::{Adapter, NO_ADAPTER};
 use crate::score::{Problem, Scorer};
 use crate::{Error, Result};
 

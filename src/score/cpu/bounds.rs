@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{u16x32, u32x16, u64x8};
 
-use super::Prepared;
 use super::chunk::{Chunk, Window};
+use super::prepared::Prepared;
 use super::simd::{Halves, LANES, RadiusPages, bin_of, even_and_odd_products, load_halves, store_halves};
 use super::similarity::{Comparer, GROUP};
 

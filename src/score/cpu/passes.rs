@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::Prepared;
 use super::bounds::{Squares, Sweep, Task};
 use super::chunk::Chunk;
 use super::histogram::Histogram;
 use super::pci::Covered;
+use super::prepared::Prepared;
 use super::profile::{Extremes, Square};
 use super::simd::LANES;
 use super::similarity::{Comparer, GROUP};

@@ -3,9 +3,9 @@
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use super::Prepared;
 use super::bounds::{Squares, Sweep, Task};
 use super::chunk::Chunk;
+use super::prepared::Prepared;
 use super::simd::{LANES, dispatch};
 use super::similarity::Comparer;
 use crate::measure::{FixedMeasure, Probe};

@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{i16x32, mask16x32, u16x32, u32x16};
 
-use super::Prepared;
 use super::chunk::Chunk;
+use super::prepared::Prepared;
 use super::simd::{LANES, store_halves};
 use crate::score::weights::{FULL_WEIGHT, HALVING_BITS, WEIGHTLESS};
 

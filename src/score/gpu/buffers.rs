@@ -2,6 +2,7 @@
 
 use wgpu::{BufferBindingType, BufferUsages};
 
+use super::bindings::Slot;
 use super::device::Gpu;
 use super::encode;
 use super::layout::Layout;
@@ -14,61 +15,18 @@ pub const JOB_BYTES: usize = wgpu::Limits::defaults().min_uniform_buffer_offset_
 /// The most dispatches in one submission.
 pub const MAX_JOBS: usize = 64;
 
-/// The buffers, in the order of their bindings in `shaders/common.wgsl`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Slot {
-    Job,
-    Shape,
-    Codes,
-    Labels,
-    Facts,
-    Measures,
-    Tables,
-    Rows,
-    Totals,
-}
-
-impl Slot {
-    pub const ALL: [Slot; 9] = {
-        use Slot::*;
-        [Job, Shape, Codes, Labels, Facts, Measures, Tables, Rows, Totals]
+fn create_for(slot: Slot, gpu: &Gpu, words: usize) -> wgpu::Buffer {
+    let kind = match slot.binding_type() {
+        BufferBindingType::Uniform => BufferUsages::UNIFORM,
+        BufferBindingType::Storage { .. } => BufferUsages::STORAGE | BufferUsages::COPY_SRC,
     };
-
-    fn binding_type(self) -> BufferBindingType {
-        match self {
-            Slot::Job | Slot::Shape => BufferBindingType::Uniform,
-            _ => BufferBindingType::Storage { read_only: !matches!(self, Slot::Tables | Slot::Rows | Slot::Totals) },
-        }
-    }
-
-    fn create(self, gpu: &Gpu, words: usize) -> wgpu::Buffer {
-        let kind = match self.binding_type() {
-            BufferBindingType::Uniform => BufferUsages::UNIFORM,
-            BufferBindingType::Storage { .. } => BufferUsages::STORAGE | BufferUsages::COPY_SRC,
-        };
-        create(gpu, words.max(1).next_multiple_of(4), kind)
-    }
+    create(gpu, words.max(1).next_multiple_of(4), kind)
 }
 
 /// A buffer that can be copied to.
 pub fn create(gpu: &Gpu, words: usize, usage: BufferUsages) -> wgpu::Buffer {
     let (size, usage) = (4 * words as u64, usage | BufferUsages::COPY_DST);
     gpu.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
-}
-
-/// The bindings of every stage.
-pub fn bind_group_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
-    let entries = Slot::ALL.map(|slot| wgpu::BindGroupLayoutEntry {
-        binding: slot as u32,
-        visibility: wgpu::ShaderStages::COMPUTE,
-        ty: wgpu::BindingType::Buffer {
-            ty: slot.binding_type(),
-            has_dynamic_offset: slot == Slot::Job,
-            min_binding_size: None,
-        },
-        count: None,
-    });
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
 }
 
 /// The cases, and room that grows to what the batches need.
@@ -80,7 +38,7 @@ pub struct Buffers {
 impl Buffers {
     /// Uploads the cases.
     pub fn new(gpu: &Gpu, problem: &Problem, layout: &Layout) -> Result<Buffers> {
-        let mut buffers = Buffers { all: Slot::ALL.map(|slot| slot.create(gpu, 1)), bound: None };
+        let mut buffers = Buffers { all: Slot::ALL.map(|slot| create_for(slot, gpu, 1)), bound: None };
         let (shape, facts) = encode::facts(problem, layout);
         buffers.reserve(gpu, Slot::Job, MAX_JOBS * JOB_BYTES / 4);
         buffers.write(gpu, Slot::Shape, bytemuck::cast_slice(&[shape]));
@@ -98,7 +56,7 @@ impl Buffers {
     /// Makes room for so many words. If the buffer must grow, its contents are lost.
     pub fn reserve(&mut self, gpu: &Gpu, slot: Slot, words: usize) {
         if self.get(slot).size() < 4 * words as u64 {
-            self.all[slot as usize] = slot.create(gpu, words);
+            self.all[slot as usize] = create_for(slot, gpu, words);
             self.bound = None;
         }
     }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use super::adapters::Found;
-use super::buffers::bind_group_layout;
+use super::bindings::bind_group_layout;
 use super::kernels::Kernel;
 use super::tuning::{Tuning, Workload};
 use crate::{Error, Result};

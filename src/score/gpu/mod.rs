@@ -2,8 +2,10 @@
 
 mod adapters;
 mod appended;
+mod bindings;
 mod buffers;
 mod device;
+mod devices;
 mod encode;
 mod kernels;
 mod layout;
@@ -16,4 +18,4 @@ mod tuning;
 #[cfg(test)]
 mod tests;
 
-pub use adapters::Devices;
+pub use devices::Devices;

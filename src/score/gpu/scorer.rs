@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::appended::with_queries;
-use super::buffers::{self, Buffers, Slot};
+use super::bindings::Slot;
+use super::buffers::{self, Buffers};
 use super::device::Gpu;
 use super::encode;
 use super::kernels::{MAX_ROWS, MAX_THREADS};

@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::buffers::{Buffers, JOB_BYTES, MAX_JOBS, Slot};
+use super::bindings::Slot;
+use super::buffers::{Buffers, JOB_BYTES, MAX_JOBS};
 use super::device::{Gpu, PATIENCE};
 use super::kernels::Kernel;
 use super::records::{Job, append};

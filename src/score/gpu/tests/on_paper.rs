@@ -7,7 +7,7 @@ use wgpu::naga;
 
 use super::{Trial, coarse};
 use crate::measure::{Form, Precision, SymbolTable};
-use crate::score::gpu::buffers::Slot;
+use crate::score::gpu::bindings::Slot;
 use crate::score::gpu::encode;
 use crate::score::gpu::kernels::{Kernel, MAX_THREADS, Stage};
 use crate::score::gpu::layout::{BATCH_WORDS, Codes, Layout, MAX_CASES};
