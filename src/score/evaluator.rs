@@ -73,6 +73,7 @@ pub struct Scores {
 /// assert!(scores[0].errors[&ErrorFunction::Width] < scores[1].errors[&ErrorFunction::Width]);
 /// # Ok::<(), casebound::Error>(())
 /// ```
+#[derive(Debug)]
 pub struct Evaluator {
     cases: Cases,
     labels: Labels,
@@ -82,6 +83,7 @@ pub struct Evaluator {
 }
 
 /// The cases on a backend, coded for the levels of `like`. They stay there while measures have those levels.
+#[derive(Debug)]
 struct Loaded {
     like: Option<Measure>,
     problem: Arc<Problem>,

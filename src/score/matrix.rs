@@ -28,6 +28,7 @@ const STRIP_CELLS: usize = 1 << 19;
 /// assert_eq!(matrix.to_vec(&Progress::default())?[..3], [1.0, 0.75, 0.0]);
 /// # Ok::<(), casebound::Error>(())
 /// ```
+#[derive(Debug)]
 pub struct SimilarityMatrix {
     size: usize,
     measure: FixedMeasure,

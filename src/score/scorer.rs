@@ -36,3 +36,9 @@ pub trait Scorer: Send + Sync {
         progress: &Progress,
     ) -> Result<Vec<[i64; 2]>>;
 }
+
+impl std::fmt::Debug for dyn Scorer {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("Scorer")
+    }
+}

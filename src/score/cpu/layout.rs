@@ -13,7 +13,7 @@ const MAX_LARGE_ENTRIES: usize = 8192;
 /// An attribute with few levels is *tabled*: a block works out its loss once for each level, and each case then
 /// costs a load and an add. Any other is *direct*, and is worked out for each case.
 #[derive(Debug)]
-pub struct Layout {
+pub struct TableLayout {
     /// Each tabled attribute with its entries, one for each code in use.
     pub tabled: Vec<(usize, std::ops::Range<usize>)>,
     /// Each direct attribute with its codes, padded to whole chunks with the last case's.
@@ -25,8 +25,8 @@ pub struct Layout {
     lane_codes: Vec<Vec<[u16; LANES]>>,
 }
 
-impl Layout {
-    pub fn new(cases: &Coded) -> Layout {
+impl TableLayout {
+    pub fn new(cases: &Coded) -> TableLayout {
         let padded = cases.rows().next_multiple_of(LANES);
         let code = |attribute: usize, case: usize| cases.columns[attribute].codes[case.min(cases.rows() - 1)];
         let (mut tabled, mut direct, mut entries) = (Vec::new(), Vec::new(), 0);
@@ -53,7 +53,7 @@ impl Layout {
             (0..padded).step_by(LANES).map(block).collect()
         };
         let lane_codes = if few_codes { (0..tabled.len()).map(in_blocks).collect() } else { Vec::new() };
-        Layout { tabled, direct, entries, offsets, lane_codes }
+        TableLayout { tabled, direct, entries, offsets, lane_codes }
     }
 
     /// For each direct attribute, each case's position under a measure, so that a kernel needs no lookup. A narrow

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 
-use super::layout::{ENTRY_BYTES, Layout, TILE};
+use super::layout::{ENTRY_BYTES, TILE, TableLayout};
 use super::losses::Queries;
 use super::simd::{LANES, Words};
 use crate::measure::{Coded, Difference, FixedLocal, FixedMeasure, Form, Probe};
@@ -13,8 +13,8 @@ use crate::measure::{Coded, Difference, FixedLocal, FixedMeasure, Form, Probe};
 pub struct Operands<'a> {
     pub measure: &'a FixedMeasure,
     pub cases: &'a Coded,
-    pub layout: &'a Layout,
-    /// From [`Layout::positions`].
+    pub layout: &'a TableLayout,
+    /// From [`TableLayout::positions`].
     pub positions: &'a [Vec<u32>],
 }
 
@@ -38,7 +38,7 @@ struct Direct<'a, S: Simd, W: Words<S>, Local> {
 
 impl<'a, S: Simd, W: Words<S>> Part<'a, S, W> {
     #[inline(always)]
-    pub fn new(simd: S, layout: &Layout) -> Self {
+    pub fn new(simd: S, layout: &TableLayout) -> Self {
         const { assert!(size_of::<W>() == ENTRY_BYTES) };
         // The table is filled a tile at a time, so the last tile may run over.
         Part { table: vec![W::all(simd, 0); layout.entries() + TILE], plain: Vec::new(), base: 0, others: Vec::new() }
@@ -83,7 +83,7 @@ impl<'a, S: Simd, W: Words<S>> Part<'a, S, W> {
 
     /// For each tabled attribute, the entries of `N` cases from `first`.
     #[inline(always)]
-    pub fn entries<const N: usize>(&self, layout: &Layout, first: usize) -> impl Iterator<Item = [W; N]> {
+    pub fn entries<const N: usize>(&self, layout: &TableLayout, first: usize) -> impl Iterator<Item = [W; N]> {
         assert!(self.table.len() >= layout.entries());
         layout.offsets(first).iter().map(
             #[inline(always)]
@@ -101,7 +101,7 @@ impl<'a, S: Simd, W: Words<S>> Part<'a, S, W> {
 
     /// The sums of the tabled attributes' losses for `N` cases from `first`.
     #[inline(always)]
-    pub fn tabled_totals<const N: usize>(&self, simd: S, layout: &Layout, first: usize) -> [W; N] {
+    pub fn tabled_totals<const N: usize>(&self, simd: S, layout: &TableLayout, first: usize) -> [W; N] {
         let mut totals = [W::all(simd, 0); N];
         for entries in self.entries::<N>(layout, first) {
             for case in 0..N {
@@ -113,7 +113,7 @@ impl<'a, S: Simd, W: Words<S>> Part<'a, S, W> {
 
     /// The same for all attributes.
     #[inline(always)]
-    pub fn totals<const N: usize>(&self, simd: S, layout: &Layout, root: bool, first: usize) -> [W; N] {
+    pub fn totals<const N: usize>(&self, simd: S, layout: &TableLayout, root: bool, first: usize) -> [W; N] {
         let mut totals = self.tabled_totals(simd, layout, first);
         for total in &mut totals {
             *total += W::all(simd, self.base);

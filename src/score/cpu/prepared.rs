@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::layout::Layout;
+use super::layout::TableLayout;
 use super::part::Operands;
 use super::simd::{LANES, SimdLevel};
 use crate::measure::FixedMeasure;
@@ -14,7 +14,7 @@ use crate::score::weights::coarse_labels;
 pub struct Prepared {
     pub problem: Arc<Problem>,
     pub level: SimdLevel,
-    pub layout: Layout,
+    pub layout: TableLayout,
     pub labels: Vec<[u32; LANES]>,
     /// Each label's distance below the largest.
     pub flipped: Vec<[u32; LANES]>,
@@ -34,7 +34,7 @@ impl Prepared {
             .collect();
         let labels = labels.as_chunks::<LANES>().0.to_vec();
         let flipped = labels.iter().map(|block| block.map(|label| span - label)).collect();
-        Prepared { layout: Layout::new(&problem.cases), labels, flipped, coarse, problem, level }
+        Prepared { layout: TableLayout::new(&problem.cases), labels, flipped, coarse, problem, level }
     }
 
     pub fn operands<'a>(&'a self, measure: &'a FixedMeasure, positions: &'a [Vec<u32>]) -> Operands<'a> {

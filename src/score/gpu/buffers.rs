@@ -5,7 +5,7 @@ use wgpu::{BufferBindingType, BufferUsages};
 use super::bindings::Slot;
 use super::device::Gpu;
 use super::encode;
-use super::layout::Layout;
+use super::layout::DeviceLayout;
 use super::records::Job;
 use crate::Result;
 use crate::score::Problem;
@@ -37,7 +37,7 @@ pub struct Buffers {
 
 impl Buffers {
     /// Uploads the cases.
-    pub fn new(gpu: &Gpu, problem: &Problem, layout: &Layout) -> Result<Buffers> {
+    pub fn new(gpu: &Gpu, problem: &Problem, layout: &DeviceLayout) -> Result<Buffers> {
         let mut buffers = Buffers { all: Slot::ALL.map(|slot| create_for(slot, gpu, 1)), bound: None };
         let (shape, facts) = encode::facts(problem, layout);
         buffers.reserve(gpu, Slot::Job, MAX_JOBS * JOB_BYTES / 4);

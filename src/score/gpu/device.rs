@@ -93,7 +93,7 @@ impl Gpu {
     pub fn compile(&self, source: String) -> wgpu::ComputePipeline {
         let source = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.into()) };
         // This is the one place where runtime checks are turned off.
-        // SAFETY: every index comes from a `Layout` or from a measure that passed `encode::checked_size`, and values
+        // SAFETY: every index comes from a `DeviceLayout` or from a measure that passed `encode::checked_size`, and values
         // that are computed (similarities, bounds of ranks) are clamped before they index. Every loop counts to a
         // bound or halves a range. No divisor is zero. Each stage writes its workgroup memory before it reads it.
         let checks = wgpu::ShaderRuntimeChecks::unchecked();

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::adapters::Found;
 use super::device::Gpu;
-use super::layout::Layout;
+use super::layout::DeviceLayout;
 use super::scorer::GpuScorer;
 use crate::score::{Adapter, Problem, Scorer};
 use crate::{Error, Result};
@@ -30,7 +30,7 @@ impl Devices {
     }
 
     pub fn check_fits(&self, adapter: usize, problem: &Problem) -> Result<()> {
-        Layout::of(problem).check(self.found()[adapter].binding_bytes())
+        DeviceLayout::of(problem).check(self.found()[adapter].binding_bytes())
     }
 
     pub fn scorer(&self, adapter: usize, problem: Arc<Problem>, evaluations: usize) -> Result<Box<dyn Scorer>> {

@@ -1,6 +1,6 @@
 //! Cases and measures as the words that the shaders read, and the words that they write as summaries.
 
-use super::layout::{Layout, check_binding};
+use super::layout::{DeviceLayout, check_binding};
 use super::records::*;
 use crate::error::refuse;
 use crate::measure::{self, FixedLocal, FixedMeasure, Form, ONE};
@@ -10,7 +10,7 @@ use crate::score::{Problem, Summary, Wanted};
 use crate::{Error, Result};
 
 /// Values in the order of the cases, with the last one repeated as padding.
-fn padded<'a>(values: &'a [u32], layout: &Layout) -> impl Iterator<Item = u32> + use<'a> {
+fn padded<'a>(values: &'a [u32], layout: &DeviceLayout) -> impl Iterator<Item = u32> + use<'a> {
     (0..layout.padded()).map(|case| values[case.min(values.len() - 1)])
 }
 
@@ -23,7 +23,7 @@ fn pack_bytes(bytes: impl Iterator<Item = u32>, words: &mut Vec<u32>) {
 }
 
 /// The contents of `codes`.
-pub fn codes(problem: &Problem, layout: &Layout) -> Vec<u32> {
+pub fn codes(problem: &Problem, layout: &DeviceLayout) -> Vec<u32> {
     let mut words = Vec::with_capacity(layout.code_words());
     for (column, &attribute) in layout.attributes.iter().enumerate() {
         let codes = padded(&problem.cases.columns[attribute].codes, layout);
@@ -33,13 +33,13 @@ pub fn codes(problem: &Problem, layout: &Layout) -> Vec<u32> {
 }
 
 /// The contents of `labels`.
-pub fn labels(problem: &Problem, layout: &Layout) -> Vec<u32> {
+pub fn labels(problem: &Problem, layout: &DeviceLayout) -> Vec<u32> {
     let labels = &problem.ranks.labels;
     padded(labels, layout).chain(padded(&coarse_labels(labels, problem.ranks.span()), layout)).collect()
 }
 
 /// The contents of `facts`, and the shape that points into them.
-pub fn facts(problem: &Problem, layout: &Layout) -> (Shape, Vec<u32>) {
+pub fn facts(problem: &Problem, layout: &DeviceLayout) -> (Shape, Vec<u32>) {
     let (ranks, bins) = (&problem.ranks, &problem.bins);
     let tabled = layout.columns[..layout.tabled].iter().zip(0u32..);
     let entries: Vec<u32> = tabled.flat_map(|(column, index)| (0..column.entries).map(move |_| index)).collect();
@@ -84,7 +84,7 @@ pub fn ramp_count(local: &FixedLocal) -> usize {
 }
 
 /// A measure's words in `measures`. The shaders do not check their indices, so this refuses any that would be wrong.
-pub fn checked_size(measure: &FixedMeasure, layout: &Layout, binding_bytes: u64) -> Result<usize> {
+pub fn checked_size(measure: &FixedMeasure, layout: &DeviceLayout, binding_bytes: u64) -> Result<usize> {
     if measure.locals.len() != layout.columns.len() {
         refuse!("a measure has {} attributes, and the cases have {}", measure.locals.len(), layout.columns.len());
     }
@@ -109,7 +109,7 @@ pub fn checked_size(measure: &FixedMeasure, layout: &Layout, binding_bytes: u64)
 }
 
 /// The contents of `measures`: the place of each, and there its root flag, its locals and what they point to.
-pub fn measures(batch: &[&FixedMeasure], layout: &Layout) -> Vec<u32> {
+pub fn measures(batch: &[&FixedMeasure], layout: &DeviceLayout) -> Vec<u32> {
     let mut words = vec![0; batch.len()];
     for (individual, measure) in batch.iter().enumerate() {
         let locals = layout.attributes.iter().map(|&attribute| local(&measure.locals[attribute], &mut words));

@@ -24,7 +24,7 @@ pub struct Codes {
 
 /// The order, tables and groups of a problem's attributes.
 #[derive(Debug)]
-pub struct Layout {
+pub struct DeviceLayout {
     pub cases: u32,
     /// The attribute of each column: first the tabled ones, then the direct ones.
     pub attributes: Vec<usize>,
@@ -45,14 +45,14 @@ pub fn check_binding(what: &str, words: usize, binding_bytes: u64) -> Result<()>
     Ok(())
 }
 
-impl Layout {
-    pub fn of(problem: &Problem) -> Layout {
+impl DeviceLayout {
+    pub fn of(problem: &Problem) -> DeviceLayout {
         let columns = problem.cases.columns.iter();
         let codes = columns.map(|column| Codes { levels: column.levels.count(), has_missing: column.has_missing });
-        Layout::new(problem.size(), &codes.collect::<Vec<_>>(), problem.bins.count(), problem.bins.are_equal())
+        DeviceLayout::new(problem.size(), &codes.collect::<Vec<_>>(), problem.bins.count(), problem.bins.are_equal())
     }
 
-    pub fn new(cases: usize, codes: &[Codes], bins: usize, equal_bins: bool) -> Layout {
+    pub fn new(cases: usize, codes: &[Codes], bins: usize, equal_bins: bool) -> DeviceLayout {
         let bin_slots = bins.next_power_of_two().max(16) as u32;
         // `tally` needs the most beside its slice: the profile, a count for each row and bin, and its sums.
         let capacity = (WORKGROUP_BYTES - 4 * (1 + MAX_ROWS) * bin_slots - 256) / 16;
@@ -91,7 +91,7 @@ impl Layout {
         };
         let (attributes, columns) = tabled.iter().chain(&direct).copied().unzip();
         let cases = u32::try_from(cases).unwrap_or(u32::MAX);
-        Layout { cases, attributes, columns, tabled: tabled.len(), groups, table_words, variant }
+        DeviceLayout { cases, attributes, columns, tabled: tabled.len(), groups, table_words, variant }
     }
 
     /// The number of cases, with the copies of the last that fill a workgroup's rows.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::encode::ramp_count;
 use super::kernels::{Kernel, MAX_ROWS, Stage};
-use super::layout::{Layout, MAX_BAND};
+use super::layout::{DeviceLayout, MAX_BAND};
 use super::records::Job;
 use super::stream::{Budget, Dispatch};
 use super::tuning::Tuning;
@@ -21,7 +21,7 @@ const COUNT_COST: u64 = 64;
 
 /// The dispatches of a batch of measures that are alike in precision and symmetry.
 pub struct Schedule<'a> {
-    layout: &'a Layout,
+    layout: &'a DeviceLayout,
     tuning: Tuning,
     precision: Precision,
     symmetric: bool,
@@ -39,7 +39,7 @@ pub struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(layout: &'a Layout, batch: &[&FixedMeasure], wanted: Wanted, tuning: Tuning, rows: u32) -> Self {
+    pub fn new(layout: &'a DeviceLayout, batch: &[&FixedMeasure], wanted: Wanted, tuning: Tuning, rows: u32) -> Self {
         let steps: [(bool, &[Stage]); 5] = [
             (layout.tabled > 0, &[Stage::Tabulate]),
             (wanted.profile(), &[Stage::Radii]),
@@ -60,7 +60,7 @@ impl<'a> Schedule<'a> {
     }
 
     /// Stores the similarities of some rows.
-    pub fn for_matrix(layout: &'a Layout, measure: &FixedMeasure, tuning: Tuning, rows: Range<u32>) -> Self {
+    pub fn for_matrix(layout: &'a DeviceLayout, measure: &FixedMeasure, tuning: Tuning, rows: Range<u32>) -> Self {
         let mut schedule = Schedule::new(layout, &[measure], Wanted::of(&[]), tuning, rows.end);
         schedule.steps.insert(0, &[Stage::Matrix]);
         Schedule { sweeps: 1, job: Job { first_stored_row: rows.start, ..schedule.job }, ..schedule }

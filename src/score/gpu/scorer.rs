@@ -10,7 +10,7 @@ use super::buffers::{self, Buffers};
 use super::device::Gpu;
 use super::encode;
 use super::kernels::{MAX_ROWS, MAX_THREADS};
-use super::layout::{BATCH_WORDS, Layout};
+use super::layout::{BATCH_WORDS, DeviceLayout};
 use super::records::Job;
 use super::schedule::Schedule;
 use super::stream::{Budget, Dispatch, Stream};
@@ -32,7 +32,7 @@ const LEAST_TUNED_PAIRS: f64 = 1e11;
 pub struct GpuScorer {
     gpu: Arc<Gpu>,
     problem: Arc<Problem>,
-    layout: Layout,
+    layout: DeviceLayout,
     buffers: Buffers,
     evaluations: usize,
     pub(super) budget: Budget,
@@ -43,7 +43,7 @@ pub struct GpuScorer {
 impl GpuScorer {
     /// Uploads the cases for a job that scores `evaluations` measures in all. Only a long job is tuned.
     pub fn new(gpu: Arc<Gpu>, problem: Arc<Problem>, evaluations: usize) -> Result<GpuScorer> {
-        let layout = Layout::of(&problem);
+        let layout = DeviceLayout::of(&problem);
         layout.check(gpu.binding_bytes)?;
         let buffers = Buffers::new(&gpu, &problem, &layout)?;
         Ok(GpuScorer { gpu, problem, layout, buffers, evaluations, budget: Budget::FIRST, tuning: None })

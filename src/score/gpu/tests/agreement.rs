@@ -8,7 +8,7 @@ use super::{Trial, coarse, shared_gpu};
 use crate::Progress;
 use crate::cases::{Column, Table};
 use crate::score::ErrorFunction::{self, Pci, PciLoo, Pii, WeightedLoo};
-use crate::score::gpu::layout::Layout;
+use crate::score::gpu::layout::DeviceLayout;
 use crate::score::gpu::stream::Budget;
 use crate::score::gpu::tuning::{THREADS, Tuning};
 use crate::score::samples::Recipe;
@@ -70,7 +70,7 @@ fn attributes_that_take_turns_or_have_no_table_equal_the_cpu() {
     let direct = Recipe { missing: 0.05, ..Recipe::continuous(301, 2) };
     for (recipe, regroups) in [(turns, true), (direct, false)] {
         let trial = Trial::new(recipe, Bins::default(), 8, 3);
-        let variant = Layout::of(&trial.problem).variant;
+        let variant = DeviceLayout::of(&trial.problem).variant;
         assert!(variant.has_direct && variant.regroups == regroups);
         let wanted = Wanted::of(&[PciLoo, Pii]);
         assert_eq!(trial.try_on(&mut trial.scorer(&gpu), wanted).unwrap(), trial.on_cpu(wanted));

@@ -10,7 +10,7 @@ use crate::measure::{Form, Precision, SymbolTable};
 use crate::score::gpu::bindings::Slot;
 use crate::score::gpu::encode;
 use crate::score::gpu::kernels::{Kernel, MAX_THREADS, Stage};
-use crate::score::gpu::layout::{BATCH_WORDS, Codes, Layout, MAX_CASES};
+use crate::score::gpu::layout::{BATCH_WORDS, Codes, DeviceLayout, MAX_CASES};
 use crate::score::gpu::schedule::Schedule;
 use crate::score::gpu::stream::Budget;
 use crate::score::gpu::tuning::{self, Tuning};
@@ -18,8 +18,8 @@ use crate::score::{Bins, Wanted};
 
 const LIMITS: wgpu::Limits = wgpu::Limits::defaults();
 
-fn layout(cases: usize, attributes: usize, levels: usize, bins: usize) -> Layout {
-    Layout::new(cases, &vec![Codes { levels, has_missing: true }; attributes], bins, bins != 64)
+fn layout(cases: usize, attributes: usize, levels: usize, bins: usize) -> DeviceLayout {
+    DeviceLayout::new(cases, &vec![Codes { levels, has_missing: true }; attributes], bins, bins != 64)
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn what_does_not_fit_is_refused_with_its_size() {
     assert!(layout(MAX_CASES + 1, 1, 9, 15).check(binding).unwrap_err().to_string().contains("at most"));
 
     let mut trial = Trial::new(coarse(9, 1), Bins::default(), 1, 1);
-    let layout = Layout::of(&trial.problem);
+    let layout = DeviceLayout::of(&trial.problem);
     let classes = vec![0; layout.columns[0].missing_code as usize];
     trial.measures[0].locals[0].form = Form::Table(SymbolTable { classes, size: 6000, losses: vec![0; 36_000_000] });
     assert!(encode::checked_size(&trial.measures[0], &layout, binding).unwrap_err().to_string().contains("138 MiB"));
