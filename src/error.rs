@@ -1,6 +1,8 @@
-//! What can go wrong, in words that say where and what to do about it.
+//! What can go wrong.
 
 use std::path::Path;
+
+use crate::message::{Message, Place, Setting};
 
 /// The result of every fallible call in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -11,7 +13,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// The data, a measure, a model or a setting cannot be used.
     #[error("{0}")]
-    Input(String),
+    Input(Message),
     /// A file could not be read or written.
     #[error("{place}: {cause}")]
     Io {
@@ -22,10 +24,19 @@ pub enum Error {
     },
     /// The GPU is missing or too small, or gave an incomplete or wrong result.
     #[error("{0}")]
-    Gpu(String),
+    Gpu(Message),
     /// The caller asked for the work to stop before there was a result.
     #[error("stopped before there was a result")]
     Stopped,
+}
+
+impl From<Error> for Message {
+    fn from(error: Error) -> Message {
+        match error {
+            Error::Input(message) | Error::Gpu(message) => message,
+            other => other.to_string().into(),
+        }
+    }
 }
 
 impl Error {
@@ -35,18 +46,26 @@ impl Error {
     }
 
     /// Puts a place, such as a file or a line, before a message about input.
-    pub fn at(self, place: impl std::fmt::Display) -> Error {
+    pub fn at(self, place: impl Into<Place>) -> Error {
         match self {
-            Error::Input(message) => Error::Input(format!("{place}: {message}")),
+            Error::Input(message) => Error::Input(message.at(place)),
             other => other,
+        }
+    }
+
+    /// Its text for a front end that writes settings in its own way.
+    pub fn spelled(&self, spell: fn(&Setting) -> String) -> String {
+        match self {
+            Error::Input(message) | Error::Gpu(message) => message.spelled(spell),
+            other => other.to_string(),
         }
     }
 }
 
-/// Returns early with an [`Error::Input`].
+/// Returns early with an [`Error::Input`]. It takes what [`message`](crate::message::message) takes.
 macro_rules! refuse {
     ($($message:tt)*) => {
-        return Err($crate::Error::Input(format!($($message)*)))
+        return Err($crate::Error::Input($crate::message::message!($($message)*)))
     };
 }
 pub(crate) use refuse;

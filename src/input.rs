@@ -17,7 +17,7 @@ pub fn read_text(path: &Path, what: &str, most_bytes: u64) -> Result<String> {
     let stated = file.metadata().map_err(Error::io(path))?.len();
     let mut decoded = encoding_rs_io::DecodeReaderBytes::new(file).take(most_bytes + 1);
     if stated > most_bytes || decoded.read_to_string(&mut text).map_err(Error::io(path))? as u64 > most_bytes {
-        refuse!("{}: this is too large for {what}; the limit is {} MiB", path.display(), most_bytes >> 20);
+        refuse!(at path, "this is too large for {what}"; "the limit is " (most_bytes >> 20) " MiB");
     }
     Ok(text)
 }

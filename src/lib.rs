@@ -24,7 +24,9 @@
 //! | Read a file | [`cases::read_cases`], [`cases::QueryReader`] |
 //! | Give intervals | [`model::Regressor`] |
 //! | Classify | [`lid::Classifier`] |
-//! | Save or open a model | [`model::Model`] |
+//! | Train by any method, save or open a model | [`model::Model`], [`model::Options`] |
+//! | Stop a training and carry it on | [`model::Training`] |
+//! | Test a method on held-out cases | [`study::evaluate`] |
 //! | Score your own measures | [`score::Evaluator`], [`measure::MeasureFile`] |
 //! | Explain in words, or export a measure | [`report`] |
 //!
@@ -44,20 +46,21 @@ pub mod cli;
 #[cfg(feature = "cli")]
 mod diagnose;
 mod error;
-mod evolve;
 mod infer;
 mod input;
+mod learn;
 pub mod lid;
 mod limits;
 pub mod measure;
+mod message;
 pub mod model;
 mod output;
 mod progress;
 mod random;
 pub mod report;
 pub mod score;
-#[cfg(feature = "cli")]
-mod study;
+pub mod study;
 
 pub use error::{Error, Result};
+pub use message::{Message, Phrase, Place, Setting};
 pub use progress::Progress;

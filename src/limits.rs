@@ -18,6 +18,9 @@ pub const MAX_LINE_BYTES: usize = 1 << 20;
 /// Bytes of text in a file of cases.
 pub const MAX_TEXT_BYTES: usize = 1 << 30;
 
+/// Bytes of queries that are read at a time.
+pub const BATCH_BYTES: usize = 16 << 20;
+
 /// Levels of objects and lists in a nested case. Each distinct path counts as an attribute, and each value as a cell.
 pub const MAX_NESTING: usize = 32;
 

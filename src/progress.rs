@@ -6,44 +6,66 @@ use std::time::{Duration, Instant};
 
 use crate::{Error, Result};
 
+/// The pace of a job counts once it has been watched for so long.
+const SHORTEST_WATCH: Duration = Duration::from_millis(200);
+
 /// Shared by reference between a job and whoever waits for it. Each job counts its work in its own unit.
 #[derive(Debug, Default)]
 pub struct Progress {
     done: AtomicU64,
     expected: AtomicU64,
+    /// The work that has to follow a stop, and that the time limit must leave room for.
+    reserved: AtomicU64,
     stopped: AtomicBool,
+    abandoned: AtomicBool,
+    finishing: AtomicBool,
     time_limit: Option<(Instant, Duration)>,
+    /// When the work was announced, which may be well after the time limit began.
+    began: std::sync::OnceLock<Instant>,
 }
 
 impl Progress {
-    /// Progress that stops its job when so much time has passed from now.
+    /// Progress that stops its job in time to have a result when so much time has passed from now.
     pub fn with_time_limit(limit: Duration) -> Progress {
         Progress { time_limit: Some((Instant::now(), limit)), ..Progress::default() }
     }
 
-    /// The share of the expected work that is done, or of the time limit if that is more, from 0 to 1.
+    /// The share of the job that is done, from 0 to 1. A time limit counts until the job starts to finish.
     pub fn fraction(&self) -> f64 {
-        let of_time = self.time_limit.map_or(0.0, |(start, limit)| start.elapsed().div_duration_f64(limit));
+        let limit = self.time_limit.filter(|_| !self.finishing.load(Relaxed));
+        let of_time = limit.map_or(0.0, |(start, limit)| start.elapsed().div_duration_f64(limit));
         (self.done() as f64 / self.expected.load(Relaxed).max(1) as f64).max(of_time).min(1.0)
     }
 
-    /// The work so far; for scoring and evolution, in pair evaluations.
+    /// The work so far; for scoring and training, in pair evaluations.
     pub fn done(&self) -> u64 {
         self.done.load(Relaxed)
     }
 
-    /// Asks the job to stop. Evolution ends with its best result so far; other jobs give [`Error::Stopped`].
+    /// Asks the job to stop. A training makes a model of its best measure so far; other jobs give [`Error::Stopped`].
     pub fn stop(&self) {
         self.stopped.store(true, Relaxed);
     }
 
-    /// Whether [`Progress::stop`] was called or the time is up.
+    /// Asks the job to stop at once. Even a training then gives [`Error::Stopped`].
+    pub fn abandon(&self) {
+        self.abandoned.store(true, Relaxed);
+    }
+
+    /// Whether the job should stop: because it was asked to, or because its time is up.
     pub fn is_stopped(&self) -> bool {
-        self.stopped.load(Relaxed) || self.time_limit.is_some_and(|(start, limit)| start.elapsed() >= limit)
+        let is_over = || self.stopped.load(Relaxed) || self.overrun(self.reserved.load(Relaxed)).is_some();
+        self.abandoned.load(Relaxed) || !self.finishing.load(Relaxed) && is_over()
+    }
+
+    /// Whether [`Progress::stop`] was called.
+    pub(crate) fn was_asked_to_stop(&self) -> bool {
+        self.stopped.load(Relaxed)
     }
 
     /// Announces work to come.
     pub fn expect(&self, work: u64) {
+        self.began.get_or_init(Instant::now);
         let _ = self.expected.fetch_update(Relaxed, Relaxed, |expected| Some(expected.saturating_add(work)));
     }
 
@@ -51,5 +73,27 @@ impl Progress {
     pub fn advance(&self, work: u64) -> Result<()> {
         self.done.fetch_add(work, Relaxed);
         if self.is_stopped() { Err(Error::Stopped) } else { Ok(()) }
+    }
+
+    /// Announces the work of [`Progress::finish`], for which the time limit is to leave room.
+    pub(crate) fn reserve(&self, work: u64) {
+        self.reserved.store(work, Relaxed);
+    }
+
+    /// By how much so much more work would pass the time limit, at the pace so far.
+    pub(crate) fn overrun(&self, work: u64) -> Option<Duration> {
+        let (start, limit) = self.time_limit?;
+        let watched = self.began.get().map(Instant::elapsed).filter(|&time| time >= SHORTEST_WATCH && self.done() > 0);
+        let needed = watched.map_or(0.0, |time| time.as_secs_f64() * work as f64 / self.done() as f64);
+        start.elapsed().saturating_add(Duration::try_from_secs_f64(needed).unwrap_or(Duration::MAX)).checked_sub(limit)
+    }
+
+    /// Runs the last `work` of a job, which only [`Progress::abandon`] ends. Work that a stop cut off is forgotten.
+    pub(crate) fn finish<T>(&self, work: u64, last_step: impl FnOnce() -> T) -> T {
+        self.expected.store(self.done().saturating_add(work), Relaxed);
+        self.finishing.store(true, Relaxed);
+        let result = last_step();
+        self.finishing.store(false, Relaxed);
+        result
     }
 }

@@ -40,7 +40,7 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
     n_jobs : Threads; by default OMP_NUM_THREADS, or else one for each core.
     verbose : Show a progress bar.
 
-    A parameter that is None has the command line's default.
+    A parameter that is None has the command line's default. One that the method does not read is refused.
     """
 
     def __init__(
@@ -83,7 +83,7 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
         cases = self._any_cases(X, target)
         settings = self._settings("method", "conditions", "caching", "reuse", "shortlist", "agents", "dealing", "vote")
         with running("training", self.n_jobs, self.verbose) as runner:
-            self._model = Model.train_classifier(cases, settings, runner)
+            self._model = Model.train(cases, "classes", settings, ("auto", None), None, runner)
         self.classes_ = np.unique(distinct)
         return self
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
-from typing import Any, Self, TypeAlias, final
+from typing import Any, Literal, Self, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,11 +34,14 @@ class Model:
     def write(self, path: _Path) -> None: ...
     def export(self, path: _Path, to: str) -> list[str]: ...
     @staticmethod
-    def train_regressor(
-        cases: Cases, settings: Mapping[str, Any], backend: _Backend, time_limit: float | None, runner: Runner
+    def train(
+        cases: Cases | NestedCases,
+        labels: Literal["numbers", "classes"],
+        options: Mapping[str, Any],
+        backend: _Backend,
+        time_limit: float | None,
+        runner: Runner,
     ) -> Model: ...
-    @staticmethod
-    def train_classifier(cases: Cases | NestedCases, settings: Mapping[str, Any], runner: Runner) -> Model: ...
     def description(self) -> str:
         """Its `attributes` (none for nested cases), its `settings` and, for a classifier, its `classes`."""
 

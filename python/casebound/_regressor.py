@@ -49,7 +49,7 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
     init : The measure to start from.
     weights_only : Evolve the weights, and leave functions and tables as they start.
     sample : Evolve on changing subsets of so many cases.
-    time_limit : Seconds after which evolution ends with its best measure so far.
+    time_limit : Seconds within which to have a model, from the best measure so far.
     symbolic : Columns of numbers that are symbols, by name or by place from 0.
     backend, adapter : Where measures are scored, and a part of the GPU's name. All give the same model.
     random_state : The seed. With None it is the command line's constant, so a fit repeats its result.
@@ -108,7 +108,8 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
         if isinstance(self.init, dict):
             settings["init"] = {"given": self.init}
         with running("training", self.n_jobs, self.verbose) as runner:
-            self._model = Model.train_regressor(cases, settings, (self.backend, self.adapter), self.time_limit, runner)
+            hardware = (self.backend, self.adapter)
+            self._model = Model.train(cases, "numbers", settings, hardware, self.time_limit, runner)
         return self
 
     def _calibration(self, rows: int) -> dict[str, Any]:

@@ -4,17 +4,16 @@ use std::collections::HashMap;
 use std::io::Cursor;
 use std::sync::mpsc::Sender;
 
-use casebound::cases::{ProblemsRef, QueryOptions, QueryReader, Table};
+use casebound::cases::{QueryOptions, QueryReader, Table};
 use casebound::lid::{Answer, Classifier};
 use casebound::model::{Model, Regressor};
-use casebound::report::{Document, explain_class, explain_interval};
+use casebound::report::explain_each;
 use casebound::{Error, Progress, Result};
 
 use crate::values::text;
 
 /// The pairs of a query and a case between two looks at the progress.
 const PAIRS_AT_ONCE: usize = 1 << 30;
-const EXPLAINED_AT_ONCE: usize = 256;
 
 pub enum Queries {
     Table(Table),
@@ -35,41 +34,30 @@ fn classifier(model: &Model) -> Result<&Classifier> {
     Ok(classifier)
 }
 
+/// Gives `each` the queries in order, in parts.
 fn in_parts(
-    table: &Table,
-    at_once: usize,
+    model: &Model,
+    queries: Queries,
     progress: &Progress,
     mut each: impl FnMut(&Table) -> Result<()>,
 ) -> Result<()> {
-    if table.rows() <= at_once {
-        return each(table);
-    }
-    progress.expect(table.rows() as u64);
-    (0..table.rows()).collect::<Vec<_>>().chunks(at_once).try_for_each(|rows| {
-        each(&table.select(rows))?;
-        progress.advance(rows.len() as u64)
-    })
-}
-
-/// Gives `each` the queries of a classifier in order, in parts, each with its number of rows.
-fn in_classified_parts(
-    model: &Classifier,
-    queries: Queries,
-    progress: &Progress,
-    mut each: impl FnMut(ProblemsRef, usize) -> Result<()>,
-) -> Result<()> {
+    let at_once = PAIRS_AT_ONCE.div_ceil(model.cases().rows());
     let (lines, notes) = match queries {
         Queries::Lines(lines, notes) => (lines, notes),
+        Queries::Table(table) if table.rows() <= at_once => return each(&table),
         Queries::Table(table) => {
-            let at_once = PAIRS_AT_ONCE.div_ceil(model.cases().rows());
-            return in_parts(&table, at_once, progress, |part| each(part.into(), part.rows()));
+            progress.expect(table.rows() as u64);
+            return (0..table.rows()).collect::<Vec<_>>().chunks(at_once).try_for_each(|rows| {
+                each(&table.select(rows))?;
+                progress.advance(rows.len() as u64)
+            });
         }
     };
     progress.expect(lines.lines().count() as u64);
     let mut reader = QueryReader::new_like(Cursor::new(lines), "X", model.cases(), &QueryOptions::default())?;
     for batch in reader.by_ref() {
         let batch = batch?;
-        each((&batch.attributes).into(), batch.ids.rows())?;
+        each(&batch.attributes)?;
         progress.advance(batch.ids.rows() as u64)?;
     }
     // Nobody listens after Ctrl-C.
@@ -84,18 +72,15 @@ pub fn intervals(
     levels: &[Option<f64>],
     progress: &Progress,
 ) -> Result<(Vec<f64>, Vec<f64>, Vec<bool>)> {
-    let (model, mut points, mut ends, mut outside) = (regressor(model)?, Vec::new(), Vec::new(), Vec::new());
-    in_parts(queries, PAIRS_AT_ONCE.div_ceil(model.cases().rows()), progress, |part| {
-        let by_level = model.predict_levels(part, levels)?;
-        for (row, first) in by_level.first().into_iter().flatten().enumerate() {
-            points.push(first.point);
-            outside.push(!first.outside.is_empty());
-            for end in 0..2 {
-                ends.extend(by_level.iter().map(|level| level[row].interval.map_or(f64::NAN, |ends| ends[end])));
-            }
+    let by_level = regressor(model)?.predict_watched(queries, levels, progress)?;
+    let (mut points, mut ends, mut outside) = (Vec::new(), Vec::new(), Vec::new());
+    for (row, first) in by_level.first().into_iter().flatten().enumerate() {
+        points.push(first.point);
+        outside.push(!first.outside.is_empty());
+        for end in 0..2 {
+            ends.extend(by_level.iter().map(|level| level[row].interval.map_or(f64::NAN, |ends| ends[end])));
         }
-        Ok(())
-    })?;
+    }
     Ok((points, ends, outside))
 }
 
@@ -107,9 +92,9 @@ fn for_each_answer(
     progress: &Progress,
     mut each: impl FnMut(&Answer, &HashMap<&str, usize>),
 ) -> Result<()> {
-    let (model, places) = (classifier(model)?, classes.iter().map(String::as_str).zip(0..).collect());
-    in_classified_parts(model, queries, progress, |part, _| {
-        model.classify(part)?.iter().for_each(|answer| each(answer, &places));
+    let places = classes.iter().map(String::as_str).zip(0..).collect();
+    in_parts(model, queries, progress, |part| {
+        classifier(model)?.classify(part)?.iter().for_each(|answer| each(answer, &places));
         Ok(())
     })
 }
@@ -138,23 +123,12 @@ pub fn probabilities(model: &Model, queries: Queries, classes: &[String], progre
 
 pub fn explain(model: &Model, queries: Queries, level: Option<f64>, progress: &Progress) -> Result<Vec<Report>> {
     let mut reports = Vec::new();
-    let mut add = |data: String, document: &dyn Fn(String) -> Document| {
-        let document = document(format!("Query {}", reports.len()));
-        reports.push((data, document.text(), document.html()));
-        progress.advance(0)
-    };
-    match (model, queries) {
-        (Model::Regression(model), Queries::Table(table)) => in_parts(&table, EXPLAINED_AT_ONCE, progress, |part| {
-            let explanations = model.explain(part, level)?;
-            explanations.iter().try_for_each(|why| add(text(why), &|title| explain_interval(title, model, why)))
-        }),
-        (model, queries) => {
-            let model = classifier(model)?;
-            in_classified_parts(model, queries, progress, |part, rows| {
-                let mut explanations = model.explain(part, 0..rows)?;
-                explanations.try_for_each(|why| add(text(&why), &|title| explain_class(title, model, &why)))
-            })
-        }
-    }?;
+    in_parts(model, queries, progress, |part| {
+        explain_each(model, part, level, progress, |_, why| {
+            let document = why.document(format!("Query {}", reports.len()));
+            reports.push((text(&why), document.text(), document.html()));
+            Ok(())
+        })
+    })?;
     Ok(reports)
 }

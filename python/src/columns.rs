@@ -3,8 +3,7 @@
 use std::sync::mpsc::Sender;
 
 use casebound::cases::{
-    Cases, ClassifiedCases, Column, MISSING_SYMBOL, Notation, ReadOptions, Symbols, Table, Values,
-    read_nested_cases_from,
+    Cases, Column, MISSING_SYMBOL, Notation, ReadOptions, Symbols, Table, Values, read_nested_cases_from,
 };
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
@@ -46,34 +45,24 @@ pub fn table(columns: Vec<PyColumn>) -> PyResult<Table> {
     Table::new(columns.into_iter().map(PyColumn::read).collect::<PyResult<_>>()?).map_err(exception)
 }
 
-/// The attributes, the target and the names of the cases.
+/// A `NestedCases` of `_nested.py`, or a `Cases` of `_columns.py`: the attributes, the target and the names.
 #[derive(FromPyObject)]
-pub struct PyCases<'py>(Vec<PyColumn<'py>>, PyColumn<'py>, PyColumn<'py>);
-
-impl PyCases<'_> {
-    pub fn read(self) -> PyResult<Cases> {
-        Cases::with_ids(table(self.0)?, self.1.read()?, self.2.read()?).map_err(exception)
-    }
-}
-
-/// A `Cases` or a `NestedCases` of `_columns.py` and `_nested.py`.
-#[derive(FromPyObject)]
-pub enum PyClassifiedCases<'py> {
-    Table(PyCases<'py>),
+pub enum PyCases<'py> {
+    Table(Vec<PyColumn<'py>>, PyColumn<'py>, PyColumn<'py>),
     Nested { lines: String, symbolic: Vec<String>, target: PyColumn<'py>, ids: PyColumn<'py> },
 }
 
-impl PyClassifiedCases<'_> {
-    pub fn read(self, py: Python) -> PyResult<ClassifiedCases> {
-        match self {
-            PyClassifiedCases::Table(cases) => Ok(cases.read()?.into()),
-            PyClassifiedCases::Nested { lines, symbolic, target, ids } => {
+impl PyCases<'_> {
+    pub fn read(self, py: Python) -> PyResult<Cases> {
+        let (attributes, target, ids) = match self {
+            PyCases::Table(attributes, target, ids) => (table(attributes)?, target, ids),
+            PyCases::Nested { lines, symbolic, target, ids } => {
                 let options = ReadOptions { target: Some(target.name.clone()), symbolic, ..ReadOptions::default() };
-                let reading =
-                    py.detach(|| read_nested_cases_from(lines.as_bytes(), "X", &options)).map_err(exception)?;
-                Ok(ClassifiedCases { problems: reading.cases.problems, target: target.read()?, ids: ids.read()? })
+                let reading = py.detach(|| read_nested_cases_from(lines.as_bytes(), "X", &options));
+                (reading.map_err(exception)?.cases.attributes, target, ids)
             }
-        }
+        };
+        Cases::with_ids(attributes, target.read()?, ids.read()?).map_err(exception)
     }
 }
 

@@ -1,26 +1,29 @@
 //! The library's errors as Python's exceptions.
 
-use casebound::Error;
+use casebound::{Error, Setting};
 use pyo3::PyErr;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 
-/// The library's remedies name options of the command line. These are their names in Python.
-const SPELLINGS: [(&str, &str); 11] = [
-    (" with --target", " as y"),
-    ("--method ccbi", "method='ccbi'"),
-    ("--uncalibrated", "confidence_level=None"),
-    ("--confidence", "confidence_level"),
-    ("--log-target", "log_target"),
-    ("--backend cpu", "backend='cpu'"),
-    ("--backend", "backend"),
-    ("--adapter", "adapter"),
-    ("--symbolic", "symbolic with"),
-    ("--error", "error"),
-    ("--bins", "bins"),
-];
+/// A setting as a parameter of the package.
+fn spell_parameter(Setting { name, value }: &Setting) -> String {
+    let name = match *name {
+        "uncalibrated" => return "confidence_level=None".into(),
+        "target" => "y",
+        "confidence" => "confidence_level",
+        "seed" => "random_state",
+        "bin_edges" => "bins",
+        other => other,
+    };
+    match value.as_ref().map(|value| value.trim_matches('\'')) {
+        None => name.into(),
+        Some(column) if name == "symbolic" => format!("{name}=['{column}']"),
+        Some(number) if number.parse::<f64>().is_ok() => format!("{name}={number}"),
+        Some(word) => format!("{name}='{word}'"),
+    }
+}
 
 pub fn exception(error: Error) -> PyErr {
-    let message = SPELLINGS.iter().fold(error.to_string(), |text, (option, parameter)| text.replace(option, parameter));
+    let message = error.spelled(spell_parameter);
     match error {
         Error::Input(_) => PyValueError::new_err(message),
         // The kind chooses the subclass of `OSError`.

@@ -4,9 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use casebound::cases::{Problems, Table};
-use casebound::lid::Classifier;
-use casebound::model::{self, Regressor};
+use casebound::model::{self, Options};
 use casebound::{Progress, report};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
@@ -14,7 +12,7 @@ use pyo3::prelude::*;
 use serde_json::json;
 
 use crate::asking::{self, Queries, Report};
-use crate::columns::{PyCases, PyClassifiedCases, PyColumn, PyQueries, table};
+use crate::columns::{PyCases, PyColumn, PyQueries, table};
 use crate::errors::exception;
 use crate::runner::{PyBackend, Runner, warn};
 use crate::values::{parse, text};
@@ -72,49 +70,37 @@ impl Model {
     }
 
     #[staticmethod]
-    fn train_regressor(
+    fn train(
         py: Python,
         cases: PyCases,
-        settings: &Bound<PyAny>,
+        labels: &Bound<PyAny>,
+        options: &Bound<PyAny>,
         backend: PyBackend,
         time_limit: Option<f64>,
         runner: &Runner,
     ) -> PyResult<Model> {
-        let (cases, settings, backend) = (cases.read()?, parse(settings, "parameters")?, backend.read()?);
+        let cases = cases.read(py)?;
+        let settings =
+            parse::<Options>(options, "parameters")?.resolve_for(parse(labels, "labels")?).map_err(exception)?;
+        let backend = backend.read()?;
         let limit = time_limit.map(Duration::try_from_secs_f64).transpose();
         let limit = limit.map_err(|cause| PyValueError::new_err(format!("time_limit: {cause}")))?;
-        let (progress, used) = (limit.map_or_else(Progress::default, Progress::with_time_limit), backend.clone());
-        let regressor =
-            runner.run_with(py, progress, move |progress| Regressor::train(&cases, &settings, &used, progress))?;
+        let progress = limit.map_or_else(Progress::default, Progress::with_time_limit);
+        let used = backend.clone();
+        let model =
+            runner.run_with(py, progress, move |progress| model::Model::train(cases, &settings, &used, progress))?;
         warn(py, backend.take_notes())?;
-        Ok(Model(model::Model::Regression(regressor).into()))
-    }
-
-    #[staticmethod]
-    fn train_classifier(
-        py: Python,
-        cases: PyClassifiedCases,
-        settings: &Bound<PyAny>,
-        runner: &Runner,
-    ) -> PyResult<Model> {
-        let (cases, settings) = (cases.read(py)?, parse(settings, "parameters")?);
-        runner.run(py, move |progress| {
-            Ok(Model(model::Model::Classification(Classifier::train(cases, &settings, progress)?).into()))
-        })
+        Ok(Model(model.into()))
     }
 
     fn description(&self) -> String {
-        let names = |table: &Table| Vec::from_iter(table.columns().iter().map(|column| column.name.clone()));
-        text(&match &*self.0 {
-            model::Model::Regression(regressor) => {
-                json!({"attributes": names(&regressor.cases().attributes), "settings": regressor.settings()})
-            }
-            model::Model::Classification(classifier) => {
-                let names =
-                    if let Problems::Table(table) = &classifier.cases().problems { names(table) } else { Vec::new() };
-                json!({"attributes": names, "settings": classifier.settings(), "classes": classifier.classes()})
-            }
-        })
+        let table = &self.0.cases().attributes;
+        let names: Vec<_> = table.columns().iter().filter(|_| !table.is_nested()).map(|column| &column.name).collect();
+        let mut description = json!({"attributes": names, "settings": self.0.settings().options()});
+        if let model::Model::Classification(classifier) = &*self.0 {
+            description["classes"] = json!(classifier.classes());
+        }
+        text(&description)
     }
 
     fn measures(&self) -> PyResult<String> {

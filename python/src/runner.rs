@@ -93,7 +93,7 @@ impl Runner {
                 match receiver.recv_timeout(TICK) {
                     Ok(outcome) => return Ok::<_, PyErr>(outcome),
                     Err(RecvTimeoutError::Timeout) => {
-                        Python::attach(|py| self.tick(py, progress.fraction())).inspect_err(|_| progress.stop())?
+                        Python::attach(|py| self.tick(py, progress.fraction())).inspect_err(|_| progress.abandon())?
                     }
                     Err(RecvTimeoutError::Disconnected) => unreachable!("the job sends even a panic"),
                 }

@@ -32,6 +32,7 @@ pub struct Scorer {
 impl Scorer {
     #[new]
     fn new(
+        py: Python,
         cases: PyCases,
         bins: &Bound<PyAny>,
         errors: &Bound<PyAny>,
@@ -46,7 +47,7 @@ impl Scorer {
             ..defaults
         };
         let backend = backend.read()?;
-        let evaluator = Evaluator::new(cases.read()?, settings, &backend).map_err(exception)?;
+        let evaluator = Evaluator::new(cases.read(py)?, settings, &backend).map_err(exception)?;
         Ok(Scorer { evaluator: Arc::new(Mutex::new(evaluator)), backend })
     }
 
@@ -76,10 +77,16 @@ fn by_name<'py>(py: Python<'py>, scores: &[Scores]) -> PyResult<Bound<'py, PyDic
     let results = PyDict::new(py);
     for error in scores.iter().take(1).flat_map(|first| first.errors.keys()) {
         let values = scores.iter().map(|each| each.errors[error]);
-        let count = |value| if let ErrorValue::Count(count) = value { i64::try_from(count).ok() } else { None };
-        match values.clone().map(count).collect::<Option<Vec<_>>>() {
-            Some(counts) => results.set_item(error.to_string(), counts.into_pyarray(py))?,
-            None => results.set_item(error.to_string(), PyArray1::from_iter(py, values.map(ErrorValue::as_f64)))?,
+        let count = |value| if let ErrorValue::Count(count) = value { Some(count) } else { None };
+        let name = error.to_string();
+        let Some(counts) = values.clone().map(count).collect::<Option<Vec<_>>>() else {
+            results.set_item(name, PyArray1::from_iter(py, values.map(ErrorValue::as_f64)))?;
+            continue;
+        };
+        match counts.iter().map(|&count| i64::try_from(count)).collect::<Result<Vec<_>, _>>() {
+            Ok(counts) => results.set_item(name, counts.into_pyarray(py))?,
+            // Only Python's own integers hold these.
+            Err(_) => results.set_item(name, py.import("numpy")?.call_method1("array", (counts, "object"))?)?,
         }
     }
     let profiles: Vec<_> = scores.iter().map(|each| each.profile.clone()).collect();

@@ -35,7 +35,10 @@ def test_a_stopped_scorer_can_be_used_again():
 
 def test_a_time_limit_keeps_the_best_so_far_and_progress_is_shown_on_request(capsys):
     X, y = data("servo")
-    assert endless(time_limit=0.3).fit(X, y).summary()["generations"] < 10**9
+    stopped = endless(time_limit=2).fit(X, y)
+    done = stopped.summary()["generations"]
+    assert done > 0
+    assert stopped.measures_ == CaseRegressor(generations=done, population=8).fit(X, y).measures_
     assert capsys.readouterr().err == ""
     endless(time_limit=0.3, verbose=True).fit(X, y)
     assert "training: 100%" in capsys.readouterr().err

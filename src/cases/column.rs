@@ -191,7 +191,7 @@ impl Column {
             }
             (Values::Numbers(numbers), _) => {
                 if let Some(row) = numbers.iter().position(|number| number.is_infinite()) {
-                    refuse!("column {name} has an infinite value in row {}; make it finite or missing", row + 1);
+                    refuse!("column {name} has an infinite value in row {}", row + 1; "make it finite or missing");
                 }
             }
             (Values::Symbols(Symbols { names, codes }), _) => {

@@ -1,6 +1,7 @@
 //! What a reader has to say about a file.
 
 use crate::error::{Error, Result};
+use crate::message::{Message, Place, message};
 use crate::output::{counted, terminal_text};
 
 /// Notes and problems are collected, so that one run can show them all.
@@ -8,8 +9,8 @@ use crate::output::{counted, terminal_text};
 pub(super) struct Findings {
     /// The file's name; empty for a table in memory.
     pub file: String,
-    pub notes: Vec<String>,
-    pub problems: Vec<String>,
+    pub notes: Vec<Message>,
+    pub problems: Vec<Message>,
 }
 
 impl Findings {
@@ -18,12 +19,12 @@ impl Findings {
     }
 
     /// Something that was decided for the user.
-    pub fn note(&mut self, message: String) {
+    pub fn note(&mut self, message: Message) {
         self.notes.push(self.placed(message));
     }
 
     /// Something that the user has to settle.
-    pub fn problem(&mut self, message: String) {
+    pub fn problem(&mut self, message: Message) {
         self.problems.push(self.placed(message));
     }
 
@@ -42,17 +43,19 @@ impl Findings {
     /// Passes a result on if there is no problem, and otherwise fails with the first few.
     pub fn conclude<T>(&mut self, result: Result<T>) -> Result<T> {
         const SHOWN: usize = 5;
-        match (self.absorb(result)?, self.problems.len()) {
-            (Some(value), 0) => Ok(value),
-            (_, ..=SHOWN) => Err(Error::Input(self.problems.join("\n"))),
-            (_, all) => {
-                let more = counted(all - SHOWN, "more problem");
-                Err(Error::Input(format!("{}\nand {more}", self.problems[..SHOWN].join("\n"))))
-            }
+        if let Some(value) = self.absorb(result)?.filter(|_| self.problems.is_empty()) {
+            return Ok(value);
         }
+        let mut others: Vec<Message> = self.problems.iter().take(SHOWN).skip(1).cloned().collect();
+        if self.problems.len() > SHOWN {
+            others.push(message!("and {}", counted(self.problems.len() - SHOWN, "more problem")));
+        }
+        let mut first = self.problems[0].clone();
+        first.others.append(&mut others);
+        Err(Error::Input(first))
     }
 
-    fn placed(&self, message: String) -> String {
-        if self.file.is_empty() { message } else { format!("{}: {message}", self.file) }
+    fn placed(&self, message: Message) -> Message {
+        if self.file.is_empty() { message } else { message.at(Place::File(self.file.clone())) }
     }
 }

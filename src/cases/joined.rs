@@ -1,7 +1,10 @@
 //! Cases from several files as one set.
 
-use super::{Column, Table, Values};
+use super::nested::NestedBuilder;
+use super::{Cases, Column, Table, Values};
 use crate::Result;
+use crate::error::refuse;
+use crate::output::quoted;
 
 impl Column {
     /// The cells of `self` and then of the others: numbers if all are, and otherwise symbols.
@@ -27,7 +30,15 @@ impl Column {
 
 impl Table {
     /// The rows of `self` and then of the others, which are read with its columns, types and spelling.
-    pub(crate) fn followed_by(&self, others: &[&Table]) -> Result<Table> {
+    fn followed_by(&self, others: &[&Table]) -> Result<Table> {
+        if others.iter().any(|other| other.is_nested() != self.is_nested()) {
+            refuse!("the cases must be all tables or all nested cases");
+        }
+        if self.is_nested() {
+            let mut builder = NestedBuilder::default();
+            [&self].into_iter().chain(others).for_each(|table| builder.append(table));
+            return Ok(builder.finish(&self.missing));
+        }
         let others: Vec<_> = others.iter().map(|other| other.arranged_like(self)).collect::<Result<_>>()?;
         let join = |(at, column): (usize, &Column)| {
             column.followed_by(&others.iter().map(|other| &other.columns()[at]).collect::<Vec<_>>())
@@ -35,5 +46,22 @@ impl Table {
         let mut table = Table::new(self.columns().iter().enumerate().map(join).collect())?;
         (table.missing, table.layout) = (self.missing.clone(), self.layout.clone());
         Ok(table)
+    }
+}
+
+impl Cases {
+    /// These cases and then the others, which are read with their columns, types and spelling.
+    pub fn followed_by(&self, others: &[&Cases]) -> Result<Cases> {
+        if let Some(other) = others.iter().find(|other| other.target.name != self.target.name) {
+            let [one, other] = [self, other].map(|cases| quoted(&cases.target.name));
+            refuse!("the target of some cases is {one}, and that of others {other}"; "choose one with " [target]);
+        }
+        let attributes: Vec<_> = others.iter().map(|other| &other.attributes).collect();
+        let (targets, ids): (Vec<_>, Vec<_>) = others.iter().map(|other| (&other.target, &other.ids)).unzip();
+        Cases::with_ids(
+            self.attributes.followed_by(&attributes)?,
+            self.target.followed_by(&targets),
+            self.ids.followed_by(&ids),
+        )
     }
 }

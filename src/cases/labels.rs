@@ -28,7 +28,7 @@ impl Column {
         match &self.values {
             Values::Numbers(numbers) => Ok(numbers),
             Values::Symbols(_) => {
-                refuse!("the target {} is not numeric; name a numeric column with --target", quoted(&self.name))
+                refuse!("the target {} is not numeric", quoted(&self.name); "name a numeric column with " [target])
             }
         }
     }
@@ -38,6 +38,7 @@ impl Cases {
     /// The labels of a numeric target, on their grid.
     pub(crate) fn labels(&self) -> Result<Labels> {
         self.check()?;
+        self.attributes.check_flat()?;
         Labels::new(&self.target.name, self.target.numeric_labels()?)
     }
 }
@@ -47,7 +48,7 @@ impl Labels {
     pub fn new(name: &str, labels: &[f64]) -> Result<Labels> {
         let name = quoted(name);
         if labels.len() < 2 {
-            refuse!("at least 2 cases are needed to compare labels, not {}; add cases", labels.len());
+            refuse!("at least 2 cases are needed to compare labels, not {}", labels.len(); "add cases");
         }
         let mut distinct = labels.to_vec();
         distinct.sort_by(f64::total_cmp);
@@ -55,10 +56,10 @@ impl Labels {
         distinct.dedup();
         let (least, most) = (distinct[0], distinct[distinct.len() - 1]);
         if least == most {
-            refuse!("the target {name} is the same in every case; name a column that varies with --target");
+            refuse!("the target {name} is the same in every case"; "name a column that varies with " [target]);
         }
         if !(least.abs().max(most.abs()) < MAX_SIZE && most - least > 1.0 / MAX_SIZE) {
-            refuse!("the target {name} runs from {least:e} to {most:e}, which is too extreme; change its units");
+            refuse!("the target {name} runs from {least:e} to {most:e}, which is too extreme"; "change its units");
         }
         let grid = Labels::on_grid(labels);
         let mut kept = grid.steps.clone();
@@ -70,7 +71,8 @@ impl Labels {
             let outlier = if most - median > median - least { most } else { least };
             refuse!(
                 "the label {outlier:?} in {name} is so far from the others that most of them could no longer be told \
-                 apart; correct or remove that case, or use --log-target"
+                 apart";
+                "correct or remove that case, or use " [log_target]
             );
         }
         Ok(grid)

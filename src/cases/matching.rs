@@ -68,10 +68,11 @@ pub(super) fn find_columns(patterns: &[Pattern], names: &Names) -> Result<Vec<us
     if let Some(first) = absent.next() {
         let others = listed(absent.map(|name| quoted(name)));
         refuse!(
-            "the model needs a column {}{}; add it, with empty cells where the value is unknown, or rename one: {}",
+            "the model needs a column {}{}",
             quoted(first),
-            if others.is_empty() { others } else { format!(" (and {others})") },
-            names.suggest(first, |column| !found.contains(&Some(column)))
+            if others.is_empty() { others } else { format!(" (and {others})") };
+            "add it, with empty cells where the value is unknown, or rename one: "
+            (names.suggest(first, |column| !found.contains(&Some(column))))
         );
     }
     Ok(found.into_iter().flatten().collect())
@@ -82,6 +83,8 @@ impl Table {
     ///
     /// Numbers become symbols where the model has symbols, and text is parsed where it has numbers or dates.
     pub fn arranged_like(&self, model: &Table) -> Result<Table> {
+        self.check_flat()?;
+        model.check_flat()?;
         let patterns: Vec<_> = model.columns().iter().map(|column| Pattern::of(column, None)).collect();
         let found = find_columns(&patterns, &self.names())?;
         let (missing, mut findings) = (Missing::new(&model.missing, &[]), Findings::default());

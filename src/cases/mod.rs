@@ -9,10 +9,10 @@ mod matching;
 mod matrix;
 mod nested;
 mod options;
-mod problems;
 mod queries;
 mod read;
 mod roles;
+mod separated;
 mod sheet;
 mod stored;
 mod summary;
@@ -27,16 +27,12 @@ pub use column::{Column, MISSING_SYMBOL, Notation, Symbols, Values};
 pub(crate) use column::{extent, quantile, sorted_present};
 pub(crate) use labels::Labels;
 pub(crate) use matrix::read_matrix;
-pub use nested::{NestedTable, read_nested_cases_from};
-pub(crate) use nested::{is_nested_file, read_more_nested_cases};
 pub use options::{DateOrder, Decimal, Dialect, LabelKind, QueryOptions, ReadOptions, Separator};
-pub(crate) use problems::FeatureValues;
-pub use problems::{ClassifiedCases, Problems, ProblemsRef};
-pub(crate) use queries::read_test_cases;
-pub use queries::{Queries, QueryReader};
-pub(crate) use read::dry_run;
-pub use read::{Reading, read_cases, read_cases_from, read_classified_cases};
+pub use queries::QueryReader;
+pub use read::{Reading, read_cases, read_cases_from, read_classified_cases, read_nested_cases_from};
+pub(crate) use read::{dry_run, read_file, read_more};
 pub use table::Table;
+pub(crate) use table::{FeatureValues, cells_of};
 
 use crate::error::{Result, refuse};
 use crate::limits::MAX_CASES;
@@ -47,10 +43,21 @@ use crate::output::quoted;
 pub struct Cases {
     /// The problems.
     pub attributes: Table,
-    /// The labels; none is missing.
+    /// The labels, which are numbers or classes. None is missing.
     pub target: Column,
-    /// What names each case in an explanation: the `--id` column, or else `line`, its line in the file.
+    /// What names each case in an explanation: the `id` column, or else `line`, its line in the file.
     pub ids: Column,
+}
+
+/// Some queries, in the order of their file.
+#[derive(Clone, Debug)]
+pub struct Queries {
+    /// What is asked about. A flat table has the model's attributes, in its order and spelling.
+    pub attributes: Table,
+    /// What names each query: the `id` column, or else `line`, its line in the file.
+    pub ids: Column,
+    /// The text of the `keep` columns.
+    pub kept: Vec<Column>,
 }
 
 impl Cases {
@@ -71,15 +78,15 @@ impl Cases {
         let Cases { attributes, target, ids } = self;
         let (rows, name) = (attributes.rows(), quoted(&target.name));
         if rows > MAX_CASES {
-            refuse!("there are {rows} cases, and the limit is {MAX_CASES}; use a sample");
+            refuse!("there are {rows} cases, and the limit is {MAX_CASES}"; "use a sample");
         }
         target.check(rows)?;
         ids.check(rows)?;
         if let Some(row) = (0..rows).find(|&row| target.is_missing(row)) {
-            refuse!("the target {name} has no value in row {}; leave that case out", row + 1);
+            refuse!("the target {name} has no value in row {}", row + 1; "leave that case out");
         }
-        if attributes.columns().iter().any(|column| column.name == target.name) {
-            refuse!("the target and an attribute are both named {name}; rename one");
+        if !attributes.is_nested() && attributes.columns().iter().any(|column| column.name == target.name) {
+            refuse!("the target and an attribute are both named {name}"; "rename one");
         }
         Ok(())
     }

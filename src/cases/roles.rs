@@ -6,7 +6,8 @@ use super::findings::Findings;
 use super::sheet::{Rows, Sheet};
 use super::{Column, Notation, ReadOptions, Values};
 use crate::error::{Result, refuse};
-use crate::output::quoted;
+use crate::message::message;
+use crate::output::{counted, listed, quoted};
 
 /// With fewer cases than this, distinct values alone do not make an identifier.
 const ENOUGH_CASES: usize = 20;
@@ -40,8 +41,8 @@ impl Roles {
         let mut resolve = |option, given: &[String]| -> Result<Vec<usize>> {
             given.iter().filter_map(|given| findings.absorb(names.resolve(option, given)).transpose()).collect()
         };
-        let (ignore, include) = (resolve("--ignore", &options.ignore)?, resolve("--include", &options.include)?);
-        let (symbolic, id) = (resolve("--symbolic", &options.symbolic)?, resolve("--id", options.id.as_slice())?.pop());
+        let (ignore, include) = (resolve("ignore", &options.ignore)?, resolve("include", &options.include)?);
+        let (symbolic, id) = (resolve("symbolic", &options.symbolic)?, resolve("id", options.id.as_slice())?.pop());
         let role = |column: usize| match sheet.names[column].as_str() {
             _ if ignore.contains(&column) => Role::Ignored,
             _ if include.contains(&column) => Role::Attribute,
@@ -54,14 +55,14 @@ impl Roles {
         };
         let mut of: Vec<_> = (0..width).map(role).collect();
         let target = match &options.target {
-            Some(given) => names.resolve("--target", given)?,
+            Some(given) => names.resolve("target", given)?,
             None => match of.iter().rposition(|role| matches!(role, Role::Candidate | Role::Attribute)) {
                 Some(last) => last,
-                None => refuse!("no column is left to be the target; a case needs a target and an attribute"),
+                None => refuse!("no column is left to be the target"; "a case needs a target and an attribute"),
             },
         };
         if ignore.contains(&target) {
-            refuse!("column {} is given to both --target and --ignore; choose one", quoted(&sheet.name(target)));
+            refuse!("column {} is the target", quoted(&sheet.name(target)); "take it out of " [ignore] ", or change " [target]);
         }
         of[target] = Role::Target;
         Ok(Roles { of, target, id, symbolic })
@@ -122,4 +123,23 @@ fn is_identifier_name(name: &str) -> bool {
             lower.as_str(),
             "#" | "index" | "idx" | "row" | "rowid" | "rownames" | "rownumber" | "no." | "nr" | "serial no."
         )
+}
+
+/// The rows that have a label. The others are counted aloud.
+pub(super) fn keep_labelled(
+    lines: &[usize],
+    has_label: impl Fn(usize) -> bool,
+    target: &str,
+    findings: &mut Findings,
+) -> Result<Vec<usize>> {
+    let (labelled, others): (Vec<_>, Vec<_>) = (0..lines.len()).partition(|&row| has_label(row));
+    if lines.is_empty() {
+        refuse!("there are no cases below the header");
+    } else if labelled.is_empty() {
+        refuse!("the target {} has no values", quoted(target); "choose another column with " [target]);
+    } else if !others.is_empty() {
+        let (cases, lines) = (counted(others.len(), "case"), listed(others.iter().map(|&row| lines[row])));
+        findings.note(message!("left out {cases} with no value for the target {} (line {lines})", quoted(target)));
+    }
+    Ok(labelled)
 }

@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::table::Layout;
+use super::table::{FileLayout, path_order};
 use super::{Cases, Column, MISSING_SYMBOL, Notation, Symbols, Table, Values};
 use crate::error::{Result, refuse};
 use crate::output::quoted;
@@ -83,32 +83,69 @@ impl StoredColumn {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
+/// A flat table has `columns`, and a nested one `rows` and `paths`.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
 struct StoredTable<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rows: Option<usize>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    paths: Vec<StoredPath<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
     columns: Cow<'a, [Column]>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    missing: Vec<String>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    missing: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     decimal_comma: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    layout: Option<Layout>,
+    layout: Option<FileLayout>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredPath<'a> {
+    column: Cow<'a, Column>,
+    cases: Cow<'a, [u32]>,
+}
+
+fn load_nested(rows: usize, paths: Vec<StoredPath>) -> Result<Table> {
+    for StoredPath { column, cases } in &paths {
+        if cases.len() != column.rows() || !cases.is_sorted() || cases.iter().any(|&case| case as usize >= rows) {
+            refuse!("the values at {} do not match the cases that are said to have them", quoted(&column.name));
+        }
+    }
+    if !paths.is_sorted_by(|one, next| path_order(&one.column) < path_order(&next.column)) {
+        refuse!("the paths of the nested cases are repeated or out of order");
+    }
+    Ok(Table::nested(rows, paths.into_iter().map(|path| (path.column.into_owned(), path.cases.into_owned())).collect()))
 }
 
 impl<'a> StoredTable<'a> {
     fn of(table: &'a Table) -> Self {
-        let layout = (table.layout != Layout::usual(table.columns().len())).then(|| table.layout.clone());
+        let missing = Some(table.missing.clone());
+        if table.is_nested() {
+            let paths = table.features().map(|(column, owners)| StoredPath {
+                column: Cow::Borrowed(column),
+                cases: owners.unwrap_or_default().into(),
+            });
+            return StoredTable { rows: Some(table.rows()), paths: paths.collect(), missing, ..StoredTable::default() };
+        }
         StoredTable {
             columns: table.columns().into(),
-            missing: table.missing.clone(),
+            missing: missing.filter(|words| !words.is_empty()),
             decimal_comma: table.decimal_comma,
-            layout,
+            layout: (table.layout != FileLayout::usual(table.columns().len())).then(|| table.layout.clone()),
+            ..StoredTable::default()
         }
     }
 
     fn load(self) -> Result<Table> {
-        let mut table = Table::new(self.columns.into_owned())?;
-        (table.missing, table.decimal_comma) = (self.missing, self.decimal_comma);
+        let mut table = match self.rows {
+            Some(rows) => load_nested(rows, self.paths)?,
+            None => Table::new(self.columns.into_owned())?,
+        };
+        table.missing = self.missing.unwrap_or_default();
+        table.decimal_comma = self.decimal_comma;
         if let Some(layout) = self.layout {
             let places: IndexSet<_> = layout.attributes.iter().chain([&layout.target]).collect();
             let attributes = table.columns().len();

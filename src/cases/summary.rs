@@ -1,36 +1,26 @@
 //! Says which columns were read as what.
 
-use super::{Cases, ClassifiedCases, Column, Notation, Values};
+use super::{Cases, Column, Notation, Values};
 use crate::output::{counted, listed, quoted, terminal_text};
 
 impl Cases {
     /// A few lines, safe on a terminal, that name the target and the attributes of each type.
     pub fn describe(&self) -> String {
-        describe(&self.target, self.attributes.columns().iter())
-    }
-}
-
-impl ClassifiedCases {
-    /// Like [`Cases::describe`].
-    pub fn describe(&self) -> String {
-        describe(&self.target, self.problems.borrowed().features().into_iter().map(|(column, _)| column))
-    }
-}
-
-fn describe<'a>(target: &Column, attributes: impl Iterator<Item = &'a Column> + Clone) -> String {
-    let mut lines = vec![format!("{:<9} {} ({})", "target", terminal_text(&target.name), contents(target))];
-    for wanted in ["numeric", "dates", "symbolic"] {
-        let columns = attributes.clone().filter(|column| kind(column) == wanted);
-        let mut names: Vec<_> = columns.map(|column| terminal_text(&column.name)).collect();
-        if names.len() > 40 {
-            let more = names.drain(30..).count();
-            names.push(format!("and {more} more").into());
+        let target = &self.target;
+        let mut lines = vec![format!("{:<9} {} ({})", "target", terminal_text(&target.name), contents(target))];
+        for wanted in ["numeric", "dates", "symbolic"] {
+            let columns = self.attributes.columns().iter().filter(|column| kind(column) == wanted);
+            let mut names: Vec<_> = columns.map(|column| terminal_text(&column.name)).collect();
+            if names.len() > 40 {
+                let more = names.drain(30..).count();
+                names.push(format!("and {more} more").into());
+            }
+            if !names.is_empty() {
+                lines.push(format!("{wanted:<9} {}", names.join(", ")));
+            }
         }
-        if !names.is_empty() {
-            lines.push(format!("{wanted:<9} {}", names.join(", ")));
-        }
+        lines.join("\n")
     }
-    lines.join("\n")
 }
 
 /// One column of a dry run; `column` is `None` if it was left out.

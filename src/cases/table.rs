@@ -1,8 +1,17 @@
-//! Named columns of one length.
+//! The problems of cases or queries, as named columns.
+//!
+//! A flat table has one cell for each row in every column. A nested one has a column for each path, with any number of
+//! cells for a row, and says which row owns each cell:
+//!
+//! ```text
+//! {"items": ["book", "toy"]}      column items    book  toy  food
+//! {}                              owners          0     0    2
+//! {"items": ["food"]}
+//! ```
 
 use indexmap::IndexSet;
 
-use super::{Column, Names};
+use super::{Column, Names, Values};
 use crate::error::refuse;
 use crate::limits::MAX_ATTRIBUTES;
 use crate::output::quoted;
@@ -10,50 +19,92 @@ use crate::output::quoted;
 /// Where the attributes and the target stood in the file of cases, for queries that have no header.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Layout {
+pub(super) struct FileLayout {
     pub width: usize,
     pub attributes: Vec<usize>,
     pub target: usize,
 }
 
-impl Layout {
+impl FileLayout {
     /// The attributes in order, and then the target.
-    pub fn usual(attributes: usize) -> Layout {
-        Layout { width: attributes + 1, attributes: (0..attributes).collect(), target: attributes }
+    pub fn usual(attributes: usize) -> FileLayout {
+        FileLayout { width: attributes + 1, attributes: (0..attributes).collect(), target: attributes }
     }
 }
 
-/// At least one column, all of one length and with distinct names.
+/// The shape of nested problems.
+#[derive(Clone, Debug, PartialEq)]
+struct Nesting {
+    rows: usize,
+    /// For each column, the row that has each cell. These never fall.
+    owners: Vec<Vec<u32>>,
+}
+
+/// A column, with the row that has each cell unless there is one cell for each row.
+pub(crate) type FeatureValues<'a> = (&'a Column, Option<&'a [u32]>);
+
+/// Problems as named columns. It is flat, with a cell for each row in every column, unless it was read from nested cases.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     columns: Vec<Column>,
+    nesting: Option<Nesting>,
     /// The user's own words for "missing", which hold for queries too.
     pub(super) missing: Vec<String>,
     /// Whether the cases had decimal commas, which settles a query such as 1,234.
     pub(super) decimal_comma: bool,
-    pub(super) layout: Layout,
+    pub(super) layout: FileLayout,
 }
 
 impl Table {
     /// Checks that the columns make a table.
     pub fn new(columns: Vec<Column>) -> crate::Result<Table> {
         let Some(first) = columns.first() else {
-            refuse!("there is no attribute; a case needs at least one column besides the target");
+            refuse!("there is no attribute"; "a case needs at least one column besides the target");
         };
         if columns.len() > MAX_ATTRIBUTES {
-            refuse!("there are {} attributes, and the limit is {MAX_ATTRIBUTES}; leave some out", columns.len());
+            refuse!("there are {} attributes, and the limit is {MAX_ATTRIBUTES}", columns.len(); "leave some out");
         }
         let mut names = IndexSet::new();
         for column in &columns {
             column.check(first.rows())?;
             if !names.insert(&column.name) {
-                refuse!("two columns are named {}; rename one", quoted(&column.name));
+                refuse!("two columns are named {}", quoted(&column.name); "rename one");
             }
         }
-        Ok(Table { layout: Layout::usual(columns.len()), missing: Vec::new(), decimal_comma: false, columns })
+        Ok(Table::unchecked(columns, None))
     }
 
-    /// The columns, in order.
+    /// A nested table, from each path's values and their owners. A path that leads to both symbols and numbers has a
+    /// column for each. Paths are sorted, so that the order of the keys in a file decides nothing.
+    pub(super) fn nested(rows: usize, mut paths: Vec<(Column, Vec<u32>)>) -> Table {
+        paths.sort_by(|one, other| path_order(&one.0).cmp(&path_order(&other.0)));
+        let (columns, owners) = paths.into_iter().unzip();
+        Table::unchecked(columns, Some(Nesting { rows, owners }))
+    }
+
+    fn unchecked(columns: Vec<Column>, nesting: Option<Nesting>) -> Table {
+        Table { layout: FileLayout::usual(columns.len()), missing: Vec::new(), decimal_comma: false, columns, nesting }
+    }
+
+    /// Whether a row can have a set of values in a column.
+    pub fn is_nested(&self) -> bool {
+        self.nesting.is_some()
+    }
+
+    /// For work that takes one cell of each column for a row.
+    pub(crate) fn check_flat(&self) -> crate::Result<()> {
+        if self.is_nested() {
+            refuse!("nested cases can only be classified"; "give a table");
+        }
+        Ok(())
+    }
+
+    pub(crate) fn features(&self) -> impl Iterator<Item = FeatureValues<'_>> {
+        let owners = |place: usize| self.nesting.as_ref().map(|nesting| nesting.owners[place].as_slice());
+        self.columns.iter().enumerate().map(move |(place, column)| (column, owners(place)))
+    }
+
+    /// The columns, in order. One of a nested table has all the values at its path.
     pub fn columns(&self) -> &[Column] {
         &self.columns
     }
@@ -64,7 +115,7 @@ impl Table {
 
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.columns[0].rows()
+        self.nesting.as_ref().map_or_else(|| self.columns[0].rows(), |nesting| nesting.rows)
     }
 
     /// The given rows, in that order.
@@ -72,7 +123,30 @@ impl Table {
     /// # Panics
     /// If there is no such row.
     pub fn select(&self, rows: &[usize]) -> Table {
-        let columns = self.columns.iter().map(|column| column.select(rows)).collect();
-        Table { columns, missing: self.missing.clone(), decimal_comma: self.decimal_comma, layout: self.layout.clone() }
+        let selected = if self.is_nested() {
+            assert!(rows.iter().all(|&row| row < self.rows()), "there is no such row");
+            let paths = self.features().map(|feature| select_path(feature, rows));
+            Table::nested(rows.len(), paths.filter(|(_, owners)| !owners.is_empty()).collect())
+        } else {
+            let columns = self.columns.iter().map(|column| column.select(rows)).collect();
+            Table { layout: self.layout.clone(), ..Table::unchecked(columns, None) }
+        };
+        Table { missing: self.missing.clone(), decimal_comma: self.decimal_comma, ..selected }
     }
+}
+
+pub(super) fn path_order(path: &Column) -> (&str, bool) {
+    (&path.name, matches!(path.values, Values::Numbers(_)))
+}
+
+/// The cells of a column that one row has.
+pub(crate) fn cells_of(owners: Option<&[u32]>, row: usize) -> std::ops::Range<usize> {
+    let first_cell = |row: usize| owners.map_or(row, |owners| owners.partition_point(|&owner| (owner as usize) < row));
+    first_cell(row)..first_cell(row + 1)
+}
+
+fn select_path((column, owners): FeatureValues, rows: &[usize]) -> (Column, Vec<u32>) {
+    let kept = rows.iter().zip(0..).flat_map(|(&row, owner)| cells_of(owners, row).map(move |cell| (cell, owner)));
+    let (cells, owners): (Vec<usize>, Vec<u32>) = kept.unzip();
+    (column.select(&cells), owners)
 }

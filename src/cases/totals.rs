@@ -4,6 +4,7 @@ use super::Decimal;
 use super::cell::number;
 use super::findings::Findings;
 use super::sheet::{Cells, Rows, Sheet};
+use crate::message::{Place, message};
 use crate::output::quoted;
 
 const TOTALS: [&str; 9] = ["total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "totale", "totaal"];
@@ -14,12 +15,11 @@ pub(super) fn check(sheet: &Sheet, rows: &mut Rows, findings: &mut Findings) {
     let Some(last) = rows.lines.len().checked_sub(1).filter(|&last| last >= 2) else { return };
     let Some(column) = telling_column(&rows.columns, last) else { return };
     let line = rows.lines[last];
-    findings.problem(format!(
-        "line {line}, column {}: {} looks like part of a row of totals; \
-         leave the row out with --skip {line}, or keep it with --keep-totals",
-        quoted(&sheet.name(column)),
-        quoted(rows.columns[column].get(last))
-    ));
+    let problem = message!(
+        "{} looks like part of a row of totals", quoted(rows.columns[column].get(last));
+        "leave the row out with " [skip = line] ", or keep it with " [keep_totals]
+    );
+    findings.problem(problem.at(Place::Column(sheet.name(column))).at(Place::Line(line)));
     rows.columns.iter_mut().for_each(|cells| cells.truncate(last));
     rows.lines.truncate(last);
 }

@@ -3,6 +3,8 @@
 use clap::{Args, value_parser};
 
 use super::console::note;
+use super::ending::wrong_call;
+use crate::message::message;
 use crate::score::{Backend, BackendChoice};
 use crate::{Error, Result};
 
@@ -23,9 +25,14 @@ pub struct BackendArgs {
 impl BackendArgs {
     /// Sizes rayon's global pool, so it must come before any parallel work.
     pub fn open(&self) -> Result<Backend> {
+        if self.adapter.is_some() && matches!(self.backend, BackendChoice::Cpu | BackendChoice::Reference) {
+            wrong_call(
+                message!("the {} backend uses no adapter", self.backend; "leave out " [adapter] ", or use " [backend = "gpu"]),
+            );
+        }
         if let Some(threads) = self.threads {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
-            pool.map_err(|cause| Error::Input(format!("{threads} threads could not be started: {cause}")))?;
+            pool.map_err(|cause| Error::Input(message!("{threads} threads could not be started: {cause}")))?;
         }
         Ok(Backend::new(self.backend, self.adapter.clone()))
     }

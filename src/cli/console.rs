@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::output::terminal_text;
 use crate::score::Backend;
-use crate::{Error, Progress, Result};
+use crate::{Error, Message, Progress, Result, Setting};
 
 const TICK: Duration = Duration::from_millis(200);
 const BAR_STEPS: f64 = 1000.0;
@@ -31,9 +31,15 @@ pub fn tell(text: impl Display) {
     let _ = writeln!(std::io::stderr(), "{text}");
 }
 
+/// A setting as the command line has it.
+pub fn spell_option(Setting { name, value }: &Setting) -> String {
+    let value = value.as_ref().map(|value| format!(" {value}"));
+    format!("--{}{}", name.replace('_', "-"), value.unwrap_or_default())
+}
+
 /// Tells something that was decided or went wrong on the way.
-pub fn note(text: impl Display) {
-    tell(format_args!("note: {}", terminal_text(&text.to_string())));
+pub fn note(message: impl Into<Message>) {
+    tell(format_args!("note: {}", terminal_text(&message.into().spelled(spell_option))));
 }
 
 /// A path as a message shows it.
@@ -62,11 +68,7 @@ pub fn with_bar<T>(title: &'static str, progress: &Progress, job: impl FnOnce(&P
                 if let Ok(left) =
                     Duration::try_from_secs_f64(start.elapsed().as_secs_f64() * (1.0 - fraction) / fraction)
                 {
-                    shown.set_prefix(if fraction < 1.0 {
-                        format!("{} left", HumanDuration(left))
-                    } else {
-                        "finishing".into()
-                    });
+                    shown.set_prefix(format!("{} left", HumanDuration(left)));
                 }
                 shown.set_position((fraction * BAR_STEPS) as u64);
             }

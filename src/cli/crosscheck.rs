@@ -7,7 +7,7 @@ use clap::{Args, value_parser};
 use super::backend::BackendArgs;
 use super::console::{print, print_json, with_bar};
 use super::input::DataArgs;
-use super::regression::BinArgs;
+use super::method::BinArgs;
 use crate::cases::LabelKind;
 use crate::diagnose::{Population, crosscheck};
 use crate::measure::Origin;
@@ -28,7 +28,7 @@ pub struct CrosscheckArgs {
     #[arg(long, value_name = "FILE")]
     measures: Option<PathBuf>,
     /// The size of the seeded population
-    #[arg(long, value_name = "N", default_value_t = 12, value_parser = value_parser!(u16).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 12, conflicts_with = "measures", value_parser = value_parser!(u16).range(1..))]
     population: u16,
     /// Decides the population
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
@@ -46,7 +46,7 @@ pub struct CrosscheckArgs {
 
 impl CrosscheckArgs {
     pub fn run(&self) -> Result<()> {
-        let (gpu, bins) = (self.backend.any_gpu()?, self.bins.bins().unwrap_or_default());
+        let (gpu, bins) = (self.backend.any_gpu()?, self.bins.bins());
         let cases = self.data.read(LabelKind::Numbers)?;
         let population = match self.measures.as_deref() {
             Some(file) => {

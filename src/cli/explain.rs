@@ -1,23 +1,21 @@
 //! `casebound explain`: the cases and attributes behind each answer.
 
 use std::io::Write;
-use std::ops::Range;
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
+use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::backend::BackendArgs;
-use super::input::{QueryArgs, batches};
-use super::regression::{confidence, refuse_confidence};
-use crate::cases::{Column, Queries, QueryReader};
+use super::asking::AskingArgs;
+use super::form::Form;
+use super::input::batches;
+use crate::cases::Queries;
 use crate::error::refuse;
 use crate::input::input_name;
-use crate::lid::Classifier;
-use crate::model::{Model, Regressor};
-use crate::output::OutputFile;
-use crate::report::{Document, explain_class, explain_interval};
-use crate::{Error, Result};
+use crate::message::Place;
+use crate::report::{Document, Explained, explain_each};
+use crate::{Error, Progress, Result};
 
 const EXAMPLES: &str = "Examples:
   casebound explain abalone.model.json queries.csv --row 3
@@ -28,17 +26,12 @@ const EXAMPLES: &str = "Examples:
 #[derive(Args, Debug)]
 #[command(after_help = EXAMPLES)]
 pub struct ExplainArgs {
-    /// A model that `train` saved
-    model: PathBuf,
     /// Only this query, counted from 1 below the header
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     row: Option<u64>,
     /// Write here; a name that ends in .html gives a printable page, and one in .json or .jsonl JSON Lines
     #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
     output: PathBuf,
-    /// Another level than the model was trained for
-    #[arg(long, value_name = "P", value_parser = confidence)]
-    confidence: Option<f64>,
     /// Write JSON Lines
     #[arg(long)]
     json: bool,
@@ -46,118 +39,74 @@ pub struct ExplainArgs {
     #[arg(long, conflicts_with = "json")]
     html: bool,
     #[command(flatten)]
-    queries: QueryArgs,
-    #[command(flatten)]
-    backend: BackendArgs,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Form {
-    Text,
-    Json,
-    Html,
+    asking: AskingArgs,
 }
 
 /// An explanation with the query that it is about.
 #[derive(Serialize)]
-struct Explained<'a, T> {
+struct Entry<'a> {
+    /// Counted from 1 in the whole file.
     row: u64,
-    id: &'a str,
+    id: String,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    kept: IndexMap<&'a str, Option<String>>,
     #[serde(flatten)]
-    explanation: &'a T,
+    explanation: Explained<'a>,
 }
 
 impl ExplainArgs {
     pub fn run(&self) -> Result<()> {
-        self.backend.open()?;
-        let mut output = OutputFile::create(&self.output, &[&self.model, &self.queries.queries])?;
-        let model = Model::read(&self.model)?;
-        let page = |part: String, output: &mut OutputFile| match self.form() {
-            Form::Html => output.write_all(part.as_bytes()).map_err(Error::io(&self.output)),
-            _ => Ok(()),
+        let form = match (self.json, self.html) {
+            (true, _) => Form::Json,
+            (_, true) => Form::Html,
+            _ => Form::of(&self.output, &[Form::Text, Form::Html, Form::Json]),
         };
-        page(Document::html_start("Explanations"), &mut output)?;
-        match &model {
-            Model::Regression(regressor) => self.intervals(regressor, &mut output)?,
-            Model::Classification(classifier) => self.classes(classifier, &mut output)?,
+        let (mut output, model, reader) = self.asking.open(&self.output)?;
+        let mut write = |text: String| output.write_all(text.as_bytes()).map_err(Error::io(&self.output));
+        if form == Form::Html {
+            write(Document::html_start("Explanations"))?;
         }
-        page(Document::html_end(), &mut output)?;
-        output.commit()
-    }
-
-    fn form(&self) -> Form {
-        match self.output.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            _ if self.json => Form::Json,
-            _ if self.html => Form::Html,
-            Some("html" | "htm") => Form::Html,
-            Some("json" | "jsonl") => Form::Json,
-            _ => Form::Text,
-        }
-    }
-
-    fn intervals(&self, model: &Regressor, output: &mut OutputFile) -> Result<()> {
-        model.margin(self.confidence).map_err(|error| error.at(self.model.display()))?;
-        self.for_wanted(self.queries.open(&model.cases().attributes)?, |queries, rows, first| {
-            let wanted = queries.attributes.select(&rows.clone().collect::<Vec<_>>());
-            rows.zip(model.explain(&wanted, self.confidence)?).try_for_each(|(row, why)| {
-                self.write(output, &queries.ids, first, row, &why, |title| explain_interval(title, model, &why))
-            })
-        })
-    }
-
-    fn classes(&self, model: &Classifier, output: &mut OutputFile) -> Result<()> {
-        refuse_confidence(self.confidence);
-        self.for_wanted(self.queries.open_like(model.cases())?, |queries, rows, first| {
-            let explanations = model.explain(&queries.attributes, rows.clone()).map_err(self.queries.at_file())?;
-            rows.zip(explanations).try_for_each(|(row, why)| {
-                self.write(output, &queries.ids, first, row, &why, |title| explain_class(title, model, &why))
-            })
-        })
-    }
-
-    /// Gives `each` the batches that have wanted queries, with those rows and the number of the batch's first query.
-    fn for_wanted<P: 'static>(
-        &self,
-        reader: QueryReader<P>,
-        mut each: impl FnMut(&Queries<P>, Range<usize>, u64) -> Result<()>,
-    ) -> Result<()> {
-        let mut first = 1;
+        let mut before = 0;
         for batch in batches(reader) {
             let batch = batch?;
-            let count = batch.ids.rows();
-            match self.row.map(|row| (row - first) as usize) {
-                None => each(&batch, 0..count, first)?,
-                Some(row) if row < count => return each(&batch, row..row + 1, first),
-                Some(_) => {}
+            let is_wanted = |row: &usize| self.row.is_none_or(|wanted| wanted == before + *row as u64 + 1);
+            let rows: Vec<usize> = (0..batch.ids.rows()).filter(is_wanted).collect();
+            if !rows.is_empty() {
+                let wanted = batch.attributes.select(&rows);
+                explain_each(&model, &wanted, self.asking.confidence, &Progress::default(), |place, why| {
+                    write(entry(form, &batch, before, rows[place], why) + "\n")
+                })
+                .map_err(self.asking.queries.at_file())?;
             }
-            first += count as u64;
+            before += batch.ids.rows() as u64;
+            if self.row.is_some_and(|wanted| wanted <= before) {
+                break;
+            }
         }
-        let Some(row) = self.row else { return Ok(()) };
-        refuse!(
-            "{}: there is no query {row}, only {}; give another --row",
-            input_name(&self.queries.queries),
-            first - 1
-        )
+        if let Some(wanted) = self.row.filter(|&wanted| wanted > before) {
+            let file = Place::File(input_name(&self.asking.queries.queries));
+            refuse!(at file, "there is no query {wanted}, only {before}"; "give another " [row]);
+        }
+        if form == Form::Html {
+            write(Document::html_end())?;
+        }
+        output.commit()
     }
+}
 
-    fn write(
-        &self,
-        output: &mut OutputFile,
-        ids: &Column,
-        first: u64,
-        row: usize,
-        explanation: &impl Serialize,
-        document: impl FnOnce(String) -> Document,
-    ) -> Result<()> {
-        let (row, id) = (first + row as u64, &ids.text(row).unwrap_or_default());
-        let title = format!("Query {row} ({} {id})", ids.name);
-        let text = match self.form() {
-            Form::Json => {
-                serde_json::to_string(&Explained { row, id, explanation }).expect("explanations have string keys")
-            }
-            Form::Text => document(title).text(),
-            Form::Html => document(title).html(),
-        };
-        writeln!(output, "{text}").map_err(Error::io(&self.output))
+/// The text for one row of a batch that has so many queries `before` it.
+fn entry(form: Form, batch: &Queries, before: u64, row: usize, explanation: Explained) -> String {
+    let entry = Entry {
+        row: before + row as u64 + 1,
+        id: batch.ids.text(row).unwrap_or_default(),
+        kept: batch.kept.iter().map(|column| (column.name.as_str(), column.text(row))).collect(),
+        explanation,
+    };
+    if form == Form::Json {
+        return serde_json::to_string(&entry).expect("explanations have string keys");
     }
+    let kept = entry.kept.iter().filter_map(|(name, text)| Some(format!(", {name} {}", text.as_ref()?)));
+    let title = format!("Query {} ({} {}{})", entry.row, batch.ids.name, entry.id, kept.collect::<String>());
+    let document = entry.explanation.document(title);
+    if form == Form::Html { document.html() } else { document.text() }
 }

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::console::note;
-use super::wrong_call;
+use super::ending::wrong_call;
 use crate::Result;
+use crate::message::{Place, message};
 use crate::model::Model;
 use crate::output::OutputFile;
 use crate::report::{ExportFormat, export_measure};
@@ -34,14 +35,14 @@ pub struct ExportArgs {
 impl ExportArgs {
     pub fn run(self) -> Result<()> {
         if self.to == ExportFormat::Mycbr && self.output.is_none() {
-            wrong_call("a myCBR project is a ZIP file; name it with -o FILE.prj");
+            wrong_call(message!("a myCBR project is a ZIP file"; "name it with -o FILE.prj"));
         }
         let path = self.output.unwrap_or_else(|| "-".into());
         let output = OutputFile::create(&path, &[&self.model])?;
         let export = export_measure(&Model::read(&self.model)?, self.to, &path)
-            .map_err(|error| error.at(self.model.display()))?;
+            .map_err(|error| error.at(Place::file(&self.model)))?;
         output.save(|file| file.write_all(&export.bytes))?;
-        export.notes.iter().for_each(note);
+        export.notes.into_iter().for_each(note);
         Ok(())
     }
 }

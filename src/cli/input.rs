@@ -7,11 +7,11 @@ use clap::builder::BoolishValueParser;
 
 use super::console::{note, print, tell};
 use crate::cases::{
-    self, Cases, ClassifiedCases, DateOrder, Decimal, Dialect, LabelKind, Problems, Queries, QueryOptions, QueryReader,
-    ReadOptions, Reading, Separator, Table, Values,
+    self, Cases, DateOrder, Decimal, Dialect, LabelKind, Queries, QueryOptions, QueryReader, ReadOptions, Reading,
+    Separator,
 };
 use crate::input::input_name;
-use crate::{Error, Result};
+use crate::{Error, Message, Place, Result};
 
 /// A file of cases.
 #[derive(Args, Clone, Debug)]
@@ -24,7 +24,7 @@ pub struct DataArgs {
 }
 
 /// How to read cases.
-#[derive(Args, Clone, Debug)]
+#[derive(Args, Clone, Debug, Default, PartialEq)]
 pub struct ColumnArgs {
     /// The column to predict, by name or by number from 1 [default: the last]
     #[arg(long, value_name = "COL", help_heading = "Columns")]
@@ -64,7 +64,7 @@ pub struct QueryArgs {
 
 const FORMAT: &str = "File format (detected unless given)";
 
-#[derive(Args, Clone, Debug)]
+#[derive(Args, Clone, Debug, Default, PartialEq)]
 struct FileArgs {
     /// The column that names each row [default: its line in the file]
     #[arg(long, value_name = "COL", help_heading = "Columns")]
@@ -133,98 +133,56 @@ impl DataArgs {
 
     /// The same with changed [`DataArgs::options`].
     pub fn read_with(&self, options: &ReadOptions) -> Result<Cases> {
-        cases::read_cases(&self.data, options).map(aloud)
+        cases::read_file(&self.data, options).map(aloud)
     }
 
-    /// Reads a table or nested cases, and says aloud what they hold.
-    pub fn read_any(&self, labels: LabelKind) -> Result<AnyCases> {
-        if cases::is_nested_file(&self.data) {
-            return self.read_classified().inspect(|cases| tell(cases.describe())).map(AnyCases::Classification);
-        }
-        let cases = self.read(labels)?;
-        tell(cases.describe());
-        Ok(match cases.target.values {
-            Values::Numbers(_) => AnyCases::Regression(cases),
-            Values::Symbols(_) => AnyCases::Classification(cases.into()),
-        })
+    /// Like [`DataArgs::read`], and says what the cases hold.
+    pub fn read_described(&self, labels: LabelKind) -> Result<Cases> {
+        self.read(labels).inspect(|cases| tell(cases.describe()))
     }
 
-    fn read_classified(&self) -> Result<ClassifiedCases> {
-        cases::read_classified_cases(&self.data, &self.options(LabelKind::Classes)).map(aloud)
-    }
-
-    /// Reads a second file with the types of the first. The lines given to `--skip` are those of the first.
-    pub fn read_like(&self, path: &Path, like: &Cases) -> Result<Cases> {
-        let mut options = self.columns.file.options();
-        options.dialect.skip.clear();
-        cases::read_test_cases(path, like, &options).map(aloud)
-    }
-
-    /// The same for another agent's cases, or for test cases, of either shape.
-    pub fn read_classified_like(&self, path: &Path, like: &ClassifiedCases) -> Result<ClassifiedCases> {
-        let Problems::Table(table) = &like.problems else {
-            let mut options = self.options(LabelKind::Classes);
-            options.dialect.skip.clear();
-            return cases::read_more_nested_cases(path, &like.target.name, &options).map(aloud);
-        };
-        let like = Cases { attributes: table.clone(), target: like.target.clone(), ids: like.ids.clone() };
-        Ok(self.read_like(path, &like)?.into())
+    /// Reads another agent's cases, or test cases, with the types of the first file.
+    pub fn read_more(&self, path: &Path, first: &Cases) -> Result<Cases> {
+        cases::read_more(path, first, &self.options(LabelKind::Any)).map(aloud)
     }
 
     /// Shows how the file is read, and fails with every problem in it.
     pub fn dry_run(&self, labels: LabelKind) -> Result<()> {
-        if cases::is_nested_file(&self.data) {
-            return print(format_args!("{}\n", self.read_classified()?.describe()));
-        }
         let run = cases::dry_run(&self.data, &self.options(labels))?;
         print(format_args!("{}\n", run.description))?;
-        run.notes.iter().for_each(note);
-        if run.problems.is_empty() { Ok(()) } else { Err(Error::Input(run.problems.join("\n"))) }
+        run.notes.into_iter().for_each(note);
+        let mut problems = run.problems.into_iter();
+        problems.next().map_or(Ok(()), |first| Err(Error::Input(Message { others: problems.collect(), ..first })))
     }
 
     /// For `map_err`: blames the file for what is wrong with its cases.
     pub fn at_file(&self) -> impl Fn(Error) -> Error {
-        |error| error.at(input_name(&self.data))
+        |error| error.at(Place::File(input_name(&self.data)))
     }
 }
 
-/// Cases, by what their target turned out to be.
-pub enum AnyCases {
-    Regression(Cases),
-    Classification(ClassifiedCases),
-}
-
-fn aloud<C>(reading: Reading<C>) -> C {
-    reading.notes.iter().for_each(note);
+fn aloud(reading: Reading<Message>) -> Cases {
+    reading.notes.into_iter().for_each(note);
     reading.cases
 }
 
 impl QueryArgs {
-    /// Opens the queries for a model with these attributes.
-    pub fn open(&self, attributes: &Table) -> Result<QueryReader> {
-        QueryReader::open(&self.queries, attributes, &self.options())
-    }
-
-    /// Opens them for a classifier with these cases.
-    pub fn open_like(&self, cases: &ClassifiedCases) -> Result<QueryReader<Problems>> {
-        QueryReader::open_like(&self.queries, cases, &self.options())
-    }
-
-    fn options(&self) -> QueryOptions {
-        QueryOptions { keep: self.keep.clone(), ..self.file.options() }
+    /// Opens the queries for a model with these cases.
+    pub fn open(&self, cases: &Cases) -> Result<QueryReader> {
+        QueryReader::open_like(&self.queries, cases, &QueryOptions { keep: self.keep.clone(), ..self.file.options() })
     }
 
     /// For `map_err`: blames the file for what is wrong with its queries.
     pub fn at_file(&self) -> impl Fn(Error) -> Error {
-        |error| error.at(input_name(&self.queries))
+        |error| error.at(Place::File(input_name(&self.queries)))
     }
 }
 
 /// The batches of a reader, with its notes said aloud on the way.
-pub fn batches<P: 'static>(mut reader: QueryReader<P>) -> impl Iterator<Item = Result<Queries<P>>> {
+pub fn batches(mut reader: QueryReader) -> impl Iterator<Item = Result<Queries>> {
     std::iter::from_fn(move || {
         let batch = reader.next();
-        reader.take_notes().iter().for_each(note);
+        reader.take_messages().into_iter().for_each(note);
         batch
     })
 }

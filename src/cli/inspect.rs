@@ -7,7 +7,10 @@ use clap::Args;
 
 use super::backend::BackendArgs;
 use super::console::{print, print_json, tell_saved, with_bar};
+use super::ending::wrong_call;
+use super::form::Form;
 use crate::lid::Classifier;
+use crate::message::message;
 use crate::model::{Model, Regressor};
 use crate::output::OutputFile;
 use crate::report::inspect::inspect_regressor;
@@ -39,9 +42,9 @@ pub struct InspectArgs {
 
 impl InspectArgs {
     pub fn run(&self) -> Result<()> {
-        self.backend.open()?;
-        let page = self.output.as_ref().map(|path| OutputFile::create(path, &[&self.model])).transpose()?;
-        match Model::read(&self.model)? {
+        let backend = self.backend.open()?;
+        let page = self.output.as_ref().map(|path| Form::create(path, Form::Html, &[&self.model])).transpose()?;
+        match Model::read_on(&self.model, &backend)? {
             Model::Regression(regressor) => self.regressor(&regressor, page),
             Model::Classification(classifier) => self.classifier(&classifier, page),
         }
@@ -59,7 +62,7 @@ impl InspectArgs {
 
     fn classifier(&self, model: &Classifier, page: Option<OutputFile>) -> Result<()> {
         if self.figures.is_some() {
-            super::wrong_call("a classifier's report has no figures; drop --figures");
+            wrong_call(message!("a classifier's report has no figures"; "drop " [figures]));
         }
         let summary = inspect_classifier(model);
         self.save(&format!("A model for {}", model.cases().target.name), &[summary.document()], page)?;

@@ -1,18 +1,19 @@
 //! The command line: one file for each command, and the options and plumbing that they share.
 
+mod asking;
 mod backend;
-mod classification;
 mod console;
 mod crosscheck;
 mod devices;
+mod ending;
 mod evaluate;
 mod explain;
 mod export;
+mod form;
 mod input;
 mod inspect;
 mod method;
 mod predict;
-mod regression;
 mod rows;
 mod score;
 mod similarity;
@@ -26,6 +27,7 @@ pub use backend::quiet_drivers;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::output::terminal_text;
+use crate::study::grid::spell_key;
 use crate::{Error, Result};
 
 const EXAMPLES: &str = "Examples:
@@ -92,18 +94,15 @@ impl Cli {
 
 /// Runs the command that the process was started with. A closed pipe is no failure.
 pub fn main() -> ExitCode {
-    match Cli::parse().run() {
+    let cli = Cli::parse();
+    let spell = if matches!(cli.command, Command::Study(_)) { spell_key } else { console::spell_option };
+    match ending::catch_signals().and_then(|()| cli.run()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(Error::Io { cause, .. }) if cause.kind() == std::io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
-            let message = error.to_string();
+            let message = error.spelled(spell);
             console::tell(format!("error: {}", message.lines().map(terminal_text).collect::<Vec<_>>().join("\n")));
             ExitCode::FAILURE
         }
     }
-}
-
-/// Ends the program as clap does for a wrong call, with status 2.
-fn wrong_call(problem: impl std::fmt::Display) -> ! {
-    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{problem}\n")).exit()
 }

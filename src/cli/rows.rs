@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde_json::{Map, Value};
 
 use crate::cases::Queries;
-use crate::output::{OutputFile, spreadsheet_text};
+use crate::output::{OutputFile, spreadsheet_text, write_record};
 use crate::{Error, Result};
 
 /// Answers as CSV or JSON Lines, each after the query's `--id` and `--keep` columns.
@@ -48,12 +48,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Writes the answer to one of some queries.
-    pub fn write<P>(
-        &mut self,
-        queries: &Queries<P>,
-        row: usize,
-        answer: impl IntoIterator<Item = Value>,
-    ) -> Result<()> {
+    pub fn write(&mut self, queries: &Queries, row: usize, answer: impl IntoIterator<Item = Value>) -> Result<()> {
         let passed = self.has_id.then_some(&queries.ids).into_iter().chain(&queries.kept);
         self.write_cells(passed.map(|column| column.text(row).into()).chain(answer))
     }
@@ -70,11 +65,7 @@ impl<'a> Rows<'a> {
                     Value::Number(number) if number.is_f64() => number.as_f64().unwrap_or_default().to_string(),
                     other => other.to_string(),
                 };
-                // Only the cause of a CSV error says that the pipe was closed.
-                out.write_record(cells.map(text)).map_err(|error| match error.into_kind() {
-                    csv::ErrorKind::Io(cause) => cause,
-                    other => std::io::Error::other(format!("{other:?}")),
-                })
+                write_record(out, cells.map(text))
             }
         };
         written.map_err(Error::io(&self.path))

@@ -8,7 +8,7 @@ use clap::Args;
 use super::backend::BackendArgs;
 use super::console::{print, print_json, tell_backend_notes, with_bar};
 use super::input::DataArgs;
-use super::regression::BinArgs;
+use super::method::BinArgs;
 use crate::cases::{Column, LabelKind, ReadOptions};
 use crate::model::read_measures;
 use crate::output::{table, with_header};
@@ -74,7 +74,7 @@ impl ScoreArgs {
             match &self.matrix {
                 Some(path) => {
                     let scores = evaluator.score_matrix(matrix_file::read(path, target.rows())?, &progress);
-                    show(scores.map_err(|error| error.at(path.display()))?)
+                    show(scores.map_err(|error| error.at(path.as_path()))?)
                 }
                 None => evaluator.score_each(&read_measures(&self.measures)?, Some(&self.measures), &progress, show),
             }
@@ -87,7 +87,7 @@ impl ScoreArgs {
         let defaults = ScoreSettings::default();
         ScoreSettings {
             errors: if self.only.is_empty() { defaults.errors } else { self.only.clone() },
-            bins: self.bins.bins().unwrap_or(defaults.bins),
+            bins: self.bins.bins(),
             per_case: self.per_case,
             ..defaults
         }

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::backend::BackendArgs;
-use super::console::{note, with_bar};
+use super::console::with_bar;
+use super::form::Form;
 use super::input::DataArgs;
+use super::method::first_measure;
 use crate::cases::LabelKind;
-use crate::model::read_measures;
+use crate::message::Place;
 use crate::output::OutputFile;
 use crate::score::{SimilarityMatrix, matrix_file};
 use crate::{Progress, Result};
@@ -36,19 +38,13 @@ pub struct SimilarityArgs {
 impl SimilarityArgs {
     pub fn run(&self) -> Result<()> {
         let backend = self.backend.open()?;
+        Form::of(&self.output, &[Form::Csv, Form::Npy]);
         let mut output = OutputFile::create(&self.output, &[&self.data.data, &self.measures])?;
         let cases = self.data.read(LabelKind::Any)?;
         SimilarityMatrix::check_whole(cases.rows()).map_err(self.data.at_file())?;
-        let measures = read_measures(&self.measures)?;
-        if measures.len() > 1 {
-            note(format_args!(
-                "{} has {} measures; this is the matrix of the first",
-                self.measures.display(),
-                measures.len()
-            ));
-        }
-        let matrix = SimilarityMatrix::new(&cases.attributes, &measures[0], &backend);
-        let (mut matrix, progress) = (matrix.map_err(|error| error.at(self.measures.display()))?, Progress::default());
+        let matrix = SimilarityMatrix::new(&cases.attributes, &first_measure(&self.measures)?, &backend);
+        let (mut matrix, progress) =
+            (matrix.map_err(|error| error.at(Place::file(&self.measures)))?, Progress::default());
         with_bar("writing", &progress, |_| matrix_file::write(&mut matrix, &mut output, &progress))?;
         output.commit()
     }

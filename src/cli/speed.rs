@@ -7,10 +7,12 @@ use clap::{Args, value_parser};
 
 use super::backend::BackendArgs;
 use super::console::{print, print_json, with_bar};
+use super::ending::wrong_call;
 use super::input::{ColumnArgs, DataArgs};
-use super::regression::BinArgs;
+use super::method::BinArgs;
 use crate::cases::{Cases, LabelKind};
 use crate::diagnose::{Crosscheck, Population, Speed, SpeedGrid, crosscheck, speed, spread_sample};
+use crate::message::message;
 use crate::random::DEFAULT_SEED;
 use crate::report::diagnosis::{describe_crosscheck, describe_speed};
 use crate::score::samples::Recipe;
@@ -62,7 +64,7 @@ pub struct SpeedArgs {
 
 impl SpeedArgs {
     pub fn run(&self) -> Result<()> {
-        let (gpu, bins) = (self.backend.any_gpu()?, self.bins.bins().unwrap_or_default());
+        let (gpu, bins) = (self.backend.any_gpu()?, self.bins.bins());
         let cases = self.read()?;
         let check = self.check(&cases, &bins, gpu.as_ref())?;
 
@@ -88,6 +90,11 @@ impl SpeedArgs {
 
     fn read(&self) -> Result<Cases> {
         let Some(path) = &self.data else {
+            if self.columns != ColumnArgs::default() {
+                wrong_call(
+                    message!("there is no file for the options on columns and format"; "name one, or drop them"),
+                );
+            }
             return Ok(
                 Recipe::continuous(self.cases.iter().max().map_or(2, |&most| most as usize), 8).labelled(self.seed)
             );

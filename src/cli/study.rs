@@ -9,11 +9,11 @@ use clap::Args;
 
 use super::backend::BackendArgs;
 use super::console::{note, print, print_json, shown, tell, tell_backend_notes, with_bar};
+use crate::message::message;
 use crate::output::count;
 use crate::report::Document;
 use crate::report::study::describe_study;
-use crate::score::Backend;
-use crate::study::{Classification, Folder, Regression, Shard, Study, StudyFile, Task};
+use crate::study::grid::{Folder, Shard, Study, StudyFile, spell_key};
 use crate::{Error, Progress, Result};
 
 const EXAMPLES: &str = r#"Examples:
@@ -63,26 +63,15 @@ pub struct StudyArgs {
 
 impl StudyArgs {
     pub fn run(&self) -> Result<()> {
-        let (backend, file) = (self.backend.open()?, StudyFile::read(&self.study)?);
-        match file.task() {
-            Regression::KIND => self.study(&Study::<Regression>::new(&file)?, &backend),
-            Classification::KIND => self.study(&Study::<Classification>::new(&file)?, &backend),
-            other => Err(Error::Input(format!(
-                "there is no task '{other}'; write task = \"{}\" or \"{}\"",
-                Regression::KIND,
-                Classification::KIND
-            ))
-            .at(self.study.display())),
-        }
-    }
-
-    fn study<T: Task>(&self, study: &Study<T>, backend: &Backend) -> Result<()> {
-        study.notes().iter().for_each(note);
-        let folder = Folder::open(&self.output, study.inputs())?;
+        let backend = &self.backend.open()?;
+        let study = &Study::new(&StudyFile::read(&self.study)?)?;
+        study.check(backend)?;
+        study.notes().iter().for_each(|message| note(message.spelled(spell_key)));
+        let folder = Folder::open(&self.output, study.inputs(), self.shard.unwrap_or_default())?;
         for other in &self.merge {
             tell(format_args!("Took {} runs from {}", count(study.merge(other, &folder)?), shown(other)));
         }
-        let pending = study.pending(&folder, self.shard.unwrap_or_default())?;
+        let pending = study.pending(&folder)?;
         tell(format_args!("Runs to do: {}; done before: {}", count(pending.left()), count(pending.done())));
         let (progress, ended, failed) = (Progress::default(), AtomicUsize::new(0), AtomicUsize::new(0));
         if !self.report_only {
@@ -90,7 +79,7 @@ impl StudyArgs {
                 pending.run(backend, &progress, |problem| {
                     bar.set_message(format!("{} of {} runs", ended.fetch_add(1, Relaxed) + 1, pending.left()));
                     if let Some(problem) = problem.filter(|_| failed.fetch_add(1, Relaxed) < TOLD_FAILURES) {
-                        bar.suspend(|| note(format_args!("a run failed: {problem}")));
+                        bar.suspend(|| note(format!("a run failed: {problem}")));
                     }
                 })
             })?;
@@ -99,15 +88,15 @@ impl StudyArgs {
         self.report(study, &folder)?;
         match failed.into_inner() {
             0 => Ok(()),
-            failed => Err(Error::Input(format!(
-                "{failed} of {} runs failed; the column `problem` of {} says why, and the same command tries them again",
-                pending.left(),
-                self.output.join("results.csv").display()
+            failed => Err(Error::Input(message!(
+                "{failed} of {} runs failed", pending.left();
+                "the column `problem` of " (self.output.join("results.csv").display())
+                " says why, and the same command tries them again"
             ))),
         }
     }
 
-    fn report<T: Task>(&self, study: &Study<T>, folder: &Folder) -> Result<()> {
+    fn report(&self, study: &Study, folder: &Folder) -> Result<()> {
         // Shards that end together take turns, so that the last report has all results.
         let turn = folder.lock("report")?;
         let summary = study.summarise(folder)?;

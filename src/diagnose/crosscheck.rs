@@ -6,8 +6,9 @@ use serde::Serialize;
 
 use super::usual_space;
 use crate::cases::Cases;
-use crate::evolve::first_generation;
+use crate::learn::first_generation;
 use crate::measure::{FixedMeasure, Measure};
+use crate::message::message;
 use crate::score::cpu::SimdLevel;
 use crate::score::samples::varied_measures;
 use crate::score::{Backend, Bins, CpuScorer, ErrorFunction, Problem, ReferenceScorer, Scorer, Summary, Wanted};
@@ -107,8 +108,8 @@ impl Crosscheck {
     pub fn verdict(&self) -> Result<()> {
         match self.differences.len() {
             0 => Ok(()),
-            count => Err(Error::Gpu(format!(
-                "the backends differ in {count} values; do not use the one that departs from the first"
+            count => Err(Error::Gpu(message!(
+                "the backends differ in {count} values"; "do not use the one that departs from the first"
             ))),
         }
     }

@@ -8,7 +8,7 @@ pub use speed::{Speed, SpeedGrid, speed};
 
 use crate::Result;
 use crate::cases::Cases;
-use crate::evolve::{Space, usual_levels};
+use crate::learn::{Space, usual_levels};
 
 /// The measures that a default training could reach.
 fn usual_space(cases: &Cases) -> Result<Space> {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::usual_space;
 use crate::cases::Cases;
-use crate::evolve::{Generation, Population, Search, Space};
+use crate::learn::{Breeding, Generation, Population, Space};
 use crate::score::{Backend, BackendChoice, Bins, ErrorFunction, Problem, Wanted};
 use crate::{Progress, Result};
 
@@ -86,9 +86,9 @@ pub fn speed(cases: &Cases, grid: &SpeedGrid, backends: &[Backend], progress: &P
             let problem = Arc::new(whole.sample(size, |_| 0));
             for &offspring in &grid.populations {
                 if (offspring as f64 * problem.pairs() as f64 / rate) < 1.5 * allowed.as_secs_f64() {
-                    let search =
-                        Search { error: grid.error, offspring, mutation: 1.0, weights_only: false, seed: grid.seed };
-                    let timed = time(backend, &problem, &space, &search, allowed)?;
+                    let breeding =
+                        Breeding { error: grid.error, offspring, mutation: 1.0, weights_only: false, seed: grid.seed };
+                    let timed = time(backend, &problem, &space, &breeding, allowed)?;
                     rate = timed.median;
                     throughput.push(timed);
                 }
@@ -103,13 +103,13 @@ fn time(
     backend: &Backend,
     problem: &Arc<Problem>,
     space: &Space,
-    search: &Search,
+    breeding: &Breeding,
     allowed: Duration,
 ) -> Result<Throughput> {
-    let (wanted, start, progress) = (Wanted::of(&[search.error]), Instant::now(), Progress::default());
-    let plan = backend.plan(problem, wanted, search.offspring)?;
-    let mut scorer = backend.scorer(problem.clone(), wanted, search.offspring)?;
-    let mut generation = Generation { search, space, problem, scorer: &mut *scorer, progress: &progress };
+    let (wanted, start, progress) = (Wanted::of(&[breeding.error]), Instant::now(), Progress::default());
+    let plan = backend.plan(problem, wanted, breeding.offspring)?;
+    let mut scorer = backend.scorer(problem.clone(), wanted, breeding.offspring)?;
+    let mut generation = Generation { breeding, space, problem, scorer: &mut *scorer, progress: &progress };
     // The first generation pays for compiling and tuning, which a training does once.
     let mut population = generation.advance(&Population::default(), 0, false)?;
     let (mut number, mut rates) = (0, Vec::new());
@@ -120,7 +120,7 @@ fn time(
             population = generation.advance(&population, number, false)?;
         }
         rates.push(
-            ((number - before) * search.offspring) as f64 * problem.pairs() as f64 / began.elapsed().as_secs_f64(),
+            ((number - before) * breeding.offspring) as f64 * problem.pairs() as f64 / began.elapsed().as_secs_f64(),
         );
     }
     rates.sort_by(f64::total_cmp);
@@ -128,7 +128,7 @@ fn time(
         backend: plan.backend,
         hardware: plan.hardware,
         cases: problem.size(),
-        population: search.offspring,
+        population: breeding.offspring,
         median: rates[rates.len() / 2].midpoint(rates[(rates.len() - 1) / 2]),
         least: rates[0],
         most: rates[rates.len() - 1],

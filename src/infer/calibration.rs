@@ -77,9 +77,9 @@ impl Margins {
         let (needed, count) = (cases_needed(confidence)?, self.0.len());
         if count < needed {
             refuse!(
-                "a confidence of {confidence} needs {needed} cases to calibrate on, and the model has {count}; ask for \
-                 at most {}, or train again with that --confidence",
-                (count as f64 / (count + 1) as f64 * 1e4).floor() / 1e4
+                "a confidence of {confidence} needs {needed} cases to calibrate on, and the model has {count}";
+                "ask for at most " ((count as f64 / (count + 1) as f64 * 1e4).floor() / 1e4)
+                ", or train again with that " [confidence]
             );
         }
         // The slack keeps a product such as 10 × 0.7, which floating point makes a hair too large, from rounding up.

@@ -1,54 +1,98 @@
-//! Cases, ready to be compared with queries under one measure.
+//! Cases on a backend, ready to be compared with queries under one measure.
 
 use std::sync::Arc;
 
 use super::Adaptation;
-use crate::Result;
 use crate::cases::{Labels, Table};
-use crate::measure::{FixedMeasure, Measure, MeasureFile, Probe};
-use crate::score::{Bins, CpuScorer, Problem};
+use crate::measure::{FixedMeasure, Measure, MeasureFile, ONE};
+use crate::score::{Backend, Bins, Neighbour, Probes, Problem, Reach, Scorer, Wanted};
+use crate::{Progress, Result};
 
-/// What both kinds of inference start from. A *case* here is a place in the order of the residuals.
-pub struct CaseBase {
+/// Solved cases, as inference sees them.
+#[derive(Clone)]
+pub struct Known {
     pub table: Arc<Table>,
+    /// The working labels.
+    pub labels: Arc<[f64]>,
     pub adaptation: Option<Arc<Adaptation>>,
+}
+
+impl Known {
+    /// Some of the cases, with no adaptation.
+    pub fn select(table: &Table, labels: &[f64], rows: &[usize]) -> Known {
+        Known {
+            table: table.select(rows).into(),
+            labels: rows.iter().map(|&row| labels[row]).collect(),
+            adaptation: None,
+        }
+    }
+
+    /// The same cases, with an adaptation that is fitted to them.
+    pub fn adapted(&self) -> Known {
+        Known { adaptation: Some(Adaptation::fit(&self.table, &self.labels).into()), ..self.clone() }
+    }
+
+    /// The adaptation's value for each of some rows, or 0 if there is none.
+    pub fn offsets(&self, rows: &Table) -> Vec<f64> {
+        self.adaptation.as_ref().map_or_else(|| vec![0.0; rows.rows()], |adaptation| adaptation.values(rows))
+    }
+
+    /// The labels, less the adaptation's values.
+    pub fn residuals(&self) -> Vec<f64> {
+        self.labels.iter().zip(self.offsets(&self.table)).map(|(label, offset)| label - offset).collect()
+    }
+}
+
+/// What every inference starts from, and the one way to the nearest cases. A *case* here is a place in the order of
+/// the residuals, and `problem.rows` gives its row.
+#[derive(Clone)]
+pub struct CaseBase {
+    pub known: Known,
     pub measure: Measure,
     pub fixed: Arc<FixedMeasure>,
-    /// Its labels are the residuals: the working labels, less the adaptation's value if there is one.
+    /// Its labels are the residuals.
     pub problem: Arc<Problem>,
-    pub scorer: CpuScorer,
+    pub backend: Backend,
+    pub scorer: Arc<dyn Scorer>,
 }
 
 impl CaseBase {
-    pub fn new(
-        table: Arc<Table>,
-        labels: &[f64],
-        measure: &MeasureFile,
-        adaptation: Option<Arc<Adaptation>>,
-        bins: Bins,
-    ) -> Result<CaseBase> {
-        let measure = measure.bind(&table)?;
-        let residuals = Labels::on_grid(&Adaptation::residuals(adaptation.as_deref(), &table, labels));
-        let problem = Arc::new(Problem::new(&table, residuals, bins, Some(&measure)));
-        let (fixed, scorer) = (Arc::new(measure.quantise(&problem.cases)?), CpuScorer::new(problem.clone()));
-        Ok(CaseBase { table, adaptation, measure, fixed, problem, scorer })
+    pub fn new(known: Known, measure: &MeasureFile, bins: Bins, backend: &Backend) -> Result<CaseBase> {
+        let measure = measure.bind(&known.table)?;
+        let problem = Arc::new(Problem::new(&known.table, Labels::on_grid(&known.residuals()), bins, Some(&measure)));
+        let fixed = measure.quantise(&problem.cases)?.into();
+        let scorer = backend.scorer(problem.clone(), Wanted::of(&[]), 0)?.into();
+        Ok(CaseBase { known, measure, fixed, problem, backend: backend.clone(), scorer })
     }
 
+    pub fn with_bins(&self, bins: Bins) -> Result<CaseBase> {
+        let problem = Arc::new(self.problem.with_bins(bins));
+        let scorer = self.backend.scorer(problem.clone(), Wanted::of(&[]), 0)?.into();
+        Ok(CaseBase { problem, scorer, ..self.clone() })
+    }
+
+    /// Each case's residual, on the grid of the labels.
     pub fn residuals(&self) -> Vec<f64> {
         self.problem.ranks.labels.iter().map(|&steps| self.problem.grid.value(steps.into())).collect()
     }
 
-    /// What adaptation adds to every residual for each query.
-    pub fn offsets(&self, queries: &Table) -> Vec<f64> {
-        self.adaptation.as_ref().map_or_else(|| vec![0.0; queries.rows()], |adaptation| adaptation.values(queries))
+    /// Queries that have the columns of the cases, as the backend takes them.
+    pub fn probes(&self, queries: &Table) -> Probes {
+        Probes::outside(self.measure.probes(&self.fixed, &self.known.table, queries))
     }
 
-    pub fn probes(&self, queries: &Table) -> Vec<Vec<Probe>> {
-        self.measure.probes(&self.fixed, &self.table, queries)
+    /// Some of the cases as queries, each left out of its own answer.
+    pub fn own_probes(&self, cases: impl IntoIterator<Item = usize>) -> Probes {
+        Probes::of_cases(&self.problem, &self.fixed, cases)
     }
 
-    /// The result of `each` for every query's number and its similarities to the cases.
-    pub fn map_rows<T: Send>(&self, probes: &[Vec<Probe>], each: impl Fn(usize, &[u16]) -> T + Sync) -> Vec<T> {
-        self.scorer.map_rows(&self.fixed, probes, each)
+    pub fn nearest(&self, queries: &Probes, reach: Reach, progress: &Progress) -> Result<Vec<Vec<Neighbour>>> {
+        self.scorer.nearest(&self.fixed, queries, reach, progress)
+    }
+
+    /// The similarity of one query to each case.
+    pub fn similarities(&self, query: &Table, progress: &Progress) -> Result<Vec<u16>> {
+        let all = self.nearest(&self.probes(query), Reach::Within(ONE + 1), progress)?;
+        Ok(all[0].iter().map(|neighbour| neighbour.similarity).collect())
     }
 }

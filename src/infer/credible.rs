@@ -3,10 +3,34 @@
 use super::{CaseBase, Estimate};
 use crate::cases::Table;
 use crate::error::refuse;
-use crate::score::{ErrorFunction, Probes, Scorer, Wanted};
+use crate::score::{Bins, ErrorFunction, Wanted};
 use crate::{Progress, Result};
 
+/// In a hurry, the profile comes from so many cases, and the trim from so many.
+const HURRIED_PROFILE: usize = 20_000;
+const HURRIED_TRIM: usize = 2_000;
+
+/// How many of the cases a fit may look at.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Effort {
+    Full,
+    /// A few, spread evenly over the labels. Calibration on held-out cases keeps the confidence all the same.
+    Hurried,
+}
+
+impl Effort {
+    fn cases(self, all: usize, hurried: usize) -> usize {
+        if self == Effort::Hurried { all.min(hurried) } else { all }
+    }
+
+    /// The pair evaluations of a profile and its trim.
+    pub fn pairs(self, cases: usize) -> u64 {
+        (self.cases(cases, HURRIED_PROFILE) as u64).pow(2) + self.cases(cases, HURRIED_TRIM) as u64 * cases as u64
+    }
+}
+
 /// A case base with its similarity profile.
+#[derive(Clone)]
 pub struct Credible {
     pub base: CaseBase,
     /// In label steps; 0 for an empty bin.
@@ -17,32 +41,48 @@ pub struct Credible {
 
 impl Credible {
     /// Finds the profile of the cases.
-    pub fn fit(mut base: CaseBase) -> Result<Credible> {
-        let (measures, wanted) = (std::slice::from_ref(&*base.fixed), Wanted::of(&[ErrorFunction::Str]));
-        let summaries = base.scorer.summarise(measures, wanted, &Progress::default())?;
+    pub fn fit(base: CaseBase, effort: Effort, progress: &Progress) -> Result<Credible> {
+        let size = effort.cases(base.problem.size(), HURRIED_PROFILE);
+        let is_whole = size == base.problem.size();
+        let problem = if is_whole { base.problem.clone() } else { base.problem.sample(size, |_| 0).into() };
+        let wanted = Wanted::of(&[ErrorFunction::Str]);
+        let measures = std::slice::from_ref(&*base.fixed);
+        let summaries = base.backend.scorer(problem, wanted, 1)?.summarise(measures, wanted, progress)?;
         let radii = summaries[0].radii.iter().map(|radius| radius.unwrap_or(0)).collect();
         Ok(Credible { radii, base, trim: [0.0; 2] })
     }
 
+    /// The profile for other bins. Where each is a run of these bins, no pair is compared again.
+    pub fn with_bins(&self, bins: Bins, progress: &Progress) -> Result<Credible> {
+        let own: Vec<Option<u32>> = self.radii.iter().copied().map(Some).collect();
+        let merged = bins.merged_radii(&self.base.problem.bins, &own);
+        let base = self.base.with_bins(bins)?;
+        match merged {
+            Some(radii) => Ok(Credible { radii: radii.into_iter().flatten().collect(), base, trim: [0.0; 2] }),
+            None => Credible::fit(base, Effort::Full, progress),
+        }
+    }
+
     /// Draws each end in until it would miss its half of the cases that may be missed. A radius is a maximum, so one
     /// outlier pushes one end far out, and a margin, which moves both ends alike, could not undo that.
-    pub fn trimmed(mut self, confidence: f64) -> Credible {
-        let (problem, fixed) = (&self.base.problem, &self.base.fixed);
-        let queries = Probes::of_cases(problem, fixed, 0..problem.size());
-        let sets =
-            self.base.scorer.credible_sets(fixed, &self.radii, &queries, &Progress::default()).expect("not stopped");
+    pub fn trimmed(mut self, confidence: f64, effort: Effort, progress: &Progress) -> Result<Credible> {
+        let CaseBase { problem, fixed, scorer, .. } = &self.base;
+        let count = effort.cases(problem.size(), HURRIED_TRIM);
+        let cases = (0..count).map(|step| step * problem.size() / count);
+        let sets = scorer.credible_sets(fixed, &self.radii, &self.base.own_probes(cases.clone()), progress)?;
         let missed = ((1.0 - confidence) / 2.0 * sets.len() as f64) as usize;
         self.trim = [0, 1].map(|end| {
-            let mut slack: Vec<i64> =
-                sets.iter().zip(&problem.ranks.labels).map(|(set, &label)| i64::from(label) - set[end]).collect();
+            let slack = |(set, case): (&[i64; 2], usize)| i64::from(problem.ranks.labels[case]) - set[end];
+            let mut slack: Vec<i64> = sets.iter().zip(cases.clone()).map(slack).collect();
             problem.grid.length(*slack.select_nth_unstable_by_key(missed, |slack| slack.abs()).1 as f64)
         });
-        self
+        Ok(self)
     }
 
     /// Takes a profile that [`Credible::radii`] gave.
     pub fn with_radii(base: CaseBase, radii: &[f64], trim: [f64; 2]) -> Result<Credible> {
-        let (problem, step) = (&base.problem, base.problem.grid.length(1.0));
+        let problem = &base.problem;
+        let step = problem.grid.length(1.0);
         let steps: Vec<f64> = radii.iter().map(|radius| (radius / step).round()).collect();
         if steps.len() != problem.bins.count()
             || steps.iter().any(|steps| !(0.0..=problem.ranks.span().into()).contains(steps))
@@ -58,22 +98,14 @@ impl Credible {
     }
 
     /// Each query's credible set; its ends cross if it is empty.
-    pub fn estimates(&self, queries: &Table) -> Vec<Estimate> {
-        let sets = self
-            .base
-            .scorer
-            .credible_sets(
-                &self.base.fixed,
-                &self.radii,
-                &Probes::outside(self.base.probes(queries)),
-                &Progress::default(),
-            )
-            .expect("not stopped");
+    pub fn estimates(&self, queries: &Table, progress: &Progress) -> Result<Vec<Estimate>> {
+        let sets =
+            self.base.scorer.credible_sets(&self.base.fixed, &self.radii, &self.base.probes(queries), progress)?;
         let estimate = |(set, offset): ([i64; 2], f64)| {
             let [lower, upper] = [0, 1].map(|end| self.base.problem.grid.value(set[end]) + offset + self.trim[end]);
             Estimate { lower, upper, below: 1.0, above: 1.0 }
         };
-        sets.into_iter().zip(self.base.offsets(queries)).map(estimate).collect()
+        Ok(sets.into_iter().zip(self.base.known.offsets(queries)).map(estimate).collect())
     }
 
     /// The cases that set the lower and the upper end for a query with these similarities. Among equals, the most

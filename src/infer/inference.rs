@@ -2,8 +2,10 @@
 
 use super::{CaseBase, Credible, Estimate, Weighted};
 use crate::cases::Table;
+use crate::{Progress, Result};
 
 /// One measure, fitted to its cases.
+#[derive(Clone)]
 pub enum Inference {
     Credible(Credible),
     Weighted(Weighted),
@@ -17,15 +19,16 @@ impl Inference {
         }
     }
 
-    pub fn estimates(&self, queries: &Table) -> Vec<Estimate> {
+    pub fn estimates(&self, queries: &Table, progress: &Progress) -> Result<Vec<Estimate>> {
         match self {
-            Inference::Credible(credible) => credible.estimates(queries),
-            Inference::Weighted(weighted) => weighted.estimates(queries),
+            Inference::Credible(credible) => credible.estimates(queries, progress),
+            Inference::Weighted(weighted) => weighted.estimates(queries, progress),
         }
     }
 
-    pub fn mean_estimates(inferences: &[Inference], queries: &Table) -> Vec<Estimate> {
-        let all: Vec<Vec<Estimate>> = inferences.iter().map(|inference| inference.estimates(queries)).collect();
-        (0..queries.rows()).map(|query| Estimate::mean(all.iter().map(|estimates| estimates[query]))).collect()
+    pub fn mean_estimates(inferences: &[Inference], queries: &Table, progress: &Progress) -> Result<Vec<Estimate>> {
+        let all =
+            inferences.iter().map(|inference| inference.estimates(queries, progress)).collect::<Result<Vec<_>>>()?;
+        Ok((0..queries.rows()).map(|query| Estimate::mean(all.iter().map(|estimates| estimates[query]))).collect())
     }
 }

@@ -11,7 +11,7 @@ mod weighted;
 
 pub use adaptation::Adaptation;
 pub use calibration::{Estimate, Margins, cases_needed, interval_score};
-pub use case_base::CaseBase;
-pub use credible::Credible;
+pub use case_base::{CaseBase, Known};
+pub use credible::{Credible, Effort};
 pub use inference::Inference;
 pub use weighted::Weighted;

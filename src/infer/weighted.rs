@@ -1,16 +1,25 @@
 //! Inference from similarity-weighted cases: their mean is the estimate, and their scatter says how far to trust it.
 
+use std::ops::Range;
+
+use rayon::prelude::*;
+
 use super::{CaseBase, Estimate};
-use crate::Result;
 use crate::cases::Table;
 use crate::error::refuse;
 use crate::score::weights::{WEIGHTLESS, weight};
+use crate::score::{Neighbour, Probes, Reach};
+use crate::{Progress, Result};
 
 /// The share of a spread that comes from the neighbours' scatter. That alone would vanish where one case has all the
 /// weight, so the rest comes from the errors made on cases with a like estimate.
 const SCATTER_SHARE: f64 = 0.5;
 
+/// Any case may have weight, so the queries of a batch can have this many neighbours between them.
+const PAIRS_AT_ONCE: usize = 1 << 24;
+
 /// A case base that knows how wrong it is about each of its own cases.
+#[derive(Clone)]
 pub struct Weighted {
     pub base: CaseBase,
     residuals: Vec<f64>,
@@ -20,6 +29,7 @@ pub struct Weighted {
 }
 
 /// The cases in the order of their leave-one-out estimates.
+#[derive(Clone)]
 struct Bands {
     estimates: Vec<f64>,
     /// Running sums, from 0, of the errors below the estimates and of those above.
@@ -53,19 +63,42 @@ fn mean(weights: &[(usize, f64)], of: impl Fn(usize) -> f64) -> f64 {
     weights.iter().map(|&(case, weight)| weight * of(case)).sum()
 }
 
+/// The result of `each` for the number and the weights of every query, a batch at a time.
+fn map_weights<T: Send>(
+    base: &CaseBase,
+    queries: usize,
+    probes: impl Fn(Range<usize>) -> Probes,
+    progress: &Progress,
+    each: impl Fn(usize, &[(usize, f64)]) -> T + Sync,
+) -> Result<Vec<T>> {
+    let batch = (PAIRS_AT_ONCE / base.problem.size()).max(1).next_multiple_of(32 * rayon::current_num_threads());
+    let mut results = Vec::with_capacity(queries);
+    for first in (0..queries).step_by(batch) {
+        let lists = base.nearest(&probes(first..queries.min(first + batch)), Weighted::REACH, progress)?;
+        results.par_extend(
+            lists.par_iter().enumerate().map(|(query, near)| each(first + query, &Weighted::weights(near))),
+        );
+    }
+    Ok(results)
+}
+
 impl Weighted {
+    /// The cases that have any weight.
+    pub const REACH: Reach = Reach::Within(WEIGHTLESS);
+
     /// Estimates each case from the others.
-    pub fn fit(base: CaseBase) -> Result<Weighted> {
-        let (residuals, probes) = (base.residuals(), base.fixed.probes_of(&base.problem.cases, 0..base.problem.size()));
-        let errors = base.map_rows(&probes, |case, row| {
-            residuals[case] - mean(&Self::weights(row, Some(case)), |other| residuals[other])
-        });
+    pub fn fit(base: CaseBase, progress: &Progress) -> Result<Weighted> {
+        let residuals = base.residuals();
+        let error = |case: usize, weights: &[(usize, f64)]| residuals[case] - mean(weights, |other| residuals[other]);
+        let errors = map_weights(&base, residuals.len(), |cases| base.own_probes(cases), progress, error)?;
         Weighted::with_errors(base, errors)
     }
 
     /// Takes the errors that [`Weighted::errors`] gave.
     pub fn with_errors(base: CaseBase, errors: Vec<f64>) -> Result<Weighted> {
-        let (problem, residuals, offsets) = (&base.problem, base.residuals(), base.offsets(&base.table));
+        let problem = &base.problem;
+        let residuals = base.residuals();
+        let offsets = base.known.offsets(&base.known.table);
         if errors.len() != problem.size() {
             refuse!("its errors do not fit its cases");
         }
@@ -82,34 +115,27 @@ impl Weighted {
         &self.errors
     }
 
-    /// The cases that have any weight for a query with these similarities, each with its share of the whole.
-    pub fn weights(similarities: &[u16], left_out: Option<usize>) -> Vec<(usize, f64)> {
-        let (before, after) =
-            left_out.map_or((similarities, &[][..]), |case| (&similarities[..case], &similarities[case + 1..]));
-        let best = [before, after].map(|part| part.iter().copied().max().unwrap_or(0)).into_iter().max().unwrap_or(0);
-        let least = best.saturating_sub(WEIGHTLESS as u16 - 1);
-        let near = similarities
-            .iter()
-            .enumerate()
-            .filter(|&(case, &similarity)| similarity >= least && Some(case) != left_out);
-        let mut weights: Vec<(usize, f64)> =
-            near.map(|(case, &similarity)| (case, weight((best - similarity).into()).into())).collect();
+    /// Each of a query's neighbours with its share of the whole weight.
+    pub fn weights(neighbours: &[Neighbour]) -> Vec<(usize, f64)> {
+        let best = neighbours.iter().map(|neighbour| neighbour.similarity).max().unwrap_or(0);
+        let weigh = |near: &Neighbour| (near.case as usize, weight((best - near.similarity).into()).into());
+        let mut weights: Vec<(usize, f64)> = neighbours.iter().map(weigh).collect();
         let total: f64 = weights.iter().map(|(_, weight)| weight).sum();
         weights.iter_mut().for_each(|(_, weight)| *weight /= total);
         weights
     }
 
     /// Each query's weighted mean, with a spread for each side, so that a skewed target gets a skewed interval.
-    pub fn estimates(&self, queries: &Table) -> Vec<Estimate> {
-        let offsets = self.base.offsets(queries);
-        self.base.map_rows(&self.base.probes(queries), |query, similarities| {
-            let weights = Self::weights(similarities, None);
-            let centre = mean(&weights, |case| self.residuals[case]);
+    pub fn estimates(&self, queries: &Table, progress: &Progress) -> Result<Vec<Estimate>> {
+        let offsets = self.base.known.offsets(queries);
+        let probes = |rows: Range<usize>| self.base.probes(&queries.select(&rows.collect::<Vec<_>>()));
+        map_weights(&self.base, queries.rows(), probes, progress, |query, weights| {
+            let centre = mean(weights, |case| self.residuals[case]);
             let estimate = centre + offsets[query];
             let errors = self.bands.errors_near(estimate);
             let [below, above] = [(0, -1.0), (1, 1.0)].map(|(side, sign): (usize, f64)| {
                 let beyond = |case: usize| (sign * (self.residuals[case] - centre)).max(0.0);
-                let scatter = (2.0 * mean(&weights, |case| beyond(case) * beyond(case))).sqrt();
+                let scatter = (2.0 * mean(weights, |case| beyond(case) * beyond(case))).sqrt();
                 SCATTER_SHARE * scatter + (1.0 - SCATTER_SHARE) * errors[side]
             });
             Estimate { lower: estimate, upper: estimate, below, above }

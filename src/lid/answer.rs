@@ -4,27 +4,10 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::case_base::Index;
-use super::case_set::ClassCounts;
+use super::case_base::{Finding, Index};
 use super::descriptions::Feature;
-use super::term::{Step, Term, essential};
-
-/// A term, the class that it speaks for, and how the cases that it subsumes bear that out.
-#[derive(Clone, Debug)]
-pub(super) struct Finding {
-    pub steps: Vec<Step>,
-    pub class: u32,
-    pub endorsing: u32,
-    pub counterexamples: u32,
-    /// Empty for an agent's justification.
-    pub class_counts: ClassCounts,
-}
-
-impl Finding {
-    pub fn confidence(&self) -> f64 {
-        f64::from(self.endorsing) / f64::from(self.endorsing + self.counterexamples)
-    }
-}
+use super::step::essential;
+use super::term::Term;
 
 /// Where a term comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

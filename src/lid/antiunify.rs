@@ -9,22 +9,23 @@ use std::sync::Arc;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use super::answer::{Answer, Finding, Source};
-use super::case_base::CaseBase;
+use super::answer::{Answer, Source};
+use super::case_base::{CaseBase, Finding};
 use super::case_set::CaseSet;
 use super::descriptions::Descriptions;
+use super::distances::Distances;
 use super::entropy::Entropies;
-use super::neighbours::Neighbours;
-use super::term::{Step, Test, anti_unifier};
+use super::step::{Step, anti_unifier};
+use super::term::Test;
 
 /// Nothing outranks a near and unanimous anti-unifier, so a few cases usually settle the ranking.
 const FIRST_TRY: usize = 64;
 
 pub(super) fn answer(base: &CaseBase, shortlist: usize, queries: &Descriptions, rows: &[u32]) -> Vec<Answer> {
-    let neighbours = Neighbours::new(base);
+    let cases = Distances::new(base);
     let answer = |&query: &u32| {
-        let distances = neighbours.distances(queries, query, 1.0);
-        let retrieval = Retrieval { base, queries, query, rows: &neighbours.rows, distances };
+        let distances = cases.of_query(queries, query, 1.0);
+        let retrieval = Retrieval { base, queries, query, cases: &cases, distances };
         let settled = retrieval.best_of(shortlist.min(FIRST_TRY)).filter(|finding| finding.counterexamples == 0);
         let finding = settled.or_else(|| retrieval.best_of(shortlist)).unwrap_or_else(|| retrieval.first_nearest());
         Answer::alone(&base.index, Source::AntiUnifier, Arc::new(finding))
@@ -36,16 +37,12 @@ struct Retrieval<'a> {
     base: &'a CaseBase,
     queries: &'a Descriptions,
     query: u32,
-    /// The cases in order of class, and their distances from the query.
-    rows: &'a [u32],
+    cases: &'a Distances,
+    /// From the query to each of the cases.
     distances: Vec<f32>,
 }
 
 impl Retrieval<'_> {
-    fn cases(&self) -> impl Iterator<Item = (u32, f32)> {
-        self.rows.iter().copied().zip(self.distances.iter().copied())
-    }
-
     fn term(&self, row: u32) -> Vec<Step> {
         anti_unifier(self.queries, self.query, &self.base.index.cases, &[row])
     }
@@ -54,11 +51,9 @@ impl Retrieval<'_> {
     fn best_of(&self, count: usize) -> Option<Finding> {
         let index = &*self.base.index;
         // Cases as far as the first one left out are left out too: it might belong to their discriminatory sets.
-        let limit = match self.distances.len() > count {
-            true => *self.distances.clone().select_nth_unstable_by(count, f32::total_cmp).1,
-            false => f32::INFINITY,
-        };
-        let (rows, distances): (Vec<u32>, Vec<f32>) = self.cases().filter(|case| case.1 < limit).unzip();
+        let limit = self.cases.nearest(&self.distances, count + 1).get(count).map_or(f32::INFINITY, |case| case.0);
+        let cases = self.cases.rows.iter().copied().zip(self.distances.iter().copied());
+        let (rows, distances): (Vec<u32>, Vec<f32>) = cases.filter(|&(_, distance)| distance < limit).unzip();
         let all = CaseSet::all(rows.iter().map(|&row| index.labels[row as usize]));
         let (best, covers) = dispatch!(Level::new(), _simd => {
             let covers = Covers::new(self.queries, self.query, &index.cases, &rows);
@@ -70,8 +65,7 @@ impl Retrieval<'_> {
     }
 
     fn first_nearest(&self) -> Finding {
-        let nearest = self.cases().min_by(|one, other| one.1.total_cmp(&other.1).then(one.0.cmp(&other.0)));
-        let steps = nearest.map_or(Vec::new(), |(row, _)| self.term(row));
+        let steps = self.cases.nearest(&self.distances, 1).first().map_or(Vec::new(), |&(_, row)| self.term(row));
         let set = self.base.subsumed(&steps);
         self.base.finding(steps, &set)
     }

@@ -5,7 +5,8 @@ use fearless_simd::{Level, dispatch};
 use super::case_base::{FEW_SYMBOLS, Index};
 use super::case_set::{CaseSet, count};
 use super::entropy::Division;
-use super::term::{Step, Test};
+use super::step::Step;
+use super::term::Test;
 
 /// A condition that keeps some of the set, but not all.
 #[derive(Clone, Copy, Debug)]

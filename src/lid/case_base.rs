@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::answer::Finding;
 use super::case_set::{CaseSet, ClassCounts};
-use super::descriptions::{Coded, Descriptions, UNKNOWN, feature_of};
+use super::descriptions::{Coded, Descriptions, feature_of};
 use super::entropy::Entropies;
-use super::term::{Step, Test, narrow_by_each};
+use super::step::{Step, narrow_by_each};
+use super::term::Test;
 use crate::Result;
-use crate::cases::ClassifiedCases;
+use crate::cases::Cases;
 use crate::error::refuse;
 
 /// A feature with more symbols than this gets no bitsets, and no ≠ while a discriminatory set has that many.
@@ -113,6 +113,23 @@ impl Index {
     }
 }
 
+/// A term, the class that it speaks for, and how the cases that it subsumes bear that out.
+#[derive(Clone, Debug)]
+pub(super) struct Finding {
+    pub steps: Vec<Step>,
+    pub class: u32,
+    pub endorsing: u32,
+    pub counterexamples: u32,
+    /// Empty for an agent's justification.
+    pub class_counts: ClassCounts,
+}
+
+impl Finding {
+    pub fn confidence(&self) -> f64 {
+        f64::from(self.endorsing) / f64::from(self.endorsing + self.counterexamples)
+    }
+}
+
 /// The cases that one problem solver knows.
 #[derive(Clone, Debug)]
 pub(super) struct CaseBase {
@@ -122,24 +139,17 @@ pub(super) struct CaseBase {
 }
 
 impl CaseBase {
-    pub fn new(cases: &ClassifiedCases) -> Result<CaseBase> {
-        let (problems, ClassifiedCases { target, ids, .. }) = (cases.problems.borrowed(), cases);
-        if problems.rows() == 0 {
+    pub fn new(cases: &Cases) -> Result<CaseBase> {
+        cases.check()?;
+        if cases.rows() == 0 {
             refuse!("there are no cases to learn from");
         }
-        if target.rows() != problems.rows() || ids.rows() != problems.rows() {
-            refuse!("there are {} cases, {} classes and {} names", problems.rows(), target.rows(), ids.rows());
-        }
-        target.check(problems.rows())?;
-        ids.check(problems.rows())?;
+        let target = &cases.target;
         let feature = feature_of(target, None);
         let Coded { codes: labels, numbers, .. } = Coded::new(target, None, &feature);
-        if let Some(row) = labels.iter().position(|&label| label == UNKNOWN) {
-            refuse!("case {} has no class", row + 1);
-        }
         let classes =
             feature.symbols.unwrap_or_else(|| numbers.iter().map(|&number| target.number_text(number)).collect());
-        let index = Index::new(Descriptions::of_cases(problems), classes.into(), labels);
+        let index = Index::new(Descriptions::of_cases(&cases.attributes), classes.into(), labels);
         let members = CaseSet::all(index.rows.iter().map(|&row| index.labels[row as usize]));
         Ok(CaseBase { class_counts: members.class_counts(), index: Arc::new(index), members })
     }

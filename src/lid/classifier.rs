@@ -1,5 +1,6 @@
 //! Training and asking a classifier.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use super::descriptions::Descriptions;
 use super::search::search;
 use super::settings::{ClassifierMethod, ClassifierSettings};
 use super::solver::{AgentCases, Solver};
-use crate::cases::{ClassifiedCases, Problems, ProblemsRef, Table};
+use crate::cases::{Cases, Table};
 use crate::{Progress, Result};
 
 /// Classifies queries by the cases that it holds, and says why.
@@ -31,7 +32,7 @@ use crate::{Progress, Result};
 #[derive(Clone, Debug)]
 pub struct Classifier {
     pub(super) settings: ClassifierSettings,
-    pub(super) cases: ClassifiedCases,
+    pub(super) cases: Cases,
     pub(super) agents: Vec<AgentCases>,
     pub(super) base: CaseBase,
     pub(super) solver: Solver,
@@ -39,27 +40,22 @@ pub struct Classifier {
 
 impl Classifier {
     /// Indexes the cases; `c-lid` also finds its patterns, and `committee` deals the cases out.
-    pub fn train(
-        cases: impl Into<ClassifiedCases>,
-        settings: &ClassifierSettings,
-        progress: &Progress,
-    ) -> Result<Classifier> {
+    pub fn train(cases: Cases, settings: &ClassifierSettings, progress: &Progress) -> Result<Classifier> {
         settings.check()?;
-        let cases = cases.into();
         let base = CaseBase::new(&cases)?;
         let (solver, agents) = Solver::train(&base, settings, progress)?;
         Ok(Classifier { settings: settings.clone(), cases, agents, base, solver })
     }
 
     /// Makes a committee of named agents that each bring their own cases.
-    pub fn of_agents(parts: &[(String, ClassifiedCases)], settings: &ClassifierSettings) -> Result<Classifier> {
+    pub fn of_agents(parts: &[(String, Cases)], settings: &ClassifierSettings) -> Result<Classifier> {
         let settings =
             ClassifierSettings { method: ClassifierMethod::Committee, agents: parts.len(), ..settings.clone() };
         settings.check()?;
         let cases = parts[0].1.followed_by(&parts[1..].iter().map(|(_, cases)| cases).collect::<Vec<_>>())?;
         let base = CaseBase::new(&cases)?;
         let mut rows = 0..;
-        let own = |(name, cases): &(String, ClassifiedCases)| AgentCases {
+        let own = |(name, cases): &(String, Cases)| AgentCases {
             name: name.clone(),
             rows: rows.by_ref().take(cases.rows()).collect(),
         };
@@ -71,21 +67,21 @@ impl Classifier {
     ///
     /// Columns, paths and symbols are matched by name. A table needs all the model's columns, while a path that nested
     /// queries lack is unknown. Queries in one call share their work, so a batch is much faster than a loop.
-    pub fn classify<'a>(&self, queries: impl Into<ProblemsRef<'a>>) -> Result<Vec<Answer>> {
-        let queries = queries.into();
-        self.classify_rows(self.arranged(queries)?.as_ref().map_or(queries, Into::into), 0..queries.rows())
+    pub fn classify(&self, queries: &Table) -> Result<Vec<Answer>> {
+        self.classify_rows(self.arranged(queries)?.as_ref(), 0..queries.rows())
     }
 
-    /// A table of queries with the columns, types and spelling of the cases, if those are a table too.
-    pub(super) fn arranged(&self, queries: ProblemsRef) -> Result<Option<Table>> {
-        match (queries, &self.cases.problems) {
-            (ProblemsRef::Table(queries), Problems::Table(cases)) => queries.arranged_like(cases).map(Some),
-            _ => Ok(None),
+    /// Flat queries get the columns, types and spelling of the cases, if those are flat too.
+    pub(super) fn arranged<'a>(&self, queries: &'a Table) -> Result<Cow<'a, Table>> {
+        let cases = &self.cases.attributes;
+        if queries.is_nested() || cases.is_nested() {
+            return Ok(Cow::Borrowed(queries));
         }
+        queries.arranged_like(cases).map(Cow::Owned)
     }
 
     /// The answers for those of the given rows that there are.
-    pub(super) fn classify_rows(&self, queries: ProblemsRef, rows: Range<usize>) -> Result<Vec<Answer>> {
+    pub(super) fn classify_rows(&self, queries: &Table, rows: Range<usize>) -> Result<Vec<Answer>> {
         let queries = Descriptions::of_queries(&self.base.index.cases.features, queries)?;
         let rows: Vec<u32> = (rows.start..rows.end.min(queries.rows())).map(|row| row as u32).collect();
         Ok(self.solver.answer(&self.base, &self.settings, &queries, &rows))
@@ -125,7 +121,7 @@ impl Classifier {
     }
 
     /// The training cases.
-    pub fn cases(&self) -> &ClassifiedCases {
+    pub fn cases(&self) -> &Cases {
         &self.cases
     }
 

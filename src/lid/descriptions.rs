@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::term::{Step, Test, Wording};
+use super::term::{Test, Wording};
 use crate::Result;
-use crate::cases::{Column, FeatureValues, ProblemsRef, Values};
+use crate::cases::{Column, FeatureValues, Table, Values};
 use crate::error::refuse;
 use crate::output::quoted;
 
@@ -112,14 +112,14 @@ pub(super) struct Descriptions {
 }
 
 impl Descriptions {
-    pub fn of_cases(cases: ProblemsRef) -> Descriptions {
-        let columns = cases.features();
+    pub fn of_cases(cases: &Table) -> Descriptions {
+        let columns: Vec<_> = cases.features().collect();
         let features: Arc<[_]> = columns.iter().map(|&(column, owners)| feature_of(column, owners)).collect();
         Descriptions::new(features, cases.rows(), columns.into_iter().map(Some).collect())
     }
 
     /// Matches the queries' features and symbols with those of the cases by name.
-    pub fn of_queries(features: &Arc<[Feature]>, queries: ProblemsRef) -> Result<Descriptions> {
+    pub fn of_queries(features: &Arc<[Feature]>, queries: &Table) -> Result<Descriptions> {
         let index = index_by_name(features);
         let mut columns: Vec<Option<(&Column, _)>> = vec![None; features.len()];
         let mut stray = None;
@@ -223,11 +223,6 @@ impl Descriptions {
         let rest = &all[if is_start { guess } else { all.partition_point(|&atom| atom < range.start) }..];
         let length = rest.iter().take_while(|&&atom| atom < range.end).count();
         RowValues { atoms: &rest[..length], first_atom: range.start, numbers: &self.numbers }
-    }
-
-    #[inline]
-    pub fn satisfies(&self, row: u32, step: &Step) -> bool {
-        self.values(row, step.feature).satisfy(&step.test)
     }
 }
 

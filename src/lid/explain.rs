@@ -9,9 +9,9 @@ use super::answer::{Answer, Reason};
 use super::case_set::count;
 use super::classifier::Classifier;
 use super::settings::ClassifierMethod;
-use super::term::essential;
+use super::step::essential;
 use crate::Result;
-use crate::cases::{Column, ProblemsRef};
+use crate::cases::{Table, cells_of};
 
 /// Why a query got its class.
 #[derive(Clone, Debug, Serialize)]
@@ -62,28 +62,29 @@ impl Classifier {
     /// the cases, so each is made only when it is taken.
     pub fn explain<'a>(
         &'a self,
-        queries: impl Into<ProblemsRef<'a>>,
+        queries: &'a Table,
         rows: Range<usize>,
     ) -> Result<impl Iterator<Item = ClassExplanation<'a>>> {
-        let queries = queries.into();
-        let arranged = self.arranged(queries)?;
-        let answers = self.classify_rows(arranged.as_ref().map_or(queries, Into::into), rows.clone())?;
-        Ok(answers
-            .into_iter()
-            .zip(rows)
-            .map(move |(answer, row)| self.spell_out(&answer, arranged.as_ref().map_or(queries, Into::into), row)))
+        let queries = self.arranged(queries)?;
+        let answers = self.classify_rows(&queries, rows.clone())?;
+        Ok(answers.into_iter().zip(rows).map(move |(answer, row)| self.spell_out(&answer, &queries, row)))
     }
 
-    fn spell_out(&self, answer: &Answer, queries: ProblemsRef, row: usize) -> ClassExplanation<'_> {
-        let (index, finding, rows) = (&*self.base.index, answer.finding(), self.discriminatory_set(answer));
-        let (mut narrowing, mut set, values) = (Vec::new(), self.base.members.clone(), queries.features());
+    fn spell_out(&self, answer: &Answer, queries: &Table, row: usize) -> ClassExplanation<'_> {
+        let index = &*self.base.index;
+        let finding = answer.finding();
+        let rows = self.discriminatory_set(answer);
+        let mut narrowing = Vec::new();
+        let mut set = self.base.members.clone();
         for step in essential(&finding.steps, &answer.features).filter(|_| rows.is_some()) {
             set = index.narrow(&set, step);
             let condition = step.named(&answer.features);
-            let own = values.iter().filter(|(column, _)| column.name == condition.feature);
+            let own = queries.features().filter(|(column, _)| column.name == condition.feature);
             narrowing.push(Narrowing {
                 condition: condition.to_string(),
-                query: own.flat_map(|&(column, owners)| texts(column, owners, row)).collect(),
+                query: own
+                    .flat_map(|(column, owners)| cells_of(owners, row).filter_map(|cell| column.text(cell)))
+                    .collect(),
                 cases: count(set.chunks()),
                 endorsing: set.count_of(finding.class),
             });
@@ -104,10 +105,4 @@ impl Classifier {
             votes: answer.ballots.iter().map(reason).collect(),
         }
     }
-}
-
-/// One row's values of a feature.
-fn texts(column: &Column, owners: Option<&[u32]>, row: usize) -> impl Iterator<Item = String> {
-    let first_cell = |row: usize| owners.map_or(row, |owners| owners.partition_point(|&owner| (owner as usize) < row));
-    (first_cell(row)..first_cell(row + 1)).filter_map(|cell| column.text(cell))
 }

@@ -4,10 +4,10 @@ use rayon::prelude::*;
 
 use super::answer::Answer;
 use super::case_base::CaseBase;
-use super::neighbours::Neighbours;
+use super::distances::Distances;
 use super::settings::ClassifierSettings;
 use super::solver::Solver;
-use crate::cases::ClassifiedCases;
+use crate::cases::Cases;
 use crate::{Progress, Result};
 
 /// Answers some cases from others, as a [`Classifier`](super::Classifier) would that was fitted to those others alone.
@@ -16,7 +16,7 @@ pub struct HeldOut(CaseBase);
 
 impl HeldOut {
     /// Indexes the cases.
-    pub fn new(cases: &ClassifiedCases) -> Result<HeldOut> {
+    pub fn new(cases: &Cases) -> Result<HeldOut> {
         CaseBase::new(cases).map(HeldOut)
     }
 
@@ -55,12 +55,11 @@ impl Fold {
 
     /// For each row, the class of the training case nearest by the `uniform` measure; the first, if several are.
     pub fn nearest_neighbour_classes(&self, rows: &[usize]) -> Vec<u32> {
-        let (index, neighbours) = (&*self.0.index, Neighbours::new(&self.0));
+        let index = &*self.0.index;
+        let cases = Distances::new(&self.0);
         let classify = |&row: &usize| {
-            let distances = neighbours.distances(&index.cases, row as u32, 0.5);
-            let least = distances.iter().copied().fold(f32::INFINITY, f32::min);
-            let nearest = neighbours.rows.iter().zip(distances).filter(|&(_, distance)| distance == least);
-            nearest.map(|(&row, _)| row).min().map_or(0, |row| index.labels[row as usize])
+            let nearest = cases.nearest(&cases.of_query(&index.cases, row as u32, 0.5), 1);
+            nearest.first().map_or(0, |&(_, row)| index.labels[row as usize])
         };
         rows.par_iter().map(classify).collect()
     }

@@ -6,12 +6,13 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::answer::{Answer, Ballot, Finding, Source};
-use super::case_base::CaseBase;
+use super::answer::{Answer, Ballot, Source};
+use super::case_base::{CaseBase, Finding};
 use super::descriptions::Descriptions;
 use super::search::{search_cases, solve};
 use super::settings::{Caching, ClassifierSettings, Conditions, Reuse};
-use super::term::{Step, Test, essential, narrow_by_each};
+use super::step::{Step, essential, narrow_by_each};
+use super::term::Test;
 use crate::error::refuse;
 use crate::{Progress, Result};
 

@@ -4,28 +4,35 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::answer::Finding;
-use super::case_base::{CaseBase, Index};
+use super::case_base::{CaseBase, Finding, Index};
 use super::classifier::Classifier;
 use super::descriptions::index_by_name;
 use super::patterns::Patterns;
 use super::search::MAX_STEPS;
 use super::settings::{Caching, ClassifierMethod, ClassifierSettings};
 use super::solver::{AgentCases, Solver};
-use super::term::{Condition, Step};
+use super::step::Step;
+use super::term::Condition;
 use crate::Result;
-use crate::cases::ClassifiedCases;
+use crate::cases::Cases;
 use crate::error::refuse;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Saved<'a> {
+pub(crate) struct Saved<'a, StoredCases = Cow<'a, Cases>> {
     settings: Cow<'a, ClassifierSettings>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     patterns: Option<Vec<SavedPattern>>,
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     agents: Cow<'a, [AgentCases]>,
-    cases: Cow<'a, ClassifiedCases>,
+    pub cases: StoredCases,
+}
+
+impl<'a, StoredCases> Saved<'a, StoredCases> {
+    /// The same with the cases in another form, which is all that formats differ in.
+    pub fn map_cases<Other>(self, change: impl FnOnce(StoredCases) -> Other) -> Saved<'a, Other> {
+        Saved { settings: self.settings, patterns: self.patterns, agents: self.agents, cases: change(self.cases) }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,38 +61,41 @@ impl Serialize for Classifier {
             Solver::CachingLid(all) => Some(all.0.iter().map(|one| SavedPattern::new(one, &self.base.index)).collect()),
             _ => None,
         };
-        let (settings, cases) = (Cow::Borrowed(&self.settings), Cow::Borrowed(&self.cases));
-        Saved { settings, patterns, agents: Cow::Borrowed(&self.agents), cases }.serialize(serializer)
+        let settings = Cow::Borrowed(&self.settings);
+        Saved { settings, patterns, agents: Cow::Borrowed(&self.agents), cases: &self.cases }.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Classifier {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Classifier, D::Error> {
-        restore(Saved::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+        Saved::deserialize(deserializer)?.restore().map_err(serde::de::Error::custom)
     }
 }
 
-fn restore(Saved { settings, patterns, agents, cases }: Saved) -> Result<Classifier> {
-    let (settings, agents, cases) = (settings.into_owned(), agents.into_owned(), cases.into_owned());
-    settings.check()?;
-    let base = CaseBase::new(&cases)?;
-    let solver = match (settings.method, patterns, agents.len()) {
-        (ClassifierMethod::Lid, None, 0) => Solver::Lid,
-        (ClassifierMethod::Antiunify, None, 0) => Solver::Antiunify,
-        (ClassifierMethod::CLid, Some(saved), 0) => {
-            Solver::CachingLid(restore_patterns(&base, &saved, settings.caching)?)
-        }
-        (ClassifierMethod::Committee, None, count) if count == settings.agents => {
-            let mut rows: Vec<u32> = agents.iter().flat_map(|agent| &agent.rows).copied().collect();
-            rows.sort_unstable();
-            if !rows.into_iter().eq(0..cases.rows() as u32) {
-                refuse!("each case must belong to exactly one agent");
+impl Saved<'_> {
+    pub fn restore(self) -> Result<Classifier> {
+        let Saved { settings, patterns, agents, cases } = self;
+        let (settings, agents, cases) = (settings.into_owned(), agents.into_owned(), cases.into_owned());
+        settings.check()?;
+        let base = CaseBase::new(&cases)?;
+        let solver = match (settings.method, patterns, agents.len()) {
+            (ClassifierMethod::Lid, None, 0) => Solver::Lid,
+            (ClassifierMethod::Antiunify, None, 0) => Solver::Antiunify,
+            (ClassifierMethod::CLid, Some(saved), 0) => {
+                Solver::CachingLid(restore_patterns(&base, &saved, settings.caching)?)
             }
-            Solver::committee(&base, &agents)
-        }
-        (method, ..) => refuse!("the patterns or agents do not suit the method '{method}' and its settings"),
-    };
-    Ok(Classifier { settings, cases, agents, base, solver })
+            (ClassifierMethod::Committee, None, count) if count == settings.agents => {
+                let mut rows: Vec<u32> = agents.iter().flat_map(|agent| &agent.rows).copied().collect();
+                rows.sort_unstable();
+                if !rows.into_iter().eq(0..cases.rows() as u32) {
+                    refuse!("each case must belong to exactly one agent");
+                }
+                Solver::committee(&base, &agents)
+            }
+            (method, ..) => refuse!("the patterns or agents do not suit the method '{method}' and its settings"),
+        };
+        Ok(Classifier { settings, cases, agents, base, solver })
+    }
 }
 
 fn restore_patterns(base: &CaseBase, saved: &[SavedPattern], caching: Caching) -> Result<Patterns> {

@@ -7,13 +7,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::answer::Finding;
 use super::candidates::{Candidate, candidates};
+use super::case_base::Finding;
 use super::case_base::{CaseBase, FEW_SYMBOLS};
 use super::case_set::CaseSet;
 use super::descriptions::Descriptions;
 use super::settings::Conditions;
-use super::term::{Step, Test};
+use super::step::Step;
+use super::term::Test;
 use crate::{Progress, Result};
 
 /// The most conditions that the search adds. It bounds the time on classes that no short term tells apart.

@@ -16,12 +16,12 @@ impl MeasureFile {
         let mut locals: Vec<Option<Local>> = vec![None; cases.columns().len()];
         for (name, local) in &self.attributes {
             let Some(index) = names.find(name)? else {
-                refuse!("the cases have no attribute {}; {}", quoted(name), names.suggest(name, |_| true));
+                refuse!("the cases have no attribute {}", quoted(name); (names.suggest(name, |_| true)));
             };
             let local =
                 local.bind(&cases.columns()[index]).map_err(|error| error.at(format!("attribute {}", quoted(name))))?;
             if locals[index].replace(local).is_some() {
-                refuse!("attribute {} is given twice; keep one", quoted(name));
+                refuse!("attribute {} is given twice", quoted(name); "keep one");
             }
         }
         let unused = |column| Local { weight: 0.0, ..Local::knowledge_poor(column) };
@@ -31,11 +31,11 @@ impl MeasureFile {
             .map(|(local, column)| local.unwrap_or_else(|| unused(column)))
             .collect();
         if !locals.iter().map(|local| local.weight).sum::<f64>().is_normal() {
-            refuse!("the weights must have a finite sum above 0; give at least one attribute a weight such as 1");
+            refuse!("the weights must have a finite sum above 0"; "give at least one attribute a weight such as 1");
         }
         let combine = self.combine.unwrap_or_default();
         if self.bits.is_some_and(|bits| bits != 16 || combine != Combine::Mean) {
-            refuse!("`bits` can only be 16, and only for a weighted mean; leave it out");
+            refuse!("`bits` can only be 16, and only for a weighted mean"; "leave it out");
         }
         Ok(Measure { locals, combine, narrow: self.bits.is_some() })
     }
@@ -44,26 +44,26 @@ impl MeasureFile {
 impl LocalFile {
     fn bind(&self, column: &Column) -> Result<Local> {
         if !(self.weight >= 0.0 && self.weight.is_finite()) {
-            refuse!("the weight is {}; it must be 0 or more", self.weight);
+            refuse!("the weight is {}", self.weight; "it must be 0 or more");
         }
         let missing = similarity(self.missing.unwrap_or(DEFAULT_MISSING), "`missing`")?;
         if let Some(points) = &self.points {
             if points.points().len() > MAX_POINTS {
-                refuse!("it has {} points, and the limit is {MAX_POINTS}; use fewer", points.points().len());
+                refuse!("it has {} points, and the limit is {MAX_POINTS}", points.points().len(); "use fewer");
             }
             points.points().iter().try_for_each(|point| similarity(point[1], "a point's second number").map(drop))?;
         }
         let shape = match &column.values {
             Values::Numbers(_) if self.table.is_some() || self.positions.is_some() => {
                 refuse!(
-                    "the measure lists symbols, but the column is numeric; give it `points`, or use --symbolic {}",
-                    column.name
+                    "the measure lists symbols, but the column is numeric";
+                    "give it `points`, or use " [symbolic = column.name]
                 )
             }
             Values::Numbers(_) => match &self.points {
                 Some(points) => Shape::Function { axis: self.number_axis()?, points: points.clone() },
                 None if self.scale.is_none() && self.levels.is_none() => Local::knowledge_poor(column).shape,
-                None => refuse!("`scale` and `levels` need `points`; add them"),
+                None => refuse!("`scale` and `levels` need `points`"; "add them"),
             },
             Values::Symbols(symbols) => self.symbol_shape(&symbols.names, &column.notation)?,
         };
@@ -72,7 +72,7 @@ impl LocalFile {
 
     fn number_axis(&self) -> Result<Axis> {
         if self.scale.as_ref().is_some_and(|scale| !scale.points().is_sorted_by(|a, b| a[1] <= b[1])) {
-            refuse!("the positions of its `scale` fall somewhere; they must rise");
+            refuse!("the positions of its `scale` fall somewhere"; "they must rise");
         }
         if self.levels.as_ref().is_some_and(|levels| levels.is_empty() || !levels.is_sorted_by(|a, b| a < b)) {
             refuse!("its `levels` must be one or more rising numbers");
@@ -120,7 +120,7 @@ fn full_table(entries: &[(bool, [usize; 2], f64)]) -> Result<Shape> {
     listed.sort();
     let size = listed.len();
     if size > MAX_TABLE_SYMBOLS {
-        refuse!("its table lists {size} symbols, and the limit is {MAX_TABLE_SYMBOLS}; use `positions`");
+        refuse!("its table lists {size} symbols, and the limit is {MAX_TABLE_SYMBOLS}"; "use `positions`");
     }
     let mut similarities: Vec<f64> = (0..size * size).map(|cell| f64::from(cell / size == cell % size)).collect();
     for &(_, pair, value) in entries {
@@ -132,7 +132,7 @@ fn full_table(entries: &[(bool, [usize; 2], f64)]) -> Result<Shape> {
 
 fn similarity(value: f64, what: impl std::fmt::Display) -> Result<f64> {
     if !(0.0..=1.0).contains(&value) {
-        refuse!("{what} is {value}; a similarity must be from 0 to 1");
+        refuse!("{what} is {value}"; "a similarity must be from 0 to 1");
     }
     Ok(value)
 }

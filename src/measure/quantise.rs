@@ -31,9 +31,10 @@ impl Measure {
         for (((local, column), weight), places) in self.locals.iter().zip(&cases.columns).zip(weights).zip(places) {
             if !narrow && weight > 0.0 && places.steepness(local) > MAX_STEEPNESS {
                 refuse!(
-                    "the function of '{}' is too steep: it may change by 1 over no less than 1/{MAX_STEEPNESS} of the \
-                     attribute's range; spread its points, or give it a `scale`",
-                    column.name
+                    "the function of '{}' is too steep: it may change by 1 over no less than 1/{MAX_STEEPNESS} of \
+                     the attribute's range",
+                    column.name;
+                    "spread its points, or give it a `scale`"
                 );
             }
             locals.push(Quantiser { weight, precision, root }.local(local, column, &places));
@@ -119,7 +120,7 @@ impl Places {
             _ => refuse!("the measure was made for another kind of attribute than '{}'", column.name),
         };
         if !(most - least).is_finite() {
-            refuse!("the values of '{}' are too far apart to subtract; change its units", column.name);
+            refuse!("the values of '{}' are too far apart to subtract", column.name; "change its units");
         }
         Ok(Places { of_levels, least, range: most - least })
     }

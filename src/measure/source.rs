@@ -38,6 +38,7 @@ impl MeasureSource {
 
     /// The measure for the columns of `cases`.
     pub(crate) fn bind(&self, cases: &Table) -> Result<Measure> {
+        cases.check_flat()?;
         match self {
             MeasureSource::Uniform => Ok(Measure::uniform(cases)),
             MeasureSource::Euclidean => Ok(Measure::euclidean(cases)),
@@ -63,7 +64,7 @@ impl Origin<'_> {
         let place = |error: Error, index: usize| {
             let error =
                 if self.measures > 1 { error.at(format!("measure {} of {}", index + 1, self.measures)) } else { error };
-            if let Some(file) = self.file { error.at(file.display()) } else { error }
+            if let Some(file) = self.file { error.at(file) } else { error }
         };
         results.into_iter().zip(first..).map(|(result, index)| result.map_err(|error| place(error, index))).collect()
     }

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::Model;
-use super::file::is_sealed;
+use super::envelope::is_sealed;
 use crate::error::{Error, Result, refuse};
 use crate::input::read_text;
 use crate::limits::{MAX_JSON_BYTES, MAX_POPULATION};
 use crate::measure::{MeasureFile, MeasureSource};
+use crate::message::message;
 
 const EXAMPLE: &str = r#"{"attributes": {"length": {"weight": 1, "points": [[-1, 0], [0, 1], [1, 0]]}}}"#;
 
@@ -20,12 +21,12 @@ pub fn read_measures(name: impl AsRef<Path>) -> Result<Vec<MeasureSource>> {
     }
     let json = read_text(name, "a file of measures", MAX_JSON_BYTES)?;
     let measures = if is_sealed(&json) { of_model(&json) } else { of_lines(&json) };
-    Ok(measures.map_err(|error| error.at(name.display()))?.into_iter().map(MeasureSource::Given).collect())
+    Ok(measures.map_err(|error| error.at(name))?.into_iter().map(MeasureSource::Given).collect())
 }
 
 fn of_model(json: &str) -> Result<Vec<MeasureFile>> {
     let Model::Regression(regressor) = Model::from_json(json)? else {
-        refuse!("a classifier has no similarity measure; give a model of a numeric target");
+        refuse!("a classifier has no similarity measure"; "give a model of a numeric target");
     };
     Ok(regressor.measures().cloned().collect())
 }
@@ -34,14 +35,14 @@ fn of_lines(json: &str) -> Result<Vec<MeasureFile>> {
     let mut measures = Vec::new();
     for measure in serde_json::Deserializer::from_str(json).into_iter() {
         if measures.len() == MAX_POPULATION {
-            refuse!("the limit is {MAX_POPULATION} measures in a file; split it");
+            refuse!("the limit is {MAX_POPULATION} measures in a file"; "split it");
         }
         let number = measures.len() + 1;
-        let malformed = |cause| Error::Input(format!("measure {number}: {cause}; a measure looks like {EXAMPLE}"));
+        let malformed = |cause| Error::Input(message!("measure {number}: {cause}"; "a measure looks like {EXAMPLE}"));
         measures.push(measure.map_err(malformed)?);
     }
     if measures.is_empty() {
-        refuse!("the file has no measure; write one as JSON, or name `uniform` or `euclidean`");
+        refuse!("the file has no measure"; "write one as JSON, or name `uniform` or `euclidean`");
     }
     Ok(measures)
 }

@@ -1,45 +1,25 @@
 //! What is trained, saved and asked.
 
-mod file;
+mod checkpoint;
+mod content;
+mod digest;
+mod envelope;
 mod measures;
+mod method;
+mod migrate;
+mod options;
 mod regression;
+mod trained;
 
-pub(crate) use file::checksum;
+pub(crate) use digest::fingerprint;
 pub use measures::read_measures;
+pub use method::Method;
+pub(crate) use migrate::fingerprint_of_classes;
+pub use options::{Options, Settings};
+pub(crate) use options::{bin_edges, equal_bins};
 pub use regression::{
-    Carrier, Explanation, Precedent, Prediction, RegressionMethod, RegressionSettings, Regressor, Status, Sum,
+    Carrier, Explanation, Precedent, Prediction, RegressionMethod, RegressionSettings, Regressor, Status, Sum, Training,
 };
-pub(crate) use regression::{History, Training};
+pub use trained::Model;
 
-use crate::lid::Classifier;
-
-/// A trained model of any kind.
-///
-/// ```
-/// use casebound::Progress;
-/// use casebound::cases::{QueryOptions, QueryReader, ReadOptions, read_cases};
-/// use casebound::model::{Model, RegressionSettings, Regressor};
-/// use casebound::score::Backend;
-///
-/// # let folder = tempfile::tempdir().unwrap();
-/// # let path = folder.path().join("servo.model.json");
-/// let cases = read_cases("data/servo.csv", &ReadOptions::default())?.cases;
-/// let settings = RegressionSettings { generations: Some(3), ..RegressionSettings::default() };
-/// let trained = Regressor::train(&cases, &settings, &Backend::default(), &Progress::default())?;
-/// trained.save(&path)?;
-///
-/// let Model::Regression(opened) = Model::read(&path)? else { panic!("it gives intervals") };
-/// let mut answers = Vec::new();
-/// for queries in QueryReader::open("data/servo.csv", &opened.cases().attributes, &QueryOptions::default())? {
-///     answers.extend(opened.predict(&queries?.attributes, None)?);
-/// }
-/// assert_eq!(answers, trained.predict(&cases.attributes, None)?);
-/// # Ok::<(), casebound::Error>(())
-/// ```
-#[allow(clippy::large_enum_variant, reason = "a program holds one or two")]
-pub enum Model {
-    /// Intervals for a numeric target.
-    Regression(Regressor),
-    /// Explained classes.
-    Classification(Classifier),
-}
+pub use crate::learn::Role;

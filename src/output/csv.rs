@@ -8,9 +8,17 @@ use super::spreadsheet_text;
 pub fn write_csv(rows: impl IntoIterator<Item = Vec<String>>, out: impl Write) -> std::io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
     for row in rows {
-        writer.write_record(row.iter().map(|cell| spreadsheet_text(cell).into_owned()))?;
+        write_record(&mut writer, row.iter().map(|cell| spreadsheet_text(cell).into_owned()))?;
     }
     writer.flush()
+}
+
+/// Writes a row as it is. A failure keeps its cause, which alone tells that a pipe was closed.
+pub fn write_record(writer: &mut csv::Writer<impl Write>, cells: impl Iterator<Item = String>) -> std::io::Result<()> {
+    writer.write_record(cells).map_err(|error| match error.into_kind() {
+        csv::ErrorKind::Io(cause) => cause,
+        other => std::io::Error::other(format!("{other:?}")),
+    })
 }
 
 /// A number in full, or nothing for one that is undefined.

@@ -3,11 +3,26 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use same_file::Handle;
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result, refuse};
+
+/// The drafts that this process may still have.
+static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
+    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// For a process that is about to end without dropping its outputs. No draft can be made afterwards.
+pub fn remove_drafts() {
+    let drafts = drafts();
+    drafts.iter().for_each(|draft| drop(fs::remove_file(draft)));
+    std::mem::forget(drafts);
+}
 
 /// A buffered output that replaces its file on [`commit`](Self::commit), and leaves it alone if dropped.
 ///
@@ -31,7 +46,7 @@ impl OutputFile {
     pub fn create(path: impl AsRef<Path>, inputs: &[&Path]) -> Result<OutputFile> {
         let path = path.as_ref();
         if let Some(input) = inputs.iter().find(|input| is_same_file(path, input)) {
-            refuse!("{}: this would overwrite the input {}; choose another output", path.display(), input.display());
+            refuse!(at path, "this would overwrite the input {}", input.display(); "choose another output");
         }
         let sink = Sink::open(path).map_err(Error::io(format!("cannot write {}", path.display())))?;
         Ok(OutputFile { path: path.to_owned(), sink })
@@ -116,7 +131,10 @@ impl Sink {
 /// A temporary file beside `destination`, with its permissions or else those of any new file.
 fn new_draft(destination: &Path) -> io::Result<BufWriter<NamedTempFile>> {
     let folder = destination.parent().unwrap_or(destination);
+    let mut drafts = drafts();
     let draft = tempfile::Builder::new().prefix(".casebound-").make_in(folder, |path| File::create_new(path))?;
+    drafts.retain(|earlier| earlier.exists());
+    drafts.push(draft.path().to_owned());
     if let Ok(old) = fs::metadata(destination) {
         draft.as_file().set_permissions(old.permissions())?;
     }

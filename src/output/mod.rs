@@ -1,6 +1,5 @@
 //! Writing results for people, without harming a file, a spreadsheet or a terminal.
 
-#[cfg(feature = "cli")]
 mod csv;
 mod file;
 mod numbers;
@@ -9,11 +8,10 @@ mod table;
 mod tests;
 mod text;
 
-pub use file::OutputFile;
+pub use file::{OutputFile, remove_drafts};
 pub use numbers::{count, level, number, percent};
 pub use table::{capped, header, is_right_aligned, table, with_header};
 pub(crate) use text::display_as_serialised;
 pub use text::{counted, listed, quoted, spreadsheet_text, terminal_text};
 
-#[cfg(feature = "cli")]
-pub use self::csv::{csv_number, write_csv};
+pub use self::csv::{csv_number, write_csv, write_record};

@@ -19,7 +19,7 @@ const SUMMARY_QUERIES: usize = 200;
 const INSPECTED: usize = 1000;
 
 /// What a classifier holds, as text or JSON.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct ClassifierSummary<'a> {
     #[serde(flatten)]
     settings: &'a ClassifierSettings,
@@ -36,7 +36,7 @@ pub struct ClassifierSummary<'a> {
     shown: usize,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 struct AgentSummary<'a> {
     name: &'a str,
     cases: usize,

@@ -14,11 +14,11 @@ const HEADER_WIDTH: usize = 60;
 /// Adds a confusion matrix to a document.
 pub fn add_confusion(document: &mut Document, confusion: &Confusion) {
     let answered = confusion.values().flat_map(|answers| answers.keys());
-    let classes: BTreeSet<&str> = confusion.keys().chain(answered).copied().collect();
+    let classes: BTreeSet<&str> = confusion.keys().chain(answered).map(String::as_str).collect();
     if classes.len() > MOST_CLASSES {
         let cells = confusion
             .iter()
-            .flat_map(|(&truth, answers)| answers.iter().map(move |(&given, &cases)| (truth, given, cases)));
+            .flat_map(|(truth, answers)| answers.iter().map(move |(given, &cases)| (truth, given, cases)));
         let mut errors: Vec<_> = cells.filter(|(truth, given, _)| truth != given).collect();
         errors.sort_by_key(|&(.., cases)| std::cmp::Reverse(cases));
         let rows = errors.into_iter().map(|(truth, given, cases)| vec![truth.into(), given.into(), count(cases)]);
@@ -29,8 +29,8 @@ pub fn add_confusion(document: &mut Document, confusion: &Confusion) {
     let numbered = || classes.iter().copied().zip(1usize..);
     let header = numbered().map(|(class, number)| if by_number { number.to_string() } else { class.into() });
     let rows = numbered().map(|(truth, number)| {
-        let cell = |given| {
-            confusion.get(truth).and_then(|answers| answers.get(given)).map_or("·".into(), |&cases| count(cases))
+        let cell = |given: &&str| {
+            confusion.get(truth).and_then(|answers| answers.get(*given)).map_or("·".into(), |&cases| count(cases))
         };
         let name = if by_number { format!("{number:>2} {truth}") } else { truth.into() };
         [name].into_iter().chain(classes.iter().map(cell)).collect()

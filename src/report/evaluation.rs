@@ -1,8 +1,9 @@
 //! The table that `evaluate` prints.
 
 use super::Document;
+use super::confusion::add_confusion;
 use crate::output::{number, with_header};
-use crate::study::{Evaluation, MethodQuality, Metric, Task};
+use crate::study::{Evaluation, MethodQuality, Metric};
 
 /// A metric's value and spread, to the decimals that suit the least value in its `column`.
 pub(super) fn with_spread(metric: &Metric, value: f64, spread: f64, column: impl Iterator<Item = f64>) -> String {
@@ -23,7 +24,7 @@ pub(super) fn with_spread(metric: &Metric, value: f64, spread: f64, column: impl
 }
 
 /// Each method's metrics, with their spread.
-pub fn describe_evaluation<T: Task>(evaluation: &Evaluation<T>) -> Document {
+pub fn describe_evaluation(evaluation: &Evaluation) -> Document {
     let Evaluation { splits, seeds, methods, .. } = evaluation;
     let repeats = if seeds.len() > 1 { format!(", {} times", seeds.len()) } else { String::new() };
     let mut document = Document::new(format!("Held-out quality: {splits}{repeats}"));
@@ -36,9 +37,10 @@ pub fn describe_evaluation<T: Task>(evaluation: &Evaluation<T>) -> Document {
         let shown = if between_splits { spread.sd } else { spread.standard_error };
         with_spread(metric, spread.mean, shown, column)
     };
-    let header = ["Method"].into_iter().chain(T::METRICS.iter().map(|metric| metric.title)).chain(["Seconds"]);
+    let header =
+        ["Method"].into_iter().chain(evaluation.metrics().iter().map(|metric| metric.title)).chain(["Seconds"]);
     let rows = methods.iter().map(|method| {
-        let cells = T::METRICS.iter().map(|metric| cell(method, metric));
+        let cells = evaluation.metrics().iter().map(|metric| cell(method, metric));
         [method.name.clone()].into_iter().chain(cells).chain([format!("{:.2}", method.seconds)]).collect()
     });
     document.table("<>", with_header(header, rows));
@@ -46,5 +48,6 @@ pub fn describe_evaluation<T: Task>(evaluation: &Evaluation<T>) -> Document {
         true => format!("± is the standard deviation between the {count} splits. Seconds are for one split."),
         false => "± is the standard error over the test cases. Seconds are for one split.".into(),
     });
+    evaluation.confusion.iter().for_each(|confusion| add_confusion(&mut document, confusion));
     document
 }

@@ -1,5 +1,6 @@
 //! Results for people: summaries and explanations as text or HTML, and measures for other tools.
 
+mod answers;
 mod class;
 mod classification;
 mod document;
@@ -10,7 +11,7 @@ mod regression;
 mod summary;
 
 #[cfg(feature = "cli")]
-pub(crate) mod confusion;
+mod confusion;
 #[cfg(feature = "cli")]
 pub(crate) mod diagnosis;
 #[cfg(feature = "cli")]
@@ -22,6 +23,8 @@ mod plot;
 #[cfg(feature = "cli")]
 pub(crate) mod study;
 
+pub use answers::{Explained, explain_each};
+pub(crate) use answers::{answer_columns, answer_rows};
 pub use class::explain_class;
 pub(crate) use classification::inspect_classifier;
 pub use document::Document;

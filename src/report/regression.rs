@@ -13,7 +13,7 @@ use crate::score::{ErrorFunction, ErrorValue};
 const SHOWN_WEIGHTS: usize = 15;
 
 /// What `train` prints, as text or JSON.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct RegressionSummary {
     method: RegressionMethod,
     target: String,
@@ -33,7 +33,7 @@ pub struct RegressionSummary {
     weights: IndexMap<String, f64>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 struct Expectation {
     confidence: f64,
     cases: usize,

@@ -9,10 +9,10 @@ use super::regression::{RegressionSummary, summarise_regressor};
 use crate::model::Model;
 
 /// What `casebound train` prints. It displays as that text, and serialises to the output of `--json`.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct ModelSummary<'a>(Kind<'a>);
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
 enum Kind<'a> {
     Regression(RegressionSummary),

@@ -103,7 +103,7 @@ impl Evaluator {
     /// Checks that the labels are numbers that can be compared.
     pub fn new(cases: Cases, settings: ScoreSettings, backend: &Backend) -> Result<Evaluator> {
         if settings.errors.is_empty() {
-            refuse!("there is no error to compute; name at least one, such as pci-loo");
+            refuse!("there is no error to compute"; "name at least one, such as pci-loo");
         }
         Ok(Evaluator { labels: cases.labels()?, cases, settings, backend: backend.clone(), loaded: None })
     }
@@ -156,7 +156,7 @@ impl Evaluator {
     pub fn score_matrix(&self, cells: impl IntoIterator<Item = Result<f64>>, progress: &Progress) -> Result<Scores> {
         if self.settings.errors.contains(&ErrorFunction::WeightedLoo) {
             refuse!(
-                "of a matrix only the bins are kept, and weighted-loo needs the similarities; leave that error out"
+                "of a matrix only the bins are kept, and weighted-loo needs the similarities"; "leave that error out"
             );
         }
         let (problem, measure) = supplied_matrix(self.labels.clone(), self.settings.bins.clone(), cells)?;

@@ -60,7 +60,7 @@ impl SimilarityMatrix {
     /// Refuses a matrix that is too large to be kept whole.
     pub(crate) fn check_whole(size: usize) -> Result<()> {
         if size > MAX_WRITTEN_MATRIX {
-            refuse!("a whole matrix may have {MAX_WRITTEN_MATRIX} cases, not {size}; scoring needs no matrix");
+            refuse!("a whole matrix may have {MAX_WRITTEN_MATRIX} cases, not {size}"; "scoring needs no matrix");
         }
         Ok(())
     }

@@ -48,7 +48,7 @@ pub fn read(path: &Path, cases: usize) -> Result<Box<dyn Iterator<Item = Result<
     if !is_npy(path) {
         return Ok(Box::new(crate::cases::read_matrix(path, cases)?));
     }
-    let refuse = |problem: String| Error::Input(problem).at(path.display());
+    let refuse = |problem: String| Error::Input(problem.into()).at(path);
     let file =
         npyz::NpyFile::new(BufReader::new(File::open(path).map_err(Error::io(path))?)).map_err(Error::io(path))?;
     if file.shape() != [cases as u64; 2] {

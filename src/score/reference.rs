@@ -34,8 +34,9 @@ impl ReferenceScorer {
             + if wanted.any(&[Pci, PciLoo]) { cases * cases } else { 0.0 };
         if cases * cases * per_pair * measures as f64 > MAX_STEPS {
             refuse!(
-                "the reference backend follows the definitions literally, and {measures} evaluation(s) on {cases} cases \
-                 could take it hours; use fewer cases, or --backend cpu, which gives the same result"
+                "the reference backend follows the definitions literally, and {measures} evaluation(s) on {cases} \
+                 cases could take it hours";
+                "use fewer cases, or " [backend = "cpu"] ", which gives the same result"
             );
         }
         Ok(())

@@ -6,32 +6,57 @@ use std::time::Instant;
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::approach::Approach;
+use super::metrics::{Answered, Metric};
 use super::schedule::run_all;
-use super::statistics::{deviation, mean, scores};
-use super::task::write_answers;
-use super::{Answered, Named, Splits, Task, Trial};
+use super::statistics::{deviation, mean};
+use super::task::{Confusion, Task};
+use super::trial::Trial;
+use crate::cases::Cases;
 use crate::error::refuse;
+use crate::learn::{Protocol, Splits};
 use crate::limits::{MAX_ANSWERS, MAX_TRAININGS};
+use crate::model::Settings;
 use crate::score::Backend;
 use crate::{Progress, Result};
 
+/// How [`evaluate`] tests a method.
+#[derive(Clone, Copy, Debug)]
+pub struct EvaluationPlan {
+    /// How the cases are divided; ten folds by default.
+    pub protocol: Protocol,
+    /// How often all is done. Each repeat takes the next seed, for its split and for its training.
+    pub repeats: u16,
+    /// Whether the baselines are tested too.
+    pub baselines: bool,
+}
+
+impl Default for EvaluationPlan {
+    fn default() -> EvaluationPlan {
+        EvaluationPlan { protocol: Protocol::default(), repeats: 1, baselines: true }
+    }
+}
+
 /// What [`evaluate`] found. It serialises to the output of `evaluate --json`.
-#[derive(Serialize)]
-#[serde(bound = "")]
-pub struct Evaluation<T: Task> {
+#[derive(Debug, Serialize)]
+pub struct Evaluation {
     /// How the cases were divided.
     pub splits: Splits,
     /// The seed of each repeat.
     pub seeds: Vec<u64>,
-    /// In the order in which they were given.
+    /// The method, and then its baselines.
     pub methods: Vec<MethodQuality>,
-    /// Those of the first method.
+    /// For classes, that of the method over all splits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confusion: Option<Confusion>,
     #[serde(skip)]
-    pub answers: Vec<Answered<T::Answer>>,
+    task: Task,
+    #[serde(skip)]
+    answers: Vec<Answered>,
 }
 
 /// The held-out quality of one method.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct MethodQuality {
     /// Its name.
     pub name: String,
@@ -43,7 +68,7 @@ pub struct MethodQuality {
 }
 
 /// A metric's mean and how it varies. A value that is undefined is NaN, and `null` in JSON.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Spread {
     /// The mean over all answers.
     pub mean: f64,
@@ -55,33 +80,59 @@ pub struct Spread {
     pub splits: Vec<f64>,
 }
 
-/// Trains and tests each method on the same splits: every fold, for each seed.
-pub fn evaluate<T: Task>(
-    task: &T,
-    methods: &[Named<T::Method>],
-    splits: Splits,
-    seeds: &[u64],
+/// Trains and tests a method and its baselines on the same splits.
+///
+/// ```
+/// use casebound::Progress;
+/// use casebound::cases::{ReadOptions, read_cases};
+/// use casebound::model::Options;
+/// use casebound::score::Backend;
+/// use casebound::study::{EvaluationPlan, evaluate};
+///
+/// let cases = read_cases("data/iris.csv", &ReadOptions::default())?.cases;
+/// let settings = Options::default().resolve(&cases)?;
+/// let found = evaluate(cases, &settings, &EvaluationPlan::default(), &Backend::default(), &Progress::default())?;
+/// assert!(found.methods[0].metrics["accuracy"].mean > 0.9);
+/// # Ok::<(), casebound::Error>(())
+/// ```
+pub fn evaluate(
+    cases: Cases,
+    settings: &Settings,
+    plan: &EvaluationPlan,
     backend: &Backend,
     progress: &Progress,
-) -> Result<Evaluation<T>> {
+) -> Result<Evaluation> {
+    settings.check(backend)?;
+    let task = Task::new(cases, settings.labels())?;
+    let splits = Splits::new(plan.protocol, &task.cases)?;
+    let options = settings.options();
+    let seeds: Vec<u64> =
+        (0..plan.repeats.max(1)).map(|repeat| options.seed.unwrap_or_default().wrapping_add(repeat.into())).collect();
+    let method = Approach::Trained(settings.clone());
+    let baselines = if plan.baselines { method.baselines() } else { Vec::new() };
+    let name = options.method.map(|method| method.to_string()).unwrap_or_default();
+    let approaches = [vec![(name, method)], baselines].concat();
+
     let (trainings, answers) = (seeds.len() * splits.folds(), seeds.len() * splits.test_cases());
     if trainings > MAX_TRAININGS || answers > MAX_ANSWERS {
         refuse!(
             "this would train {trainings} times for {answers} answers, and the limits are {MAX_TRAININGS} and \
-             {MAX_ANSWERS}; use fewer folds or repeats"
+             {MAX_ANSWERS}";
+            "use fewer folds or repeats"
         );
     }
     let runs: Vec<(u64, usize)> =
         seeds.iter().flat_map(|&seed| (0..splits.folds()).map(move |fold| (seed, fold))).collect();
-    let work = |method: &T::Method| T::work(method, splits.training_cases());
-    methods.iter().for_each(|named| progress.expect(work(&named.method).saturating_mul(runs.len() as u64)));
+    let work = |approach: &Approach| approach.work(splits.training_cases());
+    approaches.iter().for_each(|(_, approach)| progress.expect(work(approach).saturating_mul(runs.len() as u64)));
 
-    let mut evaluation = Evaluation { splits, seeds: seeds.to_vec(), methods: Vec::new(), answers: Vec::new() };
-    for Named { name, method } in methods {
+    let mut methods = Vec::new();
+    let mut own_answers = Vec::new();
+    for (name, approach) in approaches {
         let run = |&(seed, fold): &(u64, usize)| {
-            let trial = Trial::new(splits.split(seed, fold), seed, backend, progress, work(method));
+            let trial = Trial::new(splits.split(&task.cases, seed, fold), seed, backend, progress, work(&approach));
             let start = Instant::now();
-            let answers = trial.split.test.iter().zip(task.run(method, &trial)?.answers);
+            let answers = trial.split.test.iter().zip(task.run(&approach, &trial)?.answers);
             let answers: Vec<_> = answers.map(|(&row, answer)| Answered { seed, fold, row, answer }).collect();
             trial.reach(1.0)?;
             Ok((start.elapsed().as_secs_f64(), answers))
@@ -89,39 +140,37 @@ pub fn evaluate<T: Task>(
         let place = format!("{name} on {} training cases", splits.training_cases());
         let results = run_all(&runs, |_| splits.training_cases(), run).map_err(|error| error.at(place))?;
         let (seconds, answers): (Vec<_>, Vec<_>) = results.into_iter().unzip();
-        let metrics = spreads(task, method, &answers);
-        evaluation.methods.push(MethodQuality { name: name.clone(), metrics, seconds: mean(seconds) });
-        if evaluation.answers.is_empty() {
-            evaluation.answers = answers.into_iter().flatten().collect();
+        methods.push(MethodQuality { name, metrics: spreads(&task, &answers), seconds: mean(seconds) });
+        if own_answers.is_empty() {
+            own_answers = answers.into_iter().flatten().collect();
         }
     }
-    Ok(evaluation)
+    Ok(Evaluation { splits, seeds, methods, confusion: task.confusion(&own_answers), task, answers: own_answers })
 }
 
-fn spreads<T: Task>(
-    task: &T,
-    method: &T::Method,
-    splits: &[Vec<Answered<T::Answer>>],
-) -> IndexMap<&'static str, Spread> {
-    let of_split = |answers: &Vec<Answered<T::Answer>>| {
-        scores(task, method, answers.iter().map(|answered| (answered.row, &answered.answer)))
-    };
+fn spreads(task: &Task, splits: &[Vec<Answered>]) -> IndexMap<&'static str, Spread> {
+    let of_split =
+        |answers: &Vec<Answered>| task.scores(answers.iter().map(|answered| (answered.row, &answered.answer)));
     let scores: Vec<Vec<Vec<f64>>> = splits.iter().map(of_split).collect();
     let spread = |metric: usize| {
         let all: Vec<f64> = scores.iter().flat_map(|split| &split[metric]).copied().collect();
-        let mut counted = vec![false; task.ids().rows()];
+        let mut counted = vec![false; task.cases.rows()];
         splits.iter().flatten().zip(&all).for_each(|(answered, score)| counted[answered.row] |= !score.is_nan());
         let cases = counted.iter().filter(|&&counted| counted).count() as f64;
         let splits: Vec<f64> = scores.iter().map(|split| mean(split[metric].iter().copied())).collect();
         Spread { standard_error: deviation(&all).0 / cases.sqrt(), mean: mean(all), sd: deviation(&splits).0, splits }
     };
-    let spreads = T::METRICS.iter().enumerate().map(|(index, metric)| (metric.name, spread(index)));
+    let spreads = task.metrics().iter().enumerate().map(|(index, metric)| (metric.name, spread(index)));
     spreads.filter(|(_, spread)| !spread.mean.is_nan()).collect()
 }
 
-impl<T: Task> Evaluation<T> {
-    /// Writes the first method's answers as CSV.
-    pub fn write_answers(&self, task: &T, out: impl Write) -> std::io::Result<()> {
-        write_answers(task, &self.answers, out)
+impl Evaluation {
+    /// Writes the method's answer to each test case as CSV.
+    pub fn write_answers(&self, out: impl Write) -> std::io::Result<()> {
+        self.task.write_answers(&self.answers, out)
+    }
+
+    pub(crate) fn metrics(&self) -> &'static [Metric] {
+        self.task.metrics()
     }
 }

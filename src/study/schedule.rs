@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock};
 
+use crate::message::message;
 use crate::{Error, Result};
 
 /// With this many training cases a run can use all cores, or a GPU, by itself.
@@ -36,7 +37,7 @@ pub fn run_all<I: Sync, R: Send>(
     };
     let pools = (0..threads.min(small.len())).map(|_| rayon::ThreadPoolBuilder::new().num_threads(1).build());
     let pools = pools.collect::<Result<Vec<_>, _>>();
-    let pools = pools.map_err(|cause| Error::Input(format!("threads could not be started: {cause}")))?;
+    let pools = pools.map_err(|cause| Error::Input(message!("threads could not be started: {cause}")))?;
     let next = AtomicUsize::new(0);
     std::thread::scope(|scope| {
         for pool in &pools {

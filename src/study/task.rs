@@ -1,153 +1,134 @@
-//! What a kind of task must provide to be evaluated and studied.
+//! A set of cases, some of which are trained on to answer others.
 
+use std::collections::BTreeMap;
 use std::io::Write;
-use std::path::Path;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
 
-use serde::Serialize;
-
-use super::Split;
-use crate::cases::{Column, ReadOptions};
-use crate::output::write_csv;
-use crate::score::Backend;
+use super::approach::Approach;
+use super::metrics::{Answer, Answered, Metric, OF_CLASSES, OF_INTERVALS};
+use super::trial::{Outcome, Trial, intervals};
+use crate::cases::{Cases, LabelKind};
+use crate::infer::{CaseBase, Known};
+use crate::lid::{ClassifierSettings, HeldOut};
+use crate::measure::Measure;
+use crate::model::{RegressionSettings, Settings, fingerprint, fingerprint_of_classes};
+use crate::output::{csv_number, write_csv};
+use crate::score::{Bins, Neighbour, Reach};
 use crate::{Progress, Result};
 
-/// A measure of quality, which is a mean over the test cases.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Metric {
-    /// Its name in JSON and CSV.
-    pub name: &'static str,
-    /// Its name for people.
-    pub title: &'static str,
-    /// Whether it is a share, and so shown as a percentage.
-    pub is_share: bool,
-    /// Whether a report tabulates its change from each baseline.
-    pub is_compared: bool,
-    /// Whether a report plots it against generations and cases.
-    pub is_plotted: bool,
+/// For each true class, how often each class was answered. Pairs that never occurred are left out.
+pub type Confusion = BTreeMap<String, BTreeMap<String, usize>>;
+
+#[derive(Debug)]
+pub struct Task {
+    pub cases: Cases,
+    /// Each case's number, or the index of its class.
+    truths: Vec<f64>,
+    /// For classes, the cases are indexed once for all splits.
+    classes: Option<HeldOut>,
 }
 
-/// A method, with its name in tables.
-#[derive(Clone, Debug)]
-pub struct Named<M> {
-    /// The name.
-    pub name: String,
-    /// The method.
-    pub method: M,
-}
+impl Task {
+    pub fn new(cases: Cases, labels: LabelKind) -> Result<Task> {
+        cases.check()?;
+        if labels != LabelKind::Classes {
+            return Ok(Task { truths: cases.target.numeric_labels()?.to_vec(), classes: None, cases });
+        }
+        let classes = HeldOut::new(&cases)?;
+        Ok(Task { truths: classes.labels().iter().map(|&label| label.into()).collect(), classes: Some(classes), cases })
+    }
 
-/// A set of cases, and the methods that can be trained on some of them to answer others.
-pub trait Task: Sized + Sync {
-    /// A way to answer. It serialises to an object with every setting that can change an answer.
-    type Method: Clone + Serialize + Send + Sync;
-    /// What a method gives for one test case.
-    type Answer: Send + Sync;
+    pub fn metrics(&self) -> &'static [Metric] {
+        if self.classes.is_some() { OF_CLASSES } else { OF_INTERVALS }
+    }
 
-    /// The value of `task` in a study file.
-    const KIND: &'static str;
-    /// What [`Task::scores`] gives.
-    const METRICS: &'static [Metric];
-    /// The header for [`Task::cells`].
-    const COLUMNS: &'static [&'static str];
-
-    /// Reads a data set of a study, with notes on what was decided.
-    fn read(path: &Path, options: ReadOptions) -> Result<(Self, Vec<String>)>;
-
-    /// Checks the settings that a study file in `folder` gives to one method.
-    fn method(settings: toml::Table, folder: &Path) -> Result<Self::Method>;
-
-    /// What a method is compared with.
-    fn baselines(method: &Self::Method) -> Vec<Named<Self::Method>>;
-
-    /// What names each case; it has a row for each.
-    fn ids(&self) -> &Column;
-
-    /// A digest of the cases.
-    fn checksum(&self) -> String;
-
-    /// A rough cost of one run, to weigh its progress against that of others.
-    fn work(method: &Self::Method, training_cases: usize) -> u64;
+    pub fn fingerprint(&self) -> String {
+        if self.classes.is_some() { fingerprint_of_classes(&self.cases) } else { fingerprint(&self.cases) }
+    }
 
     /// Trains on the training cases of a split alone, and answers its test cases.
-    fn run(&self, method: &Self::Method, trial: &Trial) -> Result<Outcome<Self::Answer>>;
-
-    /// Each metric's value for the answer to one case; NaN leaves the case out of that metric.
-    fn scores(&self, method: &Self::Method, row: usize, answer: &Self::Answer) -> Vec<f64>;
-
-    /// The answer to one case, with its true label, as a row of CSV.
-    fn cells(&self, row: usize, answer: &Self::Answer) -> Vec<String>;
-}
-
-/// What one run of a method is given.
-pub struct Trial<'a> {
-    /// The cases to learn from and to answer.
-    pub split: Split,
-    /// It replaces the method's own.
-    pub seed: u64,
-    /// Whether a learning curve is wanted.
-    pub curve: bool,
-    /// Where measures are scored.
-    pub backend: &'a Backend,
-    progress: &'a Progress,
-    work: u64,
-    reported: AtomicU64,
-}
-
-impl<'a> Trial<'a> {
-    pub(super) fn new(split: Split, seed: u64, backend: &'a Backend, progress: &'a Progress, work: u64) -> Trial<'a> {
-        Trial { split, seed, curve: false, backend, progress, work, reported: AtomicU64::new(0) }
+    pub fn run(&self, approach: &Approach, trial: &Trial) -> Result<Outcome> {
+        let (train, test) = (&trial.split.train, &trial.split.test);
+        let fold = || self.classes.as_ref().expect("an approach is made for its task").train_on(train);
+        let answers: Vec<Answer> = match approach {
+            Approach::Trained(Settings::Regression(settings)) => {
+                let settings = RegressionSettings { seed: trial.seed, ..settings.clone() };
+                return intervals(&self.cases.select(train), &self.cases.attributes.select(test), &settings, trial);
+            }
+            Approach::Trained(Settings::Classification(settings)) => {
+                let settings = ClassifierSettings { seed: trial.seed, ..settings.clone() };
+                fold().classify(&settings, test)?.into_iter().map(Answer::Explained).collect()
+            }
+            Approach::Neighbours { neighbours } => self.nearest_means(*neighbours, trial)?,
+            Approach::NearestNeighbour => {
+                fold().nearest_neighbour_classes(test).into_iter().map(Answer::Class).collect()
+            }
+            Approach::MajorityClass => vec![Answer::Class(fold().majority_class()); test.len()],
+        };
+        Ok(answers.into())
     }
 
-    /// Tells what share of the run is done, and fails if it should stop.
-    pub fn reach(&self, share: f64) -> Result<()> {
-        let done = (share * self.work as f64) as u64;
-        self.progress.advance(done.saturating_sub(self.reported.fetch_max(done, Relaxed)))
+    /// For each test case, the mean label of its most similar training cases under `euclidean`.
+    fn nearest_means(&self, count: usize, trial: &Trial) -> Result<Vec<Answer>> {
+        let known = Known::select(&self.cases.attributes, &self.truths, &trial.split.train);
+        let measure = Measure::euclidean(&known.table).to_file(&known.table);
+        let base = CaseBase::new(known, &measure, Bins::default(), trial.backend)?;
+        let queries = base.probes(&self.cases.attributes.select(&trial.split.test).arranged_like(&base.known.table)?);
+        let label = |near: &Neighbour| base.known.labels[base.problem.rows[near.case as usize]];
+        let lists = base.nearest(&queries, Reach::Count(count), &Progress::default())?;
+        Ok(lists.iter().map(|near| Answer::Point(near.iter().map(label).sum::<f64>() / near.len() as f64)).collect())
     }
-}
 
-/// What one run gives.
-pub struct Outcome<A> {
-    /// One for each test case.
-    pub answers: Vec<A>,
-    /// The answers after some of the generations.
-    pub curve: Vec<(usize, Vec<A>)>,
-    /// The time that went into the curve, which is no part of the run's.
-    pub curve_time: Duration,
-    /// Further columns of `results.csv`, such as the backend.
-    pub details: Vec<(&'static str, String)>,
-}
-
-impl<A> From<Vec<A>> for Outcome<A> {
-    /// The outcome of a method that runs on the CPU and has no curve.
-    fn from(answers: Vec<A>) -> Outcome<A> {
-        Outcome { answers, curve: Vec::new(), curve_time: Duration::ZERO, details: vec![("backend", "cpu".into())] }
+    /// For each metric, its value for each answer.
+    pub fn scores<'a>(&self, answers: impl IntoIterator<Item = (usize, &'a Answer)>) -> Vec<Vec<f64>> {
+        let mut columns = vec![Vec::new(); self.metrics().len()];
+        for (row, answer) in answers {
+            columns.iter_mut().zip(answer.scores(self.truths[row])).for_each(|(column, score)| column.push(score));
+        }
+        columns
     }
-}
 
-/// An answer, and where it was given.
-pub struct Answered<A> {
-    /// The seed of the repeat.
-    pub seed: u64,
-    /// The fold, from 0.
-    pub fold: usize,
-    /// The case's row, from 0.
-    pub row: usize,
-    /// The answer.
-    pub answer: A,
-}
+    /// A true or an answered value in words.
+    fn text(&self, value: f64) -> String {
+        self.classes.as_ref().map_or_else(|| csv_number(value), |classes| classes.classes()[value as usize].clone())
+    }
 
-/// Writes answers as CSV, with rows and folds counted from 1.
-pub(super) fn write_answers<T: Task>(
-    task: &T,
-    answers: &[Answered<T::Answer>],
-    out: impl Write,
-) -> std::io::Result<()> {
-    let header = ["seed", "fold", "row", "id"].iter().chain(T::COLUMNS).map(|&name| name.to_owned()).collect();
-    let rows = answers.iter().map(|Answered { seed, fold, row, answer }| {
-        let id = task.ids().text(*row).unwrap_or_default();
-        [vec![seed.to_string(), (fold + 1).to_string(), (row + 1).to_string(), id], task.cells(*row, answer)].concat()
-    });
-    write_csv(std::iter::once(header).chain(rows), out)
+    pub fn confusion(&self, answers: &[Answered]) -> Option<Confusion> {
+        self.classes.as_ref()?;
+        let mut confusion = Confusion::new();
+        for Answered { row, answer, .. } in answers {
+            *confusion
+                .entry(self.text(self.truths[*row]))
+                .or_default()
+                .entry(self.text(answer.value()))
+                .or_default() += 1;
+        }
+        Some(confusion)
+    }
+
+    /// Writes answers as CSV, each with its true label. Rows and folds are counted from 1.
+    pub fn write_answers(&self, answers: &[Answered], out: impl Write) -> std::io::Result<()> {
+        let own: &[&str] = if self.classes.is_some() {
+            &["class", "status", "explanation"]
+        } else {
+            &["lower", "point", "upper", "status"]
+        };
+        let header = ["seed", "fold", "row", "id", "label"].iter().chain(own).map(|&name| name.to_owned()).collect();
+        let rows = answers.iter().map(|Answered { seed, fold, row, answer }| {
+            let id = self.cases.ids.text(*row).unwrap_or_default();
+            let mut cells =
+                vec![seed.to_string(), (fold + 1).to_string(), (row + 1).to_string(), id, self.text(self.truths[*row])];
+            let value = self.text(answer.value());
+            cells.extend(match answer {
+                Answer::Interval(prediction, _) => {
+                    let [lower, upper] = prediction.interval.unwrap_or([f64::NAN; 2]).map(csv_number);
+                    vec![lower, value, upper, prediction.status.to_string()]
+                }
+                Answer::Point(_) => vec![String::new(), value, String::new(), String::new()],
+                Answer::Explained(answer) => vec![value, answer.status().into(), answer.term().to_string()],
+                Answer::Class(_) => vec![value, String::new(), String::new()],
+            });
+            cells
+        });
+        write_csv(std::iter::once(header).chain(rows), out)
+    }
 }

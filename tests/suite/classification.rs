@@ -119,12 +119,12 @@ fn numbers_can_be_classes_and_dates_stay_dates() {
 #[test]
 fn options_that_would_do_nothing_are_refused() {
     let scratch = fruit("");
-    scratch.fails("train fruit.csv --agents 3", 2, &["--method committee"]);
-    scratch.fails("train fruit.csv --method lid --adapt", 2, &["numeric target"]);
+    scratch.fails("train fruit.csv --method lid --agents 3", 2, &["--method committee"]);
+    scratch.fails("train fruit.csv --method lid --adapt", 2, &["--adapt", "not an option of lid"]);
     scratch.fails("train fruit.csv --method committee --agents 0", 2, &["2 to 100"]);
     scratch.fails("train fruit.csv new.json", 2, &["-o"]);
     scratch.fails("train fruit.csv --method ccbi", 1, &["holds symbols"]);
-    scratch.fails("train @parcels.jsonl --method weighted", 2, &["nested"]);
+    scratch.fails("train @parcels.jsonl --method weighted", 1, &["nested"]);
     scratch.fails("predict model.json ask.csv --confidence 0.5", 2, &["classes"]);
     scratch.fails("score @servo.csv --measures model.json", 1, &["classifier"]);
 }

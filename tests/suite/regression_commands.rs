@@ -1,7 +1,4 @@
-//! `train`, `predict` and `explain` for a numeric target, and runs that are cut short.
-
-use std::process::{Child, Stdio};
-use std::time::Duration;
+//! `train`, `predict` and `explain` for a numeric target.
 
 use crate::support::Scratch;
 
@@ -47,6 +44,24 @@ fn gpu_training_matrices_and_crosscheck_equal_the_cpu() {
         );
     }
     assert!(scratch.ok("crosscheck @servo.csv --population 4").contains("gpu ("));
+}
+
+#[test]
+fn gpu_and_reference_answer_and_explain_as_the_cpu_does() {
+    let scratch = Scratch::new();
+    let has_gpu = !scratch.json("devices --json")[0]["gpu"].is_null();
+    for method in ["ccbi", "weighted"] {
+        scratch.ok(&format!("train @servo.csv {QUICK} --method {method} -o model.json"));
+        for command in ["predict model.json @servo.csv", "explain model.json @servo.csv --row 9", "inspect model.json"]
+        {
+            let usual = scratch.ok(command);
+            assert_eq!(scratch.ok(&format!("{command} --backend reference")), usual);
+            if has_gpu {
+                assert_eq!(scratch.ok(&format!("{command} --backend gpu")), usual);
+            }
+            scratch.fails(&format!("{command} --adapter no-such-card"), 1, &["no-such-card", "--adapter"]);
+        }
+    }
 }
 
 #[test]
@@ -120,7 +135,7 @@ fn a_changed_torn_or_newer_model_is_refused_and_a_reformatted_one_is_not() {
     let (model, answers) = (scratch.read("model.json"), scratch.ok("predict model.json @servo.csv"));
     for (edited, part) in [
         (model.replacen("\"confidence\":0.9", "\"confidence\":0.8", 1), "checksum"),
-        (model.replacen("\"format\":1", "\"format\":2", 1), "format 2"),
+        (model.replacen("\"format\":2", "\"format\":3,\"more\":0", 1), "format 3"),
         (model[..model.len() / 2].to_owned(), "not a whole"),
     ] {
         scratch.write("edited.json", edited);
@@ -128,56 +143,4 @@ fn a_changed_torn_or_newer_model_is_refused_and_a_reformatted_one_is_not() {
     }
     scratch.write("edited.json", format!("{:#}", serde_json::from_str::<serde_json::Value>(&model).unwrap()));
     assert_eq!(scratch.ok("predict edited.json @servo.csv"), answers);
-}
-
-const ENDLESS: &str = "train @servo.csv --population 8 --generations 100000000 -o model.json";
-
-/// Starts a run that cannot end by itself, and waits for its first checkpoint.
-fn checkpointed(scratch: &Scratch) -> Child {
-    let mut child = scratch.command(ENDLESS).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    while !scratch.path("model.json.checkpoint").exists() {
-        assert!(child.try_wait().unwrap().is_none(), "it ended with no checkpoint");
-        std::thread::sleep(Duration::from_millis(20));
-    }
-    child
-}
-
-/// Asserts that the model is what an unbroken run of as many generations gives.
-fn assert_as_if_unbroken(scratch: &Scratch) -> u64 {
-    let model: serde_json::Value = serde_json::from_str(&scratch.read("model.json")).unwrap();
-    let done = model["content"]["regression"]["settings"]["generations"].as_u64().unwrap();
-    scratch.ok(&format!("train @servo.csv --population 8 --generations {done} -o unbroken.json"));
-    assert!(scratch.read("model.json") == scratch.read("unbroken.json"));
-    assert!(!scratch.path("unbroken.json.checkpoint").exists());
-    done
-}
-
-#[test]
-fn a_killed_run_resumes_to_the_same_bytes_and_only_with_the_same_input() {
-    let scratch = Scratch::new();
-    let mut child = checkpointed(&scratch);
-    child.kill().unwrap();
-    child.wait().unwrap();
-    let saved: serde_json::Value = serde_json::from_str(&scratch.read("model.json.checkpoint")).unwrap();
-    scratch.fails(&format!("{ENDLESS} --resume --seed 2"), 1, &["checkpoint", "other options"]);
-    scratch.fails(&format!("{ENDLESS} --resume --ignore motor"), 1, &["checkpoint", "other data"]);
-    scratch.fails(&format!("{ENDLESS} --resume --time-limit 0.5"), 0, &["resuming", "stopped early"]);
-    assert!(Some(assert_as_if_unbroken(&scratch)) >= saved["content"]["state"]["generation"].as_u64());
-}
-
-#[cfg(unix)]
-#[test]
-fn a_signal_saves_the_best_so_far() {
-    let scratch = Scratch::new();
-    let child = checkpointed(&scratch);
-    assert!(
-        std::process::Command::new("sh")
-            .args(["-c", &format!("kill -TERM {}", child.id())])
-            .status()
-            .unwrap()
-            .success()
-    );
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("best model so far"));
-    assert!(assert_as_if_unbroken(&scratch) > 0);
 }

@@ -8,6 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::cases::Notation;
 use crate::error::{Result, refuse};
+use crate::message::Place;
 use crate::output::{listed, quoted};
 
 /// A symbol without its Unicode form, its spacing, a final `.` or `.0` and, unless it matters, its letter case.
@@ -108,19 +109,23 @@ impl Names {
         let by_key = || self.by_key.get_or_init(|| places(self.names.iter().map(|name| name_key(name))));
         match self.by_name.get(name).or_else(|| by_key().get(&name_key(name))) {
             Some(&(first, Some(second))) => {
-                refuse!("columns {} and {} are both named {}; rename one", first + 1, second + 1, quoted(name))
+                refuse!("columns {} and {} are both named {}", first + 1, second + 1, quoted(name); "rename one")
             }
             found => Ok(found.map(|&(only, _)| only)),
         }
     }
 
     /// The column that an option gives by name or by number.
-    pub fn resolve(&self, option: &str, given: &str) -> Result<usize> {
+    pub fn resolve(&self, option: &'static str, given: &str) -> Result<usize> {
         match (self.find(given)?, given.trim().parse::<usize>()) {
             (Some(column), _) => Ok(column),
             (None, Ok(number)) if (1..=self.names.len()).contains(&number) => Ok(number - 1),
-            (None, Ok(number)) => refuse!("{option} {number}: the columns are numbered from 1 to {}", self.names.len()),
-            _ => refuse!("{option}: there is no column {}; {}", quoted(given), self.suggest(given, |_| true)),
+            (None, Ok(number)) => {
+                refuse!(at Place::setting(option), "the columns are numbered from 1 to {}, not {number}", self.names.len())
+            }
+            _ => {
+                refuse!(at Place::setting(option), "there is no column {}", quoted(given); (self.suggest(given, |_| true)))
+            }
         }
     }
 

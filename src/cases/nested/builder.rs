@@ -2,8 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::{NestedTable, PathValues, sort_key};
-use crate::cases::{Column, Symbols, Values};
+use crate::cases::{Column, Symbols, Table, Values};
 
 /// Gathers values by path.
 #[derive(Default)]
@@ -35,22 +34,37 @@ impl NestedBuilder {
         cases.push(case);
     }
 
+    /// Adds all rows of a nested table.
+    pub fn append(&mut self, table: &Table) {
+        for (column, owners) in table.features() {
+            for (cell, owner) in owners.unwrap_or_default().iter().enumerate() {
+                let case = self.rows as u32 + owner;
+                match &column.values {
+                    Values::Numbers(numbers) => self.number(case, &column.name, numbers[cell]),
+                    Values::Symbols(symbols) => self.symbol(case, &column.name, symbols.get(cell)),
+                }
+            }
+        }
+        self.rows += table.rows();
+    }
+
     fn at(&mut self, path: &str) -> &mut Gathered {
         let known = self.paths.get_index_of(path);
         let index = known.unwrap_or_else(|| self.paths.insert_full(path.to_owned(), Gathered::default()).0);
         &mut self.paths[index]
     }
 
-    pub fn finish(self, missing: &[String]) -> NestedTable {
+    pub fn finish(self, missing: &[String]) -> Table {
         let mut paths = Vec::new();
         for (name, Gathered { numbers, symbols }) in self.paths {
             for (values, cases) in [(Values::Symbols(symbols.0), symbols.1), (Values::Numbers(numbers.0), numbers.1)] {
                 if !cases.is_empty() {
-                    paths.push(PathValues { column: Column::new(&name, values), cases });
+                    paths.push((Column::new(&name, values), cases));
                 }
             }
         }
-        paths.sort_by(|one, other| sort_key(one).cmp(&sort_key(other)));
-        NestedTable { rows: self.rows, paths, missing: missing.to_vec() }
+        let mut table = Table::nested(self.rows, paths);
+        table.missing = missing.to_vec();
+        table
     }
 }

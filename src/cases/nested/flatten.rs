@@ -94,9 +94,9 @@ impl Flattener {
         }
         self.values += 1;
         if self.builder.paths() > MAX_ATTRIBUTES {
-            refuse!("{} makes more paths than the limit of {MAX_ATTRIBUTES}; --ignore a branch", quoted(&self.path));
+            refuse!("{} makes more paths than the limit of {MAX_ATTRIBUTES}", quoted(&self.path); [ignore] " a branch");
         } else if self.values > MAX_CELLS {
-            refuse!("there are more values than the limit of {MAX_CELLS}; use a sample");
+            refuse!("there are more values than the limit of {MAX_CELLS}"; "use a sample");
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use crate::cases::sheet::{Line, Lines, Source};
 use crate::cases::{Column, Dialect, Symbols, Values};
 use crate::error::{Result, refuse};
+use crate::message::Place;
 use crate::output::{quoted, terminal_text};
 
 /// The one word or number at a top-level key.
@@ -32,6 +33,15 @@ pub struct Objects<'a> {
 
 impl<'a> Objects<'a> {
     pub fn open(source: Source<'a>, dialect: &Dialect) -> Result<Objects<'a>> {
+        let of_tables = [
+            ("separator", dialect.separator.is_some()),
+            ("header", dialect.header.is_some()),
+            ("decimal", dialect.decimal.is_some()),
+            ("date_order", dialect.date_order.is_some()),
+        ];
+        if let Some((setting, _)) = of_tables.into_iter().find(|(_, is_given)| *is_given) {
+            refuse!(at Place::setting(setting), "this is for tables, not for JSON Lines"; "leave it out");
+        }
         Ok(Objects { lines: Lines::new(source, dialect)?, line: Line::default(), bytes: 0 })
     }
 
@@ -46,8 +56,8 @@ impl<'a> Objects<'a> {
                 Err(error) => error.to_string().replace(" at line 1 column ", " at column "),
             };
             refuse!(
-                "line {number}: {}; nested cases are JSON Lines, one whole {{…}} on each line",
-                terminal_text(&flaw)
+                at Place::Line(*number), "{}", terminal_text(&flaw);
+                "nested cases are JSON Lines, one whole {{…}} on each line"
             );
         }
         Ok(None)

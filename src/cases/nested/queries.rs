@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::NestedTable;
 use super::flatten::Flattener;
 use super::objects::{Objects, ids, text};
 use crate::Result;
 use crate::cases::findings::Findings;
-use crate::cases::queries::BATCH_BYTES;
 use crate::cases::sheet::Source;
-use crate::cases::{Column, Queries, QueryOptions, Symbols, Values};
+use crate::cases::{Column, Queries, QueryOptions, Symbols, Table, Values};
+use crate::limits::BATCH_BYTES;
+use crate::message::{Place, message};
 use crate::output::{listed, quoted};
 
 pub struct NestedQueries {
@@ -18,14 +18,14 @@ pub struct NestedQueries {
     symbolic: HashSet<String>,
     known: HashSet<String>,
     missing: Vec<String>,
-    target: String,
+    target: Option<String>,
     options: QueryOptions,
 }
 
 impl NestedQueries {
     /// Queries for a model with the given cases and class key.
-    pub fn open(source: Source<'static>, model: &NestedTable, target: &str, options: &QueryOptions) -> Result<Self> {
-        let columns = || model.paths.iter().map(|path| &path.column);
+    pub fn open(source: Source<'static>, model: &Table, target: Option<&str>, options: &QueryOptions) -> Result<Self> {
+        let columns = || model.columns().iter();
         let mut symbolic: HashSet<_> = columns().map(|column| column.name.clone()).collect();
         let known = symbolic.iter().chain(&options.id).chain(&options.keep).cloned().collect();
         for column in columns().filter(|column| matches!(column.values, Values::Numbers(_))) {
@@ -36,12 +36,12 @@ impl NestedQueries {
             symbolic,
             known,
             missing: [&model.missing[..], &options.missing].concat(),
-            target: target.to_owned(),
+            target: target.map(str::to_owned),
             options: options.clone(),
         })
     }
 
-    pub fn read_batch(&mut self, findings: &mut Findings) -> Result<Option<Queries<NestedTable>>> {
+    pub fn read_batch(&mut self, findings: &mut Findings) -> Result<Option<Queries>> {
         let QueryOptions { id, keep, .. } = &self.options;
         let mut flattener = Flattener::new(&self.missing, self.symbolic.clone());
         let (mut lines, mut texts) = (Vec::new(), vec![Symbols::default(); keep.len() + 1]);
@@ -52,17 +52,17 @@ impl NestedQueries {
                 for (texts, key) in texts.iter_mut().zip(keep.iter().chain(id)) {
                     texts.push(text(&object, key)?.as_deref());
                 }
-                object.remove(&self.target);
+                object.retain(|key, _| Some(key) != self.target.as_ref());
                 flattener.add(&object)
             };
-            read().map_err(|error| error.at(format!("line {}", self.objects.line.number)))?;
+            read().map_err(|error| error.at(Place::Line(self.objects.line.number)))?;
             lines.push(self.objects.line.number);
         }
         let attributes = flattener.builder.finish(&[]);
-        let paths = attributes.paths.iter().map(|path| &path.column.name);
+        let paths = attributes.columns().iter().map(|path| &path.name);
         let unseen = listed(paths.filter(|&name| self.known.insert(name.clone())).map(|name| quoted(name)));
         if !unseen.is_empty() {
-            findings.note(format!("the model does not use these paths: {unseen}"));
+            findings.note(message!("the model does not use these paths: {unseen}"));
         }
         let ids = ids(id.as_ref(), texts.pop().unwrap_or_default(), &lines);
         let kept = keep.iter().zip(texts).map(|(key, texts)| Column::new(key, Values::Symbols(texts))).collect();

@@ -1,18 +1,21 @@
 //! Reads a table of queries or test cases with a model's types.
 
-use std::path::Path;
-
-use super::BATCH_BYTES;
 use crate::cases::cell::Missing;
 use crate::cases::findings::Findings;
 use crate::cases::matching::{Pattern, find_columns};
-use crate::cases::read::{ids, keep_labelled, verbatim};
+use crate::cases::roles::keep_labelled;
+use crate::cases::separated::{ids, verbatim};
 use crate::cases::sheet::{Expected, Rows, Sheet, Source, numbered_name};
-use crate::cases::table::Layout;
+use crate::cases::table::FileLayout;
 use crate::cases::typing::{Decimals, TextColumn};
-use crate::cases::{Cases, Column, Queries, QueryOptions, Reading, Table, Values, totals};
+use crate::cases::{Cases, Column, Queries, QueryOptions, ReadOptions, Table, Values, totals};
 use crate::error::{Result, refuse};
+use crate::limits::BATCH_BYTES;
+use crate::message::message;
 use crate::output::{counted, listed, quoted};
+
+/// The first answers should come soon. Later batches grow, since the queries of one share a classifier's search.
+const BATCH_ROWS: [usize; 3] = [1 << 12, 1 << 14, 1 << 17];
 
 pub struct TableQueries {
     sheet: Sheet<'static>,
@@ -55,11 +58,11 @@ impl TableQueries {
         let columns = if by_position { positions(&model.layout, target.is_some(), &sheet)? } else { by_name? };
         if by_position && sheet.has_header != model_has_names {
             let which = if sheet.has_header { "the model's cases had" } else { "this file has" };
-            findings.note(format!("{which} no header, so the columns are matched by their order"));
+            findings.note(message!("{which} no header, so the columns are matched by their order"));
         }
         Ok(TableQueries {
-            id: options.id.as_ref().map(|given| names.resolve("--id", given)).transpose()?,
-            keep: options.keep.iter().map(|given| names.resolve("--keep", given)).collect::<Result<_>>()?,
+            id: options.id.as_ref().map(|given| names.resolve("id", given)).transpose()?,
+            keep: options.keep.iter().map(|given| names.resolve("keep", given)).collect::<Result<_>>()?,
             decimals: Decimals::new(options.dialect.decimal, sheet.separator(), sheet.names.len()).after(model),
             sheet,
             patterns,
@@ -108,16 +111,18 @@ impl TableQueries {
                 symbols.names.iter().filter(|name| known.find(name).is_none()).map(|name| quoted(name)).collect();
             let (name, words) = (quoted(&column.name), listed(&unseen));
             if self.by_position && unseen.len() > 1 && unseen.len() == symbols.names.len() {
-                findings.problem(format!(
-                    "the column in the place of {name} has only new symbols ({words}); add a header with the model's names"
+                findings.problem(message!(
+                    "the column in the place of {name} has only new symbols ({words})";
+                    "add a header with the model's names"
                 ));
             } else if !unseen.is_empty() {
-                findings.note(format!("column {name} has symbols that no case has: {words}"));
+                findings.note(message!("column {name} has symbols that no case has: {words}"));
             }
         }
     }
 
-    pub fn read_batch(&mut self, most_rows: usize, findings: &mut Findings) -> Result<Option<Queries>> {
+    pub fn read_batch(&mut self, findings: &mut Findings) -> Result<Option<Queries>> {
+        let most_rows = BATCH_ROWS[self.batches.min(BATCH_ROWS.len() - 1)];
         let mut rows = self.sheet.read_rows(most_rows, BATCH_BYTES, findings)?;
         if !self.keep_totals && self.sheet.ended {
             totals::check(&self.sheet, &mut rows, findings);
@@ -126,7 +131,7 @@ impl TableQueries {
             if self.sheet.empty_rows > 0 {
                 let rows = counted(self.sheet.empty_rows, "row");
                 findings
-                    .note(format!("left out {rows} with only empty cells; write ? in one cell to ask such a query"));
+                    .note(message!("left out {rows} with only empty cells"; "write ? in one cell to ask such a query"));
             }
             return Ok(None);
         }
@@ -153,16 +158,19 @@ impl TableQueries {
 }
 
 /// Reads cases to test a model on, with the attributes, target and types of the cases that it is trained on.
-pub fn read_test_cases(path: &Path, like: &Cases, options: &QueryOptions) -> Result<Reading> {
-    let source = Source::open(path)?;
-    let mut findings = Findings::about(&source.name);
-    let table = TableQueries::open(source, &like.attributes, Some(&like.target), options, &mut findings);
-    let cases = table.and_then(|table| table.read_cases(&mut findings));
-    Ok(Reading { cases: findings.conclude(cases)?, notes: findings.notes })
+pub fn read_test_cases(
+    source: Source<'static>,
+    like: &Cases,
+    options: ReadOptions,
+    findings: &mut Findings,
+) -> Result<Cases> {
+    let ReadOptions { missing, id, keep_totals, dialect, .. } = options;
+    let options = QueryOptions { missing, id, keep_totals, dialect, keep: Vec::new() };
+    TableQueries::open(source, &like.attributes, Some(&like.target), &options, findings)?.read_cases(findings)
 }
 
 /// The columns of a file that is laid out like the cases, with or without their target, or that has just the attributes.
-fn positions(layout: &Layout, with_target: bool, sheet: &Sheet) -> Result<Vec<usize>> {
+fn positions(layout: &FileLayout, with_target: bool, sheet: &Sheet) -> Result<Vec<usize>> {
     let index = usize::from(sheet.has_header && sheet.names[0].is_empty());
     let (width, places) = (sheet.names.len() - index, layout.attributes.iter().copied());
     let columns: Vec<_> = if width == layout.width {
@@ -173,10 +181,10 @@ fn positions(layout: &Layout, with_target: bool, sheet: &Sheet) -> Result<Vec<us
         (0..width).collect()
     } else {
         refuse!(
-            "this file has {} and the model's cases had {}, so they cannot be matched by order; \
-             add a header with the model's names",
+            "this file has {} and the model's cases had {}, so they cannot be matched by order",
             counted(width, "column"),
-            layout.width
+            layout.width;
+            "add a header with the model's names"
         );
     };
     Ok(columns.into_iter().map(|column| column + index).collect())

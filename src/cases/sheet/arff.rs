@@ -8,6 +8,7 @@ use super::record::{Record, Syntax};
 use crate::cases::{DateOrder, Separator};
 use crate::error::{Result, refuse};
 use crate::limits::{MAX_COLUMNS, MAX_LINE_BYTES};
+use crate::message::Place;
 use crate::output::quoted;
 
 /// The type that a file declares for a column.
@@ -45,11 +46,11 @@ pub fn declarations(lines: &mut Lines) -> Result<Vec<(String, Declared)>> {
                 columns.push((name, declared));
             }
             _ if is_comment(&line) => {}
-            _ => refuse!("line {}: expected @attribute or @data, but found {}", line.number, quoted(&line.text)),
+            _ => refuse!(at Place::Line(line.number), "expected @attribute or @data, but found {}", quoted(&line.text)),
         }
     }
     if columns.len() <= MAX_COLUMNS {
-        refuse!("this ARFF file has no @data line; is it cut short?");
+        refuse!("this ARFF file has no @data line"; "is it cut short?");
     }
     Ok(columns)
 }
@@ -60,7 +61,7 @@ fn declared_type(text: &str, number: usize, lines: &mut Lines) -> Result<Declare
         let mut closed = list.contains('}');
         while !closed {
             if list.len() > MAX_LINE_BYTES || !lines.read(&mut more)? || more.text.starts_with('@') {
-                refuse!("line {number}: the list of values has no closing }}");
+                refuse!(at Place::Line(number), "the list of values has no closing }}");
             }
             if !is_comment(&more) {
                 closed = more.text.contains('}');
@@ -79,7 +80,7 @@ fn declared_type(text: &str, number: usize, lines: &mut Lines) -> Result<Declare
             Some('M') => Some(DateOrder::MonthFirst),
             _ => None,
         }),
-        _ => refuse!("line {number}: the type {} is not numeric, string, date or a {{list}}", quoted(&kind)),
+        _ => refuse!(at Place::Line(number), "the type {} is not numeric, string, date or a {{list}}", quoted(&kind)),
     })
 }
 
@@ -102,8 +103,8 @@ pub fn read_row(line: &Line, declared: &[Declared], record: &mut Record) -> Resu
         let (index, after) = word(rest);
         let Some(cell) = index.parse().ok().and_then(|index: usize| cells.get_mut(index)) else {
             refuse!(
-                "line {}: expected a column's index or }} in this sparse row, but found {}",
-                line.number,
+                at Place::Line(line.number),
+                "expected a column's index or }} in this sparse row, but found {}",
                 quoted(&index)
             );
         };
@@ -111,7 +112,7 @@ pub fn read_row(line: &Line, declared: &[Declared], record: &mut Record) -> Resu
         rest = rest.trim_start().trim_start_matches(',');
     }
     if rest.trim_start()[1..].trim_start().starts_with(',') {
-        refuse!("line {}: cases cannot have weights; remove the one after this row", line.number);
+        refuse!(at Place::Line(line.number), "cases cannot have weights"; "remove the one after this row");
     }
     (record.line, record.cells) = (line.number, cells.into_iter().collect());
     Ok(())

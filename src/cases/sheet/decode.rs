@@ -29,7 +29,7 @@ pub fn decode<'a>(source: Source<'a>, label: Option<&str>) -> Result<(Box<dyn Re
         Some(encoding) => encoding,
         // Workbooks, archives and Parquet all have a zero in their header.
         None if head.iter().take(32).any(|&byte| byte == 0) => {
-            refuse!("this is not a text file; unpack it or save it as CSV, or name its encoding with --encoding")
+            refuse!("this is not a text file"; "unpack it or save it as CSV, or name its encoding with " [encoding])
         }
         None => likeliest(&head),
     };
@@ -44,7 +44,7 @@ pub fn decode<'a>(source: Source<'a>, label: Option<&str>) -> Result<(Box<dyn Re
 
 fn named(label: &str) -> Result<&'static Encoding> {
     let Some(encoding) = Encoding::for_label_no_replacement(label.as_bytes()) else {
-        refuse!("{} is no known encoding; try --encoding utf-8, utf-16le or windows-1252", quoted(label));
+        refuse!("{} is no known encoding", quoted(label); "try " [encoding = "utf-8"] ", utf-16le or windows-1252");
     };
     Ok(encoding)
 }

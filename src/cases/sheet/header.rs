@@ -8,6 +8,7 @@ use super::separator::{self, DELIMITERS, usual_width};
 use crate::cases::cell::{Missing, is_quantity, spelling};
 use crate::cases::{Dialect, Separator};
 use crate::error::{Result, refuse};
+use crate::message::Place;
 use crate::output::quoted;
 
 /// Rows that may stand above a header.
@@ -61,7 +62,7 @@ pub fn find(sample: &[Line], dialect: &Dialect, expected: &Expected) -> Result<T
         }
     }
     if rows.is_empty() {
-        refuse!("there is no table in this file; it needs one row for each case, and usually a header");
+        refuse!("there is no table in this file"; "it needs one row for each case, and usually a header");
     }
     if dialect.header.is_none() && header.is_none() {
         header = Judge::new(&rows, expected).header()?;
@@ -164,10 +165,10 @@ impl<'a> Judge<'a> {
             let row = &self.rows[last];
             let word = row.cells.iter().find(|cell| !is_quantity(cell)).unwrap_or_default();
             refuse!(
-                "line {} has both values and words such as {}, so it may or may not be a header; \
-                 say which with --header yes or --header no",
-                row.line,
-                quoted(word)
+                at Place::Line(row.line),
+                "it has both values and words such as {}, so it may or may not be a header",
+                quoted(word);
+                "say which with " [header = "yes"] " or " [header = "no"]
             );
         }
         Ok(header)

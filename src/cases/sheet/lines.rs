@@ -10,6 +10,7 @@ use super::decode::decode;
 use crate::cases::Dialect;
 use crate::error::{Error, Result, refuse};
 use crate::limits::MAX_LINE_BYTES;
+use crate::message::Place;
 
 const BUFFER_BYTES: usize = 1 << 16;
 
@@ -75,12 +76,15 @@ impl<'a> Lines<'a> {
             self.count += 1;
             let number = self.count;
             if bytes.len() > MAX_LINE_BYTES {
-                refuse!("line {number} is longer than the limit of {MAX_LINE_BYTES} bytes; is this a table?");
+                refuse!(
+                    at Place::Line(number), "it is longer than the limit of {MAX_LINE_BYTES} bytes"; "is this a table?"
+                );
             }
             if self.skip.binary_search(&number).is_err() {
                 let Ok(text) = String::from_utf8(bytes) else {
                     refuse!(
-                        "line {number} is not UTF-8; save the whole file in one encoding, or name it with --encoding"
+                        at Place::Line(number), "it is not UTF-8";
+                        "save the whole file in one encoding, or name it with " [encoding]
                     );
                 };
                 *line = Line { number, text };

@@ -7,46 +7,24 @@ mod header;
 mod lines;
 mod record;
 mod separator;
-
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
+mod source;
 
 pub use arff::Declared;
 pub use cells::Cells;
 pub use header::Expected;
 pub use lines::{Line, Lines};
 use record::{Record, Syntax};
+pub use source::Source;
 
 use super::findings::Findings;
 use super::{Dialect, Names, Separator};
-use crate::error::{Error, Result, refuse};
-use crate::input::input_name;
+use crate::error::{Result, refuse};
 use crate::limits::{MAX_CASES, MAX_CELLS, MAX_COLUMNS, MAX_TEXT_BYTES};
+use crate::message::{Place, message};
 use crate::output::{counted, listed, quoted};
 
 /// After this many malformed rows, the rest of a file is not worth reading.
 const MAX_BAD_ROWS: usize = 100;
-
-/// A stream of bytes, and its name in messages.
-pub struct Source<'a> {
-    pub name: String,
-    pub bytes: Box<dyn Read + Send + 'a>,
-}
-
-impl<'a> Source<'a> {
-    pub fn new(bytes: impl Read + Send + 'a, name: &str) -> Source<'a> {
-        Source { name: name.to_owned(), bytes: Box::new(bytes) }
-    }
-
-    /// Opens a file, or standard input for `-`.
-    pub fn open(path: &Path) -> Result<Source<'static>> {
-        if path == Path::new("-") {
-            return Ok(Source::new(io::stdin(), &input_name(path)));
-        }
-        Ok(Source::new(File::open(path).map_err(Error::io(path))?, &input_name(path)))
-    }
-}
 
 /// A table whose header has been read.
 pub struct Sheet<'a> {
@@ -101,7 +79,7 @@ impl<'a> Sheet<'a> {
         } else {
             let top = header::find(sample, dialect, expected)?;
             if !top.titles.is_empty() {
-                findings.note(format!("left out what stands above the table (line {})", listed(&top.titles)));
+                findings.note(message!("left out what stands above the table (line {})", listed(&top.titles)));
             }
             sheet.declared = vec![Declared::Nothing; top.names.len()];
             (sheet.names, sheet.has_header, sheet.syntax.separator) = (top.names, top.has_header, top.separator);
@@ -112,7 +90,7 @@ impl<'a> Sheet<'a> {
             {}
         }
         if sheet.names.len() > MAX_COLUMNS {
-            refuse!("there are more columns than the limit of {MAX_COLUMNS}; remove some");
+            refuse!("there are more columns than the limit of {MAX_COLUMNS}"; "remove some");
         }
         Ok(sheet)
     }
@@ -149,7 +127,7 @@ impl<'a> Sheet<'a> {
     pub fn note_encoding(&self, dialect: &Dialect, findings: &mut Findings) {
         let name = self.lines.encoding.name();
         if dialect.encoding.is_none() && !name.starts_with("UTF") {
-            findings.note(format!("read as {name}; if letters look wrong, name the encoding with --encoding"));
+            findings.note(message!("read as {name}"; "if letters look wrong, name the encoding with " [encoding]));
         }
     }
 
@@ -159,11 +137,12 @@ impl<'a> Sheet<'a> {
         let rows = self.read_rows(most_rows + 1, MAX_TEXT_BYTES, findings)?;
         if rows.lines.len() > most_rows {
             refuse!(
-                "there are more than {most_rows} rows; the limits are {MAX_CASES} cases and {MAX_CELLS} cells, so use a sample"
+                "there are more than {most_rows} rows";
+                "the limits are {MAX_CASES} cases and {MAX_CELLS} cells, so use a sample"
             );
         }
         if rows.columns.iter().map(Cells::bytes).sum::<usize>() > MAX_TEXT_BYTES {
-            refuse!("there is more text than the limit of {MAX_TEXT_BYTES} bytes; use a sample, or remove columns");
+            refuse!("there is more text than the limit of {MAX_TEXT_BYTES} bytes"; "use a sample, or remove columns");
         }
         Ok(rows)
     }
@@ -189,8 +168,8 @@ impl<'a> Sheet<'a> {
                 }
                 None if bad_rows < MAX_BAD_ROWS => bad_rows += 1,
                 None => refuse!(
-                    "stopped at line {}, after {MAX_BAD_ROWS} malformed rows; is --separator needed?",
-                    self.line.number
+                    "stopped at line {}, after {MAX_BAD_ROWS} malformed rows", self.line.number;
+                    "is " [separator] " needed?"
                 ),
             }
         }
@@ -215,17 +194,20 @@ impl<'a> Sheet<'a> {
         }
         if cells.len() < width {
             refuse!(
-                "line {line} has {} of {width}, and ends before column {}; complete it, or leave it out with --skip {line}",
+                at Place::Line(line),
+                "it has {} of {width}, and ends before column {}",
                 counted(cells.len(), "cell"),
-                quoted(&self.name(cells.len()))
+                quoted(&self.name(cells.len()));
+                "complete it, or leave it out with " [skip = line]
             );
         }
         if (width..cells.len()).any(|extra| !cells.get(extra).is_empty()) {
             refuse!(
-                "line {line} has {} cells, and the table ends with column {width}, {}; \
-                 put quotes around a cell that holds the separator, or leave the line out with --skip {line}",
+                at Place::Line(line),
+                "it has {} cells, and the table ends with column {width}, {}",
                 cells.len(),
-                quoted(&self.name(width - 1))
+                quoted(&self.name(width - 1));
+                "put quotes around a cell that holds the separator, or leave the line out with " [skip = line]
             );
         }
         Ok(true)

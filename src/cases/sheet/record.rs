@@ -8,6 +8,7 @@ use super::lines::Line;
 use crate::cases::Separator;
 use crate::error::{Result, refuse};
 use crate::limits::MAX_LINE_BYTES;
+use crate::message::Place;
 
 /// How the cells of a line are set apart.
 #[derive(Clone, Copy)]
@@ -98,9 +99,8 @@ impl Record {
                 rest = &rest[1..];
             } else if syntax.separator != Separator::Blanks || rest.len() == after.len() {
                 refuse!(
-                    "line {}, column {}: text follows the closing quote; write a quote inside a cell as \"\"",
-                    self.line,
-                    self.cells.len()
+                    at Place::Line(self.line), "text follows the closing quote in column {}", self.cells.len();
+                    "write a quote inside a cell as \"\""
                 );
             }
         }
@@ -109,7 +109,10 @@ impl Record {
     /// Fails if the last row is still inside quotes.
     pub fn finish(&mut self) -> Result<()> {
         if self.quote.take().is_some() {
-            refuse!("line {}, column {}: a quote is never closed; close or remove it", self.line, self.cells.len() + 1);
+            refuse!(
+                at Place::Line(self.line), "a quote in column {} is never closed", self.cells.len() + 1;
+                "close or remove it"
+            );
         }
         Ok(())
     }

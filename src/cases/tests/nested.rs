@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::cases::{ClassifiedCases, Problems, ReadOptions, Reading, read_nested_cases_from};
+use crate::cases::{Cases, ReadOptions, Reading, read_nested_cases_from};
 
 pub const CASES: &str = r#"{"name": "a", "stem": {"_sort": "woody", "height": 3}, "tags": ["x", {"_sort": "y", "n": 1}], "kind": "tree"}
 
@@ -11,18 +11,17 @@ pub const CASES: &str = r#"{"name": "a", "stem": {"_sort": "woody", "height": 3}
 {"name": "d", "stem": "none", "tags": ["z", "?"], "kind": 7}
 "#;
 
-pub fn read(text: &str, options: Value) -> crate::Result<Reading<ClassifiedCases>> {
+pub fn read(text: &str, options: Value) -> crate::Result<Reading> {
     let options: ReadOptions = serde_json::from_value(options).unwrap();
     read_nested_cases_from(text.as_bytes(), "cases.jsonl", &options)
 }
 
 /// Each value as `case path=value`.
-fn facts(cases: &ClassifiedCases) -> Vec<String> {
-    let Problems::Nested(table) = &cases.problems else { panic!("the cases are nested") };
+fn facts(cases: &Cases) -> Vec<String> {
     let mut facts = Vec::new();
-    for path in table.paths() {
-        for (cell, case) in path.cases.iter().enumerate() {
-            facts.push(format!("{case} {}={}", path.column.name, path.column.text(cell).unwrap()));
+    for (path, owners) in cases.attributes.features() {
+        for (cell, case) in owners.unwrap().iter().enumerate() {
+            facts.push(format!("{case} {}={}", path.name, path.text(cell).unwrap()));
         }
     }
     facts
@@ -49,23 +48,33 @@ fn options_choose_the_class_and_leave_out_branches() {
 }
 
 #[test]
+fn selected_cases_keep_their_own_values_and_no_trace_of_the_others() {
+    let cases = read(CASES, json!({"id": "name", "missing": ["?"]})).unwrap().cases.select(&[2, 1]);
+    assert_eq!(
+        facts(&cases).join(", "),
+        "0 stem=none, 1 stem=soft, 1 stem.\"a.b\"=true, 1 stem.height=0.5, 0 tags=z, 1 tags=x"
+    );
+}
+
+#[test]
 fn bad_input_is_refused_with_its_place() {
     let deep = format!("{{\"a\": {}1{}, \"k\": 1}}", "[".repeat(40), "]".repeat(40));
     let long = format!("{{\"a\": \"{}\", \"k\": 1}}", "x".repeat(1 << 20));
     let wide: String = (0..6000).map(|key| format!("{{\"a\": {{\"p{key}\": 1}}, \"k\": 1}}\n")).collect();
     for (text, options, expected) in [
         ("", json!({}), "no cases"),
-        ("{}", json!({}), "line 1 has no key"),
+        ("{}", json!({}), "line 1: it has no key"),
         ("{\"k\": 1}", json!({}), "no value besides"),
         ("{\"a\": 1, \"k\": 1}\n{\"a\": ", json!({}), "line 2: EOF"),
         ("[{\"a\": 1}]", json!({}), "line 1: this is not an object"),
-        ("{\"k\": 1, \"a\": {}}", json!({}), "--target"),
+        ("{\"k\": 1, \"a\": {}}", json!({}), "`target`"),
         ("{\"a\": 1e999, \"k\": 1}", json!({}), "out of range"),
         (&deep, json!({}), "limit of 32 levels"),
         (&"[".repeat(100_000), json!({}), "line 1"),
         (&long, json!({}), "longer than the limit"),
         (&wide, json!({}), "line 5001"),
         (CASES, json!({"target": "kinds"}), "did you mean 'kind'"),
+        (CASES, json!({"dialect": {"decimal": "comma"}}), "`decimal`: this is for tables"),
         (CASES, json!({"ignore": ["height"]}), "no case has the path 'height'"),
     ] {
         let message = read(text, options).unwrap_err().to_string();

@@ -3,7 +3,7 @@
 use std::io::{Cursor, Read};
 
 use super::reading::{assert_mentions, cells, options, read, read_with};
-use crate::cases::{Cases, Column, QueryOptions, QueryReader, Table, read_test_cases};
+use crate::cases::{Cases, Column, QueryOptions, QueryReader, ReadOptions, Table, read_more};
 
 const CASES: &str = "Kind,doors,size,price\nRed,2,1.5,10\nblue,5more,2.5,20\nRed,4,3,35\n";
 
@@ -40,7 +40,7 @@ fn one_query_is_enough_in_any_form() {
 fn unusable_queries_are_refused() {
     let cases = read(CASES);
     assert_mentions(&ask(&cases, "kind,doors,sise\nred,4,1\n"), &["q.csv", "'size'", "did you mean 'sise'?"]);
-    assert_mentions(&ask(&cases, "kind,doors,size\nred,4,big\n"), &["q.csv: line 2, column 'size'", "--missing"]);
+    assert_mentions(&ask(&cases, "kind,doors,size\nred,4,big\n"), &["q.csv: line 2, column 'size'", "`missing"]);
     assert_mentions(&ask(&cases, "kind,doors,size\nred,4,inf\n"), &["line 2", "infinite"]);
     assert_mentions(&ask(&cases, "kind,doors,size\nred,4,1\nred,4\n"), &["line 3", "'size'"]);
     assert_mentions(&ask(&cases, "kind,doors,size\nred,4,1\nred,2,2\nTotal,,3\n"), &["line 4", "totals"]);
@@ -55,8 +55,8 @@ fn a_model_remembers_how_its_cases_were_written() {
     };
     let dates = stored("day,y\n13/01/2024,1\n", "{}");
     assert_eq!(ask(&dates, "day\n01/02/2024\n2024-03-04\n"), "2024-02-01 2024-03-04");
-    assert_mentions(&ask(&dates, "day\n01/13/2024\n"), &["line 2", "--date-order"]);
-    assert_mentions(&ask(&stored("day,y\n2024-01-13,1\n", "{}"), "day\n01/02/2024\n"), &["--date-order"]);
+    assert_mentions(&ask(&dates, "day\n01/13/2024\n"), &["line 2", "`date_order"]);
+    assert_mentions(&ask(&stored("day,y\n2024-01-13,1\n", "{}"), "day\n01/02/2024\n"), &["`date_order"]);
 
     let shares = stored("share,y\n12%,1\n", "{}");
     assert_eq!(ask(&shares, "share\n5%\n0.07\n"), "0.05 0.07");
@@ -76,7 +76,7 @@ fn a_model_remembers_how_its_cases_were_written() {
 
 #[test]
 fn queries_stream_with_their_ids_and_kept_text() {
-    let rows: String = (0..10_000).map(|row| format!("q{row},007,{row}\n")).collect();
+    let rows: String = (0..30_000).map(|row| format!("q{row},007,{row}\n")).collect();
     // Blank lines without end: a reader that took the whole file first would never answer.
     let endless = Cursor::new(format!("name,code,x\n{rows}")).chain(std::io::repeat(b'\n'));
     let options = QueryOptions { id: Some("name".into()), keep: vec!["2".into()], ..QueryOptions::default() };
@@ -93,9 +93,9 @@ fn queries_stream_with_their_ids_and_kept_text() {
 fn test_cases_take_the_types_of_the_training_cases() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, "price,size,doors,kind\n7,1,2,BLUE\n,2,4,red\n").unwrap();
-    let reading = read_test_cases(file.path(), &read(CASES), &QueryOptions::default()).unwrap();
+    let reading = read_more(file.path(), &read(CASES), &ReadOptions::default()).unwrap();
     assert_eq!((shown(&reading.cases.attributes), cells(&reading.cases.target)), ("'blue'; '2'; 1".into(), "7".into()));
-    assert_mentions(&reading.notes.concat(), &["1 case", "line 3"]);
+    assert_mentions(&reading.notes[0].to_string(), &["1 case", "line 3"]);
 }
 
 #[test]

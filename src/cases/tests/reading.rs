@@ -87,7 +87,7 @@ fn a_first_row_of_values_is_a_case() {
     assert_eq!(read("x,o,win\no,o,loss\nx,x,win\n").rows(), 3);
     assert_eq!(read("?,,3\n1,2,3\n4,5,6\n").rows(), 3);
     assert_eq!(read("1,5;2,5\n3,5;4,5\n").attributes.columns().len(), 1);
-    assert_mentions(&refusal("1,oops,3\n1,2,3\n4,5,6\n"), &["line 1", "'oops'", "--header"]);
+    assert_mentions(&refusal("1,oops,3\n1,2,3\n4,5,6\n"), &["line 1", "'oops'", "`header"]);
 }
 
 #[test]
@@ -133,7 +133,7 @@ fn a_legacy_encoding_is_found_after_a_long_ascii_start() {
     bytes.extend(b"K\xf6ln,2\nD\xfcsseldorf,3\n");
     let reading = read_with(bytes, &ReadOptions::default());
     assert_eq!(reading.cases.attributes.columns()[0].text(50_000).unwrap(), "Köln");
-    assert_mentions(&reading.notes.concat(), &["windows-1252", "--encoding"]);
+    assert_mentions(&reading.notes.concat(), &["windows-1252", "`encoding"]);
 }
 
 #[test]
@@ -164,7 +164,7 @@ fn numbers_on_different_scales_are_refused() {
 #[test]
 fn a_mark_that_nothing_settles_needs_an_option() {
     let text = with_column(&["1.234", "2.500"], ';');
-    assert_mentions(&refusal(&text), &["line 2, column 'x'", "--decimal"]);
+    assert_mentions(&refusal(&text), &["line 2, column 'x'", "`decimal"]);
     let dialect = Dialect { decimal: Some(Decimal::Comma), ..Dialect::default() };
     let cases = read_with(&text, &ReadOptions { dialect, ..ReadOptions::default() }).cases;
     assert_eq!(cells(&cases.attributes.columns()[0]), "1234 2500");
@@ -188,10 +188,10 @@ fn dates_are_days() {
     assert_eq!(column(&[",kinĎ 2"], ','), "',kinĎ 2'");
     assert_eq!(column(&["1.2.10", "1.3.11"], ','), "'1.2.10' '1.3.11'");
     assert_mentions(&refusal(with_column(&["2023-01-01", "2023-02-28", "2023-02-29"], ',')), &["line 4", "date"]);
-    assert_mentions(&refusal(with_column(&["13/01/2024", "01/13/2024"], ',')), &["line 3", "--date-order"]);
+    assert_mentions(&refusal(with_column(&["13/01/2024", "01/13/2024"], ',')), &["line 3", "`date_order"]);
 
     let text = with_column(&["01/01/2024", "01/02/2024"], ',');
-    assert_mentions(&refusal(&text), &["line 3, column 'x'", "--date-order"]);
+    assert_mentions(&refusal(&text), &["line 3, column 'x'", "`date_order"]);
     let dialect = Dialect { date_order: Some(DateOrder::MonthFirst), ..Dialect::default() };
     let cases = read_with(&text, &ReadOptions { dialect, ..ReadOptions::default() }).cases;
     assert_eq!(cells(&cases.attributes.columns()[0]), "2024-01-01 2024-01-02");
@@ -203,7 +203,7 @@ fn a_stray_word_is_never_a_switch_to_symbols() {
     let mostly_unknown = ["unknown", "unknown", "unknown", "1.5", "2.5"].to_vec();
     for written in [["1.5", "2", "unknown"].to_vec(), ratings, mostly_unknown] {
         let text = with_column(&written, ',');
-        assert_mentions(&refusal(&text), &["column 'x'", "--missing 'unknown'", "--symbolic 'x'"]);
+        assert_mentions(&refusal(&text), &["column 'x'", "`missing: 'unknown'`", "`symbolic: 'x'`"]);
         let cases = read_with(&text, &options(r#"{"missing": ["Unknown"]}"#)).cases;
         assert!(matches!(cases.attributes.columns()[0].values, Values::Numbers(_)));
     }
@@ -220,7 +220,7 @@ fn categories_may_look_like_numbers() {
     let classes = ReadOptions { labels: LabelKind::Classes, ..ReadOptions::default() };
     assert_eq!(cells(&read_with("x,y\n1,1\n2,1.0\n3,2\n", &classes).cases.target), "'1' '1' '2'");
     let numbers = ReadOptions { labels: LabelKind::Numbers, ..ReadOptions::default() };
-    assert_mentions(&refusal_with("x,y\n1,a\n2,b\n", &numbers), &["target 'y'", "'a'", "--target"]);
+    assert_mentions(&refusal_with("x,y\n1,a\n2,b\n", &numbers), &["target 'y'", "'a'", "`target"]);
 }
 
 #[test]
@@ -228,7 +228,7 @@ fn spellings_of_a_symbol_are_merged_aloud() {
     let text = with_column(&["RED", "red", "red", "rose\u{301}", "rosé", "NA"], ',');
     let reading = read_with(&text, &ReadOptions::default());
     assert_eq!(cells(&reading.cases.attributes.columns()[0]), "'red' 'red' 'red' 'rosé' 'rosé' _");
-    assert_mentions(&reading.notes.concat(), &["'RED' as 'red'", "--case-sensitive", "--not-missing NA"]);
+    assert_mentions(&reading.notes.concat(), &["'RED' as 'red'", "`case_sensitive", "`not_missing: NA`"]);
     let cases = read_with(&text, &options(r#"{"case-sensitive": true, "not-missing": ["NA"]}"#)).cases;
     assert_eq!(cells(&cases.attributes.columns()[0]), "'RED' 'red' 'red' 'rosé' 'rosé' 'NA'");
 }
@@ -237,11 +237,11 @@ fn spellings_of_a_symbol_are_merged_aloud() {
 fn identifiers_and_free_text_are_left_out_aloud() {
     let rows = (1..=30).map(|row| format!("{row},c{row},{row},{},seen on visit {row} only\n", row % 7));
     let text = format!("PatientId,code,dose,y,remark\n{}", rows.collect::<String>());
-    assert_mentions(&refusal(&text), &["'remark'", "free text", "--target"]);
+    assert_mentions(&refusal(&text), &["'remark'", "free text", "`target"]);
     let names = |cases: &Cases| cases.attributes.columns().iter().map(|column| column.name.clone()).collect::<Vec<_>>();
     let reading = read_with(&text, &options(r#"{"target": "y"}"#));
     assert_eq!(names(&reading.cases), ["dose"]);
-    assert_mentions(&reading.notes.concat(), &["--include 'PatientId'", "--include 'code'", "--include 'remark'"]);
+    assert_mentions(&reading.notes.concat(), &["`include: 'PatientId'`", "`include: 'code'`", "`include: 'remark'`"]);
     let cases = read_with(&text, &options(r#"{"target": "Y", "include": ["1"], "id": "code"}"#)).cases;
     assert_eq!(names(&cases), ["PatientId", "dose"]);
     assert_eq!(cases.ids.text(29).unwrap(), "c30");
@@ -259,7 +259,7 @@ fn a_small_file_keeps_its_columns_and_rows() {
 fn a_row_of_totals_needs_a_decision() {
     for last in ["Total,7,60", ",7,60", "TOTAL:,,61"] {
         let text = format!("kind,size,y\na,1,10\nb,2,20\na,4,30\n{last}\n");
-        assert_mentions(&refusal(&text), &["line 5", "totals", "--skip 5", "--keep-totals"]);
+        assert_mentions(&refusal(&text), &["line 5", "totals", "`skip: 5`", "`keep_totals"]);
         assert_eq!(read_with(&text, &options(r#"{"dialect": {"skip": [5]}}"#)).cases.rows(), 3);
         assert_eq!(read_with(&text, &options(r#"{"keep-totals": true}"#)).cases.rows(), 4);
     }
@@ -275,7 +275,7 @@ fn cases_without_a_label_are_counted() {
 #[test]
 fn malformed_files_are_refused_with_the_place() {
     for (text, parts) in [
-        ("a,b,c\n1,2,3\n4,5\n7,8,9\n", &["line 3", "'c'", "--skip 3"][..]),
+        ("a,b,c\n1,2,3\n4,5\n7,8,9\n", &["line 3", "'c'", "`skip: 3`"][..]),
         ("a,b,c\n1,2\n4,5,6\n7,8,9\n", &["line 2", "'c'"]),
         ("1,2\n4,5,6\n7,8,9\n", &["line 1"]),
         ("a,b\n1,2\n3,4,5\n6,7\n", &["line 3", "3 cells"]),

@@ -4,6 +4,7 @@ use super::TextColumn;
 use crate::cases::DateOrder::{self, DayFirst, MonthFirst};
 use crate::cases::cell::{date, is_placeholder};
 use crate::cases::findings::Findings;
+use crate::message::{message, remedy};
 
 impl TextColumn<'_> {
     pub(super) fn has_dates(self) -> bool {
@@ -30,16 +31,18 @@ impl TextColumn<'_> {
             }
         }
         if let (None, Some(row)) = (*order, ambiguous) {
-            findings.problem(format!(
-                "{} may have its day or its month first; say which with --date-order day-first or --date-order month-first",
-                self.cite(row)
-            ));
+            let problem = message!(
+                "may have its day or its month first";
+                "say which with " [date_order = "day-first"] " or " [date_order = "month-first"]
+            );
+            findings.problem(self.cite(row, problem));
         }
+        let other_order = if order.is_some() { remedy!(", or see "[date_order]) } else { Vec::new() };
         let what = match order {
             None => "a date",
-            Some(DayFirst) => "a date with the day first (see --date-order)",
-            Some(MonthFirst) => "a date with the month first (see --date-order)",
+            Some(DayFirst) => "a date with the day first",
+            Some(MonthFirst) => "a date with the month first",
         };
-        self.accept(self.quantities(|cell| date::parse(cell, order.unwrap_or(DayFirst))), what, "", findings)
+        self.accept(self.quantities(|cell| date::parse(cell, order.unwrap_or(DayFirst))), what, &other_order, findings)
     }
 }

@@ -5,6 +5,7 @@ use crate::cases::cell::number;
 use crate::cases::findings::Findings;
 use crate::cases::sheet::Cells;
 use crate::cases::{Decimal, Separator, Table};
+use crate::message::message;
 
 /// The decimal mark of each column of a file, as far as its cells have shown it.
 pub struct Decimals {
@@ -55,10 +56,11 @@ impl Decimals {
         };
         let is_ambiguous = |cell: &str| cell.contains(doubtful) && readings(cell) == (true, true);
         if let Some(row) = column.cells.iter().position(is_ambiguous) {
-            findings.problem(format!(
-                "{} may have a decimal mark or a thousands separator; say which with --decimal point or --decimal comma",
-                column.cite(row)
-            ));
+            let problem = message!(
+                "may have a decimal mark or a thousands separator";
+                "say which with " [decimal = "point"] " or " [decimal = "comma"]
+            );
+            findings.problem(column.cite(row, problem));
         }
         Decimal::Point
     }

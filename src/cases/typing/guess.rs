@@ -7,6 +7,7 @@ use crate::cases::cell::{most_common, number};
 use crate::cases::findings::Findings;
 use crate::cases::sheet::Declared;
 use crate::cases::{Column, Decimal, Notation, ReadOptions, Values};
+use crate::message::{message, remedy};
 use crate::output::{listed, quoted};
 
 /// A column with more distinct numbers than this is no list of categories.
@@ -75,18 +76,18 @@ impl TextColumn<'_> {
         let name = quoted(self.name);
         if !read.strays.is_empty() && self.is_symbolic(&read, wanted) {
             let words = listed(self.distinct(&read.strays).into_iter().take(3).map(quoted));
-            findings
-                .note(format!("column {name}: read as symbols, since it has {words} besides numbers; see --missing"));
+            findings.note(message!(
+                "column {name}: read as symbols, since it has {words} besides numbers"; "see " [missing]
+            ));
             return None;
         }
         findings.problems.append(&mut doubts.problems);
         if number::is_word(&scale.unit) {
-            findings.note(format!(
-                "column {name}: read as numbers of {}; --symbolic {name} overrules",
-                quoted(&scale.unit)
+            findings.note(message!(
+                "column {name}: read as numbers of {}", quoted(&scale.unit); [symbolic = name] " overrules"
             ));
         }
-        let remedy = format!(", or --symbolic {name} if the column holds symbols");
+        let remedy = remedy!(", or " [symbolic = name] " if the column holds symbols");
         Some((self.accept(read, &scale.expects(decimal), &remedy, findings), scale.notation()))
     }
 

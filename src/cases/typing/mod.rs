@@ -14,6 +14,7 @@ pub use numbers::Scale;
 use super::cell::{Missing, is_placeholder};
 use super::findings::Findings;
 use super::sheet::Cells;
+use crate::message::{Message, Phrase, Place, message};
 use crate::output::{counted, listed, quoted};
 
 /// A column that is still text.
@@ -42,10 +43,11 @@ impl<'a> TextColumn<'a> {
         self.cells.iter().filter(move |cell| !self.missing.has(cell))
     }
 
-    /// Where a cell is, and what it holds.
-    fn cite(self, row: usize) -> String {
-        let place = self.lines.get(row).map_or_else(|| format!("row {}", row + 1), |line| format!("line {line}"));
-        format!("{place}, column {}: {}", quoted(self.name), quoted(self.cells.get(row)))
+    /// Puts a cell's place and its text before what is wrong with it.
+    fn cite(self, row: usize, mut message: Message) -> Message {
+        let line = self.lines.get(row).map_or_else(|| format!("row {}", row + 1).into(), |&line| Place::Line(line));
+        message.problem = format!("{} {}", quoted(self.cells.get(row)), message.problem);
+        message.at(Place::Column(self.name.to_owned())).at(line)
     }
 
     fn distinct(self, rows: &[usize]) -> IndexSet<&'a str> {
@@ -65,25 +67,25 @@ impl<'a> TextColumn<'a> {
     }
 
     /// Reports the cells that are not `what` they should be, and the infinite ones.
-    fn accept(self, mut read: Quantities, what: &str, remedy: &str, findings: &mut Findings) -> Vec<f64> {
+    fn accept(self, mut read: Quantities, what: &str, other_remedy: &[Phrase], findings: &mut Findings) -> Vec<f64> {
         let infinite: Vec<_> = (0..read.values.len()).filter(|&row| read.values[row].is_infinite()).collect();
-        for (rows, fault, remedy) in
-            [(&read.strays, format!("is not {what}"), remedy), (&infinite, "is infinite".to_owned(), "")]
+        for (rows, fault, other_remedy) in
+            [(&read.strays, format!("is not {what}"), other_remedy), (&infinite, "is infinite".to_owned(), &[])]
         {
             let Some((&first, others)) = rows.split_first() else { continue };
             let lines = listed(others.iter().map(|&row| self.lines.get(row).map_or(row + 1, |&line| line)));
             let words = listed(self.distinct(others).into_iter().map(quoted));
             let more = if others.is_empty() { String::new() } else { format!(" (likewise {words} on line {lines})") };
             let word = quoted(self.cells.get(first));
-            findings.problem(format!(
-                "{} {fault}{more}; correct it, or pass --missing {word} if it means a missing value{remedy}",
-                self.cite(first)
-            ));
+            let mut problem =
+                message!("{fault}{more}"; "correct it, or pass " [missing = word] " if it means a missing value");
+            problem.remedy.extend_from_slice(other_remedy);
+            findings.problem(self.cite(first, problem));
         }
         if !read.placeholders.is_empty() {
             let words = listed(self.distinct(&read.placeholders).into_iter().map(quoted));
             let cells = counted(read.placeholders.len(), "cell");
-            findings.note(format!("column {}: read {words} as missing in {cells}", quoted(self.name)));
+            findings.note(message!("column {}: read {words} as missing in {cells}", quoted(self.name)));
         }
         infinite.into_iter().for_each(|row| read.values[row] = f64::NAN);
         read.values

@@ -67,6 +67,6 @@ impl TextColumn<'_> {
     /// Reads a column that is known to be numeric.
     pub fn numbers(self, decimal: Decimal, scale: &mut Scale, findings: &mut Findings) -> Vec<f64> {
         let read = self.try_numbers(decimal, scale);
-        self.accept(read, &scale.expects(decimal), "", findings)
+        self.accept(read, &scale.expects(decimal), &[], findings)
     }
 }

@@ -6,6 +6,7 @@ use super::TextColumn;
 use crate::cases::cell::spelling::{Vocabulary, as_typed, symbol_key};
 use crate::cases::findings::Findings;
 use crate::cases::{MISSING_SYMBOL, Notation, Symbols};
+use crate::message::message;
 use crate::output::{listed, quoted};
 
 /// Every cell is hashed, so the hash is a quick one.
@@ -53,11 +54,13 @@ impl<'a> TextColumn<'a> {
         });
         let merged = listed(merged.map(|(cell, best)| format!("{} as {}", quoted(cell), quoted(best))));
         if !merged.is_empty() {
-            findings.note(format!("column {name}: read {merged}; --case-sensitive keeps letter case apart"));
+            findings.note(message!("column {name}: read {merged}"; [case_sensitive] " keeps letter case apart"));
         }
         let could_be_symbol = |cell: &str| cell.eq_ignore_ascii_case("NA") && !self.missing.was_given(cell);
         if let Some((cell, _)) = spellings().find(|&(cell, best)| best.is_none() && could_be_symbol(cell)) {
-            findings.note(format!("column {name}: read '{cell}' as missing; --not-missing {cell} makes it a symbol"));
+            findings.note(message!(
+                "column {name}: read '{cell}' as missing"; [not_missing = cell] " makes it a symbol"
+            ));
         }
         let codes = codes.into_iter().map(|code| group_of[code as usize].map_or(MISSING_SYMBOL, |group| group as u32));
         Symbols { codes: codes.collect(), names: groups.values().map(|&(best, _)| as_typed(best)).collect() }
@@ -68,8 +71,8 @@ impl<'a> TextColumn<'a> {
         let symbols = Vocabulary::new(declared, &Notation::Plain).read(self);
         if let Some(code) = symbols.names.iter().position(|name| !declared.contains(name)) {
             let row = symbols.codes.iter().position(|&other| other as usize == code).unwrap_or_default();
-            findings
-                .problem(format!("{} is not among the declared values; add it to the @attribute line", self.cite(row)));
+            let problem = message!("is not among the declared values"; "add it to the @attribute line");
+            findings.problem(self.cite(row, problem));
         }
         symbols
     }

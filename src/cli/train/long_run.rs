@@ -1,12 +1,15 @@
-//! Evolution that shows its progress and survives a signal, a time limit or a kill.
+//! Training that shows its progress, and loses no work to a signal, a time limit, a kill or a repeated command.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::beside::{checkpoints, free_checkpoint, free_stopped_model};
 use crate::cases::Cases;
-use crate::cli::console::{note, tell, tell_backend_notes, with_bar};
-use crate::model::{RegressionSettings, Regressor, Training};
+use crate::cli::console::{note, shown, tell, tell_backend_notes, with_bar};
+use crate::cli::ending::{stop_on_signal, wrong_call};
+use crate::message::message;
+use crate::model::{Model, RegressionSettings, Training};
 use crate::output::{OutputFile, count, terminal_text};
 use crate::score::Backend;
 use crate::{Error, Progress, Result};
@@ -15,125 +18,132 @@ use crate::{Error, Progress, Result};
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
 /// Checkpoints take at most about one part in so many of the time.
 const WORK_PER_CHECKPOINT: u32 = 50;
-/// From this many cases the default generations are few, and `--sample` gives more for the time.
+/// From this many cases the default generations are few, and a sample gives more for the time.
 const SAMPLE_HINT_FROM: usize = 20_000;
 
-pub struct LongRun<'a> {
-    /// `None` if the model goes to a stream.
-    checkpoint: Option<PathBuf>,
-    inputs: Vec<&'a Path>,
-    progress: Arc<Progress>,
-    /// Whether the checkpoint is this run's own, and whether the run was cut short.
-    owns_checkpoint: bool,
-    cut_short: bool,
+pub struct LongRun {
+    pub output: OutputFile,
+    pub resume: bool,
+    pub time_limit: Option<Duration>,
 }
 
-impl<'a> LongRun<'a> {
-    pub fn new(model: &OutputFile, inputs: Vec<&'a Path>, time_limit: Option<Duration>) -> LongRun<'a> {
-        let checkpoint =
-            model.is_file().then(|| [model.path().as_os_str(), ".checkpoint".as_ref()].join("".as_ref()).into());
-        let progress = Arc::new(time_limit.map_or_else(Progress::default, Progress::with_time_limit));
-        LongRun { checkpoint, inputs, progress, owns_checkpoint: false, cut_short: false }
-    }
+/// The checkpoint of this run.
+struct OwnCheckpoint<'a> {
+    /// `None` if the model goes to a stream.
+    model: Option<&'a Path>,
+    /// `None` until it has one.
+    path: Option<PathBuf>,
+}
 
-    pub fn train(
-        &mut self,
-        cases: &Cases,
-        settings: &RegressionSettings,
-        backend: &Backend,
-        resume: bool,
-    ) -> Result<Regressor> {
-        self.stop_on_signal()?;
+impl OwnCheckpoint<'_> {
+    /// Losing the means to resume is no reason to lose the run, so a failure is only told.
+    fn save(&mut self, training: &Training) {
+        let Some(path) = self.path.clone().or_else(|| self.model.map(free_checkpoint)) else { return };
+        match training.save_checkpoint(&path) {
+            Ok(()) => self.path = Some(path),
+            Err(error) => note(error),
+        }
+    }
+}
+
+impl LongRun {
+    /// Trains and saves a model, and gives it with the path that it got.
+    pub fn train(self, cases: &Cases, settings: &RegressionSettings, backend: &Backend) -> Result<(Model, PathBuf)> {
+        let progress = Arc::new(self.time_limit.map_or_else(Progress::default, Progress::with_time_limit));
+        stop_on_signal(&progress);
         let mut training = Training::new(cases, settings, backend)?;
         tell(format_args!("Backend: {}", terminal_text(&training.backend()?.to_string())));
         if cases.rows() >= SAMPLE_HINT_FROM && settings.sample.is_none() && settings.generations.is_none() {
-            note(format_args!(
-                "so many cases leave time for only {} generations; --sample 4000 allows many more",
-                training.generations()
-            ));
+            note(
+                message!("so many cases leave time for only {} generations", training.generations(); [sample = 4000] " allows many more"),
+            );
         }
-        match self.checkpoint.as_deref().filter(|path| path.exists()) {
-            Some(path) if resume => {
-                training.resume(path)?;
-                self.owns_checkpoint = true;
-                note(format_args!("resuming after generation {} from {}", training.generation(), path.display()));
-            }
-            Some(path) => {
-                note(format_args!("starting afresh; with --resume this would carry on from {}", path.display()))
-            }
-            None if resume => note("there is no checkpoint to resume, so this starts afresh"),
-            None => {}
-        }
+        let asked = self.output.path().to_owned();
+        let mut checkpoint =
+            OwnCheckpoint { model: self.output.is_file().then_some(&asked), path: self.start(&mut training)? };
 
-        let (progress, start) = (self.progress.clone(), Instant::now());
-        let mut next_checkpoint = start + CHECKPOINT_INTERVAL;
-        let (regressor, evolving) = with_bar("generation 1", &progress, |bar| {
+        let start = Instant::now();
+        let (model, pace) = with_bar("generation 1", &progress, |bar| {
+            let mut next_checkpoint = start + CHECKPOINT_INTERVAL;
             training.run(&progress, |training| {
-                let (done, all, error) = (training.generation(), training.generations(), settings.error_function());
+                let (done, all) = (training.generation(), training.generations());
                 let least = training.least_error().map_or(0.0, |error| error.as_f64());
-                bar.set_message(format!("generation {done} of {all}, {error} {least:.3e}"));
+                bar.set_message(format!("generation {done} of {all}, {} {least:.3e}", settings.error_function()));
                 backend.take_notes().into_iter().for_each(|text| bar.suspend(|| note(text)));
                 if Instant::now() >= next_checkpoint && done < all {
                     let began = Instant::now();
-                    // Losing the means to resume is no reason to lose the run.
-                    self.save_checkpoint(training).unwrap_or_else(|error| bar.suspend(|| note(error)));
+                    bar.suspend(|| checkpoint.save(training));
                     next_checkpoint = Instant::now() + CHECKPOINT_INTERVAL.max(began.elapsed() * WORK_PER_CHECKPOINT);
                 }
                 Ok(())
             })?;
-            let evolving = start.elapsed();
+            let pace = pace(progress.done(), start.elapsed());
+            // The fit can be long, and can be killed.
+            if training.generation() < training.generations() || checkpoint.path.is_some() {
+                bar.suspend(|| checkpoint.save(&training));
+            }
+            if training.is_hurried(&progress) {
+                bar.suspend(|| note("to keep the time limit, the profile comes from a sample of the cases"));
+            }
             bar.set_message("fitting the model");
-            Ok::<_, Error>((training.model()?, evolving))
+            Ok::<_, Error>((Model::Regression(training.model(&progress)?), pace))
         })?;
         tell_backend_notes(backend);
 
-        self.cut_short = training.generation() < training.generations();
-        if self.cut_short {
-            self.save_checkpoint(&training).unwrap_or_else(note);
-            note(format_args!(
-                "stopped early, after {} of {} generations; the best model so far is saved{}",
+        let is_finished = training.generation() == training.generations();
+        let is_in_the_way = !is_finished && progress.was_asked_to_stop() && asked.is_file();
+        let output = if is_in_the_way { OutputFile::create(free_stopped_model(&asked), &[])? } else { self.output };
+        let path = output.path().to_owned();
+        output.save(|file| model.write(file))?;
+        match (is_finished, &checkpoint.path) {
+            (true, Some(own)) => std::fs::remove_file(own).map_err(Error::io(own))?,
+            (true, None) => {}
+            (false, own) => note(format!(
+                "stopped early, after {} of {} generations; the best model so far is saved{}{}",
                 training.generation(),
                 training.generations(),
-                if self.owns_checkpoint { ", and the same command with --resume carries on" } else { "" }
-            ));
+                if is_in_the_way {
+                    format!(" as {}, so that {} stays", shown(&path), shown(&asked))
+                } else {
+                    String::new()
+                },
+                if own.is_some() { ", and the same command with --resume carries on" } else { "" }
+            )),
         }
-        let rate = progress.done() as f64 / evolving.as_secs_f64().max(1e-9);
-        tell(format_args!(
-            "Evolved for {:.1} s, at {} million pair evaluations a second\n",
-            evolving.as_secs_f64(),
-            count((rate / 1e6) as u64)
-        ));
-        Ok(regressor)
+        tell(pace);
+        Ok((model, path))
     }
 
-    /// Removes the checkpoint of a finished run, once its model is safe.
-    pub fn finish(self) -> Result<()> {
-        match self.checkpoint {
-            Some(path) if self.owns_checkpoint && !self.cut_short => {
-                std::fs::remove_file(&path).map_err(Error::io(&path))
-            }
-            _ => Ok(()),
+    /// Resumes the furthest checkpoint of the same data and options, if that was asked for, and gives its path.
+    fn start(&self, training: &mut Training) -> Result<Option<PathBuf>> {
+        if self.resume && !self.output.is_file() {
+            wrong_call(
+                message!("a model that goes to a stream has no checkpoint"; "drop " [resume] ", or name a file"),
+            );
         }
-    }
-
-    fn save_checkpoint(&mut self, training: &Training) -> Result<()> {
-        let Some(path) = &self.checkpoint else { return Ok(()) };
-        OutputFile::create(path, &self.inputs)?.save(|file| training.write_checkpoint(file))?;
-        self.owns_checkpoint = true;
-        Ok(())
-    }
-
-    /// Ctrl-C and SIGTERM end the evolution. One that comes a second or more later ends the program: `timeout` and
-    /// job schedulers often send the same signal twice at once.
-    fn stop_on_signal(&self) -> Result<()> {
-        let (progress, mut first) = (self.progress.clone(), None);
-        let handler = move || {
-            if first.get_or_insert_with(Instant::now).elapsed() >= Duration::from_secs(1) {
-                tell("error: stopped again, so the model was not saved");
-                std::process::exit(1);
+        let found = if self.output.is_file() { checkpoints(self.output.path()) } else { Vec::new() };
+        let Some(first) = found.first() else {
+            if self.resume {
+                note("there is no checkpoint to resume, so this starts afresh");
             }
-            progress.stop();
+            return Ok(None);
         };
-        ctrlc::set_handler(handler).map_err(|cause| Error::Input(format!("signals cannot be caught: {cause}")))
+        if !self.resume {
+            note(message!("starting afresh, and keeping {}", first.display(); [resume] " would carry on from it"));
+            return Ok(None);
+        }
+        let fitting =
+            found.iter().filter_map(|path| training.resume(path).ok().map(|()| (training.generation(), path)));
+        // Where none fits, the first says why.
+        let path = fitting.max().map_or(first, |(_, path)| path);
+        training.resume(path)?;
+        note(format!("resuming after generation {} from {}", training.generation(), path.display()));
+        Ok(Some(path.clone()))
     }
+}
+
+fn pace(pairs: u64, time: Duration) -> String {
+    let seconds = time.as_secs_f64();
+    let millions = count((pairs as f64 / seconds.max(1e-9) / 1e6) as u64);
+    format!("Evolved for {seconds:.1} s, at {millions} million pair evaluations a second\n")
 }

@@ -1,6 +1,6 @@
 //! `casebound train`: learn a model and sum it up.
 
-mod classes;
+mod beside;
 mod long_run;
 
 use std::path::{Path, PathBuf};
@@ -10,16 +10,17 @@ use clap::Args;
 use long_run::LongRun;
 
 use super::backend::BackendArgs;
-use super::console::{print, print_json, tell, tell_saved};
-use super::input::{AnyCases, DataArgs};
-use super::method::{MethodArgs, MethodSettings};
-use crate::Result;
+use super::console::{note, print, print_json, tell, tell_saved, with_bar};
+use super::ending::wrong_call;
+use super::input::DataArgs;
+use super::method::MethodArgs;
 use crate::cases::Cases;
-use crate::model::{Model, RegressionSettings};
+use crate::lid::{Classifier, ClassifierSettings};
+use crate::message::message;
+use crate::model::{Method, Model, Options, Settings};
 use crate::output::OutputFile;
-use crate::random::DEFAULT_SEED;
 use crate::report::summarise;
-use crate::score::Backend;
+use crate::{Progress, Result};
 
 const EXAMPLES: &str = "Examples:
   casebound train data/abalone.csv
@@ -36,17 +37,14 @@ pub struct TrainArgs {
     /// Where to save the model [default: <DATA's stem>.model.json]
     #[arg(short, long, value_name = "MODEL")]
     output: Option<PathBuf>,
-    /// The same seed, data and options give the same model
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
-    seed: u64,
-    /// Stop evolving after this long, such as 90, 10m or 2h, and keep the best so far
+    /// Have a model after about this long, such as 90, 10m or 2h, from the best measure so far
     #[arg(long, value_name = "TIME", value_parser = duration)]
     time_limit: Option<Duration>,
     /// Carry on from the checkpoint that a stopped or killed run left beside MODEL
     #[arg(long)]
     resume: bool,
     /// Only show how DATA is read, and every problem in it
-    #[arg(long)]
+    #[arg(long, conflicts_with = "json")]
     dry_run: bool,
     /// Print the summary as JSON
     #[arg(long)]
@@ -71,21 +69,52 @@ fn duration(text: &str) -> std::result::Result<Duration, &'static str> {
 impl TrainArgs {
     pub fn run(&self) -> Result<()> {
         let backend = self.backend.open()?;
-        let MethodSettings { labels, for_numbers, for_classes } = self.method.settings(&self.data, self.seed)?;
-        self.method.classification.check_agent_files(for_classes.method, &self.agent_files);
+        let (options, labels) = self.method.options()?;
+        self.check_agent_files(&options);
         if self.dry_run {
-            return self.data.dry_run(labels);
+            let files = [&self.data.data].into_iter().chain(&self.agent_files);
+            return files.cloned().try_for_each(|data| DataArgs { data, ..self.data.clone() }.dry_run(labels));
         }
         let output = OutputFile::create(self.model_path(), &self.inputs())?;
-        match self.data.read_any(labels)? {
-            AnyCases::Regression(cases) => self.train_regressor(&cases, &for_numbers, &backend, output),
-            AnyCases::Classification(cases) => self.train_classifier(cases, &for_classes, output),
+        let cases = self.data.read_described(labels)?;
+        let settings = options.resolve(&cases)?;
+        settings.check(&backend).unwrap_or_else(|error| wrong_call(error));
+        let (model, path) = match &settings {
+            Settings::Regression(settings) => {
+                if let Some((init, path)) = settings.init.as_ref().zip(self.method.init.as_deref()) {
+                    init.bind(&cases.attributes).map_err(|error| error.at(path))?;
+                }
+                let run = LongRun { output, resume: self.resume, time_limit: self.time_limit };
+                run.train(&cases, settings, &backend).map_err(self.data.at_file())?
+            }
+            Settings::Classification(settings) => {
+                let model = Model::Classification(self.classifier(cases, settings)?);
+                output.save(|file| model.write(file))?;
+                (model, self.model_path())
+            }
+        };
+        self.sum_up(&model, &path)
+    }
+
+    /// Further files of cases are for a committee that is not dealt out.
+    fn check_agent_files(&self, options: &Options) {
+        let Some(file) = self.agent_files.first() else { return };
+        if options.method != Some(Method::Committee) {
+            wrong_call(message!(
+                "{} would be a second file of cases", file.display();
+                "only " [method = Method::Committee] " takes one, and the model is named with -o"
+            ));
+        }
+        if options.agents.is_some() || options.dealing.is_some() {
+            wrong_call(
+                message!("with several files each is one agent"; "drop " [agents] " and " [dealing] ", or give one file"),
+            );
         }
     }
 
     fn inputs(&self) -> Vec<&Path> {
         let files = [&self.data.data].into_iter().chain(&self.agent_files);
-        files.map(PathBuf::as_path).chain(self.method.regression.init_path()).collect()
+        files.map(PathBuf::as_path).chain(self.method.init.as_deref()).collect()
     }
 
     fn model_path(&self) -> PathBuf {
@@ -93,32 +122,47 @@ impl TrainArgs {
         self.output.clone().unwrap_or_else(|| [stem, ".model.json".as_ref()].join("".as_ref()).into())
     }
 
-    fn train_regressor(
-        &self,
-        cases: &Cases,
-        settings: &RegressionSettings,
-        backend: &Backend,
-        output: OutputFile,
-    ) -> Result<()> {
-        if let Some((init, path)) = settings.init.as_ref().zip(self.method.regression.init_path()) {
-            init.bind(&cases.attributes).map_err(|error| error.at(path.display()))?;
+    fn classifier(&self, cases: Cases, settings: &ClassifierSettings) -> Result<Classifier> {
+        if self.resume || self.time_limit.is_some() {
+            wrong_call(message!("{} has no generations", settings.method; "drop " [resume] " and " [time_limit]));
         }
-        let mut run = LongRun::new(&output, self.inputs(), self.time_limit);
-        let model = Model::Regression(run.train(cases, settings, backend, self.resume).map_err(self.data.at_file())?);
-        output.save(|file| model.write(file))?;
-        run.finish()?;
-        self.sum_up(&model)
+        let classifier = if self.agent_files.is_empty() {
+            let progress = Progress::default();
+            with_bar("training", &progress, |_| Classifier::train(cases, settings, &progress))
+                .map_err(self.data.at_file())?
+        } else {
+            // Agents go by number: a model records no path.
+            let mut parts = vec![("agent 1".to_owned(), cases)];
+            for file in &self.agent_files {
+                let cases = self.data.read_more(file, &parts[0].1)?;
+                parts.push((format!("agent {}", parts.len() + 1), cases));
+            }
+            Classifier::of_agents(&parts, settings)?
+        };
+        let classes = classifier.classes().len();
+        let cases = classifier.cases().rows();
+        if classes == 1 || classes > 20 && 2 * classes > cases {
+            let found = if classes == 1 {
+                "every case has the same class".into()
+            } else {
+                format!("there are {classes} classes in {cases} cases")
+            };
+            note(message!("{found}"; "is the target right? " [target] " chooses another"));
+        }
+        Ok(classifier)
     }
 
     /// It comes after the model is saved, so that a closed pipe cannot lose that.
-    fn sum_up(&self, model: &Model) -> Result<()> {
-        let (summary, path) = (summarise(model), self.model_path());
-        match path.to_str() {
-            Some("-" | "/dev/stdout") => tell(summary),
-            _ if self.json => print_json(&summary)?,
-            _ => print(summary)?,
+    fn sum_up(&self, model: &Model, path: &Path) -> Result<()> {
+        let summary = summarise(model);
+        let is_output_taken = matches!(path.to_str(), Some("-" | "/dev/stdout"));
+        match (is_output_taken, self.json) {
+            (true, true) => tell(serde_json::json!(summary)),
+            (true, false) => tell(summary),
+            (false, true) => print_json(&summary)?,
+            (false, false) => print(summary)?,
         }
-        tell_saved(&path);
+        tell_saved(path);
         Ok(())
     }
 }

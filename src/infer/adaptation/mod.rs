@@ -5,13 +5,11 @@
 
 mod ridge;
 
-use indexmap::IndexMap;
 use rayon::prelude::*;
-use ridge::Design;
+use ridge::{Design, Effect};
 use serde::{Deserialize, Serialize};
 
 use crate::cases::{Table, Values};
-use crate::measure::Curve;
 
 /// From the stiffest fit to the most supple; each solution is the next one's starting point.
 const PENALTIES: [f64; 7] = [1000.0, 200.0, 50.0, 15.0, 5.0, 1.5, 0.4];
@@ -22,16 +20,6 @@ const ONE_FOLD_FROM: usize = 2500;
 /// The function, attribute by attribute in the table's order. Its constant is left out, since it cancels.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Adaptation(Vec<Effect>);
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Effect {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    points: Option<Curve>,
-    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
-    symbols: IndexMap<String, f64>,
-    missing: f64,
-}
 
 impl Adaptation {
     pub fn fit(cases: &Table, labels: &[f64]) -> Adaptation {
@@ -54,6 +42,11 @@ impl Adaptation {
         Adaptation(design.effects(cases, &coefficients))
     }
 
+    /// For each attribute, the offsets of its symbols.
+    pub fn symbols_mut(&mut self) -> impl Iterator<Item = &mut indexmap::IndexMap<String, f64>> {
+        self.0.iter_mut().map(|effect| &mut effect.symbols)
+    }
+
     pub fn attributes(&self) -> usize {
         self.0.len()
     }
@@ -73,10 +66,27 @@ impl Adaptation {
     pub fn values(&self, rows: &Table) -> Vec<f64> {
         (0..rows.rows()).map(|row| (0..self.0.len()).map(|attribute| self.effect(rows, attribute, row)).sum()).collect()
     }
+}
 
-    /// The labels, less the adaptation's values if there is one.
-    pub fn residuals(adaptation: Option<&Adaptation>, cases: &Table, labels: &[f64]) -> Vec<f64> {
-        let Some(adaptation) = adaptation else { return labels.to_vec() };
-        labels.iter().zip(adaptation.values(cases)).map(|(label, value)| label - value).collect()
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cases::Column;
+
+    #[test]
+    fn an_additive_function_is_recovered() {
+        let sizes: Vec<f64> = (0..600).map(|case| f64::from(case * 37 % 101) / 100.0).collect();
+        let kinds: Vec<usize> = (0..600).map(|case| case % 3).collect();
+        let truth = |case: usize| 8.0 * sizes[case] + 6.0 * (sizes[case] - 0.5).abs() + [0.0, 5.0, -2.0][kinds[case]];
+        let columns = vec![
+            Column::numbers("size", sizes.clone()),
+            Column::symbols("kind", kinds.iter().map(|&kind| Some(["a", "b", "c"][kind]))),
+        ];
+        let table = Table::new(columns).unwrap();
+        let values = Adaptation::fit(&table, &(0..600).map(truth).collect::<Vec<_>>()).values(&table);
+        for case in 1..600 {
+            let miss = values[case] - values[0] - (truth(case) - truth(0));
+            assert!(miss.abs() < 0.1, "case {case} is off by {miss}");
+        }
     }
 }

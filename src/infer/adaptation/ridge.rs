@@ -1,14 +1,25 @@
 //! The ridge regression that fits an adaptation.
 
 use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 
-use super::Effect;
 use crate::cases::{Column, Table, Values, sorted_present};
 use crate::measure::Curve;
 
 const MAX_ITERATIONS: usize = 200;
 /// How far past the cases, in ranges, the straight line carries on.
 const EXTRAPOLATION: f64 = 1.0;
+
+/// One attribute's term of the fitted function.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Effect {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub points: Option<Curve>,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub symbols: IndexMap<String, f64>,
+    pub missing: f64,
+}
 
 /// The sparse design matrix. Coefficient 0 is the constant.
 pub struct Design {

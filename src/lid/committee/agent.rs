@@ -5,7 +5,7 @@ use crate::lid::case_set::count;
 use crate::lid::descriptions::Descriptions;
 use crate::lid::search::search;
 use crate::lid::settings::Conditions;
-use crate::lid::term::Step;
+use crate::lid::step::Step;
 
 /// "The query has this class because it satisfies this term."
 pub(super) struct Justification {

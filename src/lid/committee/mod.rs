@@ -9,8 +9,8 @@ use rayon::prelude::*;
 
 use self::agent::{Agent, Justification};
 pub(super) use self::dealing::deal;
-use super::answer::{Answer, Ballot, Finding, Source};
-use super::case_base::{CaseBase, Index};
+use super::answer::{Answer, Ballot, Source};
+use super::case_base::{CaseBase, Finding, Index};
 use super::descriptions::Descriptions;
 use super::settings::{ClassifierSettings, Vote};
 

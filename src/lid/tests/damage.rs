@@ -23,8 +23,8 @@ fn an_edited_classifier_is_refused() {
         (CLid, "/patterns/0/term", json!([]), "pattern 1"),
         (CLid, "/patterns/1/term/0/feature", json!("root"), "pattern 2"),
         (Lid, "/settings/method", json!("c-lid"), "do not suit"),
-        (Lid, "/cases/problems/nested/rows", json!(1u64 << 40), "classes"),
-        (Lid, "/cases/problems/nested/paths/0/cases/0", json!(3), "do not match"),
+        (Lid, "/cases/attributes/rows", json!(1u64 << 40), "the limit is"),
+        (Lid, "/cases/attributes/paths/0/cases/0", json!(3), "do not match"),
         (Committee, "/agents/0/rows/0", json!(99), "exactly one agent"),
     ] {
         let mut model = saved(method);
@@ -55,8 +55,19 @@ fn damaged_cases_and_classifiers_are_refused_or_still_answer() {
             let fitted =
                 cases.and_then(|reading| Classifier::train(reading.cases, &settings, &Progress::default())).ok();
             for classifier in fitted.into_iter().chain(serde_json::from_str(&damaged(&model, &mut random)).ok()) {
-                let Ok(answers) = classifier.classify(&classifier.cases().problems) else { continue };
-                assert!(answers.iter().all(|answer| classifier.classes().iter().any(|class| class == answer.class())));
+                let Ok(answers) = classifier.classify(&classifier.cases().attributes) else { continue };
+                assert_eq!(answers.len(), classifier.cases().rows());
+                for (row, answer) in answers.iter().enumerate() {
+                    // A term subsumes its query, and its counts are those of the cases that it subsumes.
+                    let Some(set) = classifier.discriminatory_set(answer) else { continue };
+                    let endorsing = set.iter().filter(|&&case| classifier.labels()[case] == answer.label()).count();
+                    let reason = answer.reason();
+                    assert!(set.contains(&row), "case {row} does not satisfy {}", reason.term);
+                    assert_eq!(
+                        [reason.endorsing, reason.counterexamples],
+                        [endorsing, set.len() - endorsing].map(|n| n as u32)
+                    );
+                }
                 usable += 1;
             }
         }

@@ -27,7 +27,7 @@ fn an_answer_does_not_depend_on_the_other_queries() {
     for (world, settings) in worlds_and_settings(6) {
         let (classifier, answers) = world.ask(&settings);
         for (query, answer) in world.queries.iter().zip(&answers).filter(|(query, _)| !query.values[3].is_empty()) {
-            let alone = classifier.classify(&world.read(std::slice::from_ref(query)).problems).unwrap();
+            let alone = classifier.classify(&world.read(std::slice::from_ref(query)).attributes).unwrap();
             assert_eq!(content(&alone[0]), content(answer));
         }
     }
@@ -56,7 +56,7 @@ fn a_saved_classifier_answers_alike_and_has_the_same_bytes_on_any_number_of_thre
         let saved = serde_json::to_string(&one).unwrap();
         assert_eq!(saved, serde_json::to_string(&three).unwrap());
         let loaded: Classifier = serde_json::from_str(&saved).unwrap();
-        assert_eq!(contents(&loaded.classify(&world.read(&world.queries).problems).unwrap()), contents(&answers));
+        assert_eq!(contents(&loaded.classify(&world.read(&world.queries).attributes).unwrap()), contents(&answers));
         assert_eq!(serde_json::to_string(&loaded).unwrap(), saved);
     }
 }

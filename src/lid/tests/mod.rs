@@ -14,7 +14,7 @@ use super::{
     Answer, Caching, Classifier, ClassifierMethod, ClassifierSettings, Conditions, Dealing, Reuse, Term, Test, Vote,
 };
 use crate::Progress;
-use crate::cases::{Cases, ClassifiedCases, Column, ReadOptions, Table, read_nested_cases_from};
+use crate::cases::{Cases, Column, ReadOptions, Table, read_nested_cases_from};
 
 /// The paths in order, each with whether it leads to numbers.
 const PATHS: [(&str, bool); 6] =
@@ -59,10 +59,10 @@ impl World {
         World { nested, cases: (0..rows).map(&mut case).collect(), queries: (0..25).map(&mut case).collect() }
     }
 
-    fn read(&self, cases: &[Case]) -> ClassifiedCases {
+    fn read(&self, cases: &[Case]) -> Cases {
         if !self.nested {
             let classes = Column::symbols("class", cases.iter().map(|case| Some(case.class.as_str())));
-            return Cases::new(table(cases), classes).unwrap().into();
+            return Cases::new(table(cases), classes).unwrap();
         }
         let line = |Case { values: [a, b, c, sorts, kinds, sizes], class }: &Case| {
             let parts = sorts.iter().map(|sort| json!({"_sort": sort}));
@@ -75,7 +75,7 @@ impl World {
 
     fn ask(&self, settings: &ClassifierSettings) -> (Classifier, Vec<Answer>) {
         let classifier = Classifier::train(self.read(&self.cases), settings, &Progress::default()).unwrap();
-        let answers = classifier.classify(&self.read(&self.queries).problems).unwrap();
+        let answers = classifier.classify(&self.read(&self.queries).attributes).unwrap();
         assert_eq!(answers.len(), self.queries.len());
         (classifier, answers)
     }

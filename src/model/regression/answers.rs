@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use super::{Regressor, Stored, working_labels};
+use super::stored::{Stored, working_labels};
 use crate::Result;
 use crate::cases::{Labels, Table, Values, extent};
 use crate::error::refuse;
-use crate::infer::{Estimate, Inference, Margins, interval_score};
+use crate::infer::{Estimate, Margins, interval_score};
 
 /// The parts into which `held_out_predictions` divides the calibration cases.
 const PARTS: usize = 5;
@@ -51,7 +51,8 @@ impl Prediction {
 }
 
 /// What a model derives once, for all its answers.
-pub(super) struct Answers {
+#[derive(Clone)]
+pub struct Answers {
     /// The margin that each calibration case needed, and all of them in order.
     margins: Vec<f64>,
     sorted_margins: Margins,
@@ -65,15 +66,16 @@ pub(super) struct Answers {
 
 impl Answers {
     pub fn new(stored: &Stored) -> Result<Answers> {
-        let (cases, log_target) = (&stored.cases, stored.settings.log_target);
-        let (labels, working) = (cases.target.numeric_labels()?, working_labels(cases, log_target)?);
-        let never_negative = stored.calibration.is_some() && stored.base_rows().iter().all(|&row| labels[row] >= 0.0);
+        let cases = &stored.cases;
+        let log_target = stored.settings.log_target;
+        let labels = cases.target.numeric_labels()?;
+        let working = working_labels(cases, log_target)?;
+        let never_negative = !stored.estimates.is_empty() && stored.base_rows().iter().all(|&row| labels[row] >= 0.0);
         // No margin reaches a label that the floor at zero cuts off.
         let margin = |(&row, estimate): (&usize, &Estimate)| {
             if never_negative && labels[row] < 0.0 { f64::INFINITY } else { estimate.margin_for(working[row]) }
         };
-        let margins: Vec<f64> =
-            stored.calibration.iter().flat_map(|held| held.rows.iter().zip(&held.estimates)).map(margin).collect();
+        let margins: Vec<f64> = stored.roles.calibrating().iter().zip(&stored.estimates).map(margin).collect();
         let (least, most) = extent(labels);
         let resolution = 1e-6 * if log_target { least.min(most - least) } else { most - least };
         let decimals = -libm::log10(resolution.min(Labels::on_grid(labels).length(0.1))).floor() as i32;
@@ -115,51 +117,28 @@ impl Answers {
         let interval = interval.map(|ends| ends.map(|end| self.in_units(end)));
         Prediction { interval, point: self.in_units(estimate.centre()), status, outside }
     }
-}
 
-impl Regressor {
-    /// The margin of calibration at a level, or at the model's own; `None` for an uncalibrated model.
-    pub(crate) fn margin(&self, confidence: Option<f64>) -> Result<Option<f64>> {
-        if self.stored.calibration.is_none() {
-            if confidence.is_some() {
-                refuse!(
-                    "this model is uncalibrated, so it has no level of confidence; train it without --uncalibrated"
-                );
+    /// The margin of calibration at a level; `None` for an uncalibrated model, which takes no level.
+    pub fn margin(&self, asked: Option<f64>, usual: f64) -> Result<Option<f64>> {
+        if self.margins.is_empty() {
+            if asked.is_some() {
+                refuse!("this model is uncalibrated, so it has no level of confidence"; "train it without " [uncalibrated]);
             }
             return Ok(None);
         }
-        let confidence = confidence.unwrap_or(self.settings().confidence);
-        let margin = self.answers.sorted_margins.margin(confidence)?;
+        let confidence = asked.unwrap_or(usual);
+        let margin = self.sorted_margins.margin(confidence)?;
         if margin.is_infinite() {
             refuse!(
-                "a confidence of {confidence} would need negative labels, and too few cases have one; ask for less"
+                "a confidence of {confidence} would need negative labels, and too few cases have one"; "ask for less"
             );
         }
         Ok(Some(margin))
     }
 
-    /// Answers queries, whose columns are found by name, at a level of confidence or else at the model's own.
-    pub fn predict(&self, queries: &Table, confidence: Option<f64>) -> Result<Vec<Prediction>> {
-        Ok(self.predict_levels(queries, &[confidence])?.remove(0))
-    }
-
-    /// Like [`Regressor::predict`] for each of some levels, at the cost of one.
-    pub fn predict_levels(&self, queries: &Table, levels: &[Option<f64>]) -> Result<Vec<Vec<Prediction>>> {
-        let margins = levels.iter().map(|&level| self.margin(level)).collect::<Result<Vec<_>>>()?;
-        let queries = queries.arranged_like(&self.cases().attributes)?;
-        let estimates = Inference::mean_estimates(&self.inferences, &queries);
-        let at = |margin: Option<f64>| {
-            estimates
-                .iter()
-                .enumerate()
-                .map(|(row, estimate)| self.answers.prediction(estimate, margin, self.outside(&queries, row)))
-                .collect()
-        };
-        Ok(margins.into_iter().map(at).collect())
-    }
-
-    pub(super) fn outside(&self, queries: &Table, row: usize) -> Vec<usize> {
-        let columns = queries.columns().iter().zip(self.cases().attributes.columns()).zip(&self.answers.extents);
+    /// The attributes in which a query lies outside the `cases`.
+    pub fn outside(&self, cases: &Table, queries: &Table, row: usize) -> Vec<usize> {
+        let columns = queries.columns().iter().zip(cases.columns()).zip(&self.extents);
         let outside = columns.map(|((asked, known), &(least, most))| match (&asked.values, &known.values) {
             (Values::Symbols(asked), Values::Symbols(known)) => {
                 asked.get(row).is_some_and(|name| !known.names.contains(name))
@@ -170,22 +149,21 @@ impl Regressor {
         outside.enumerate().filter_map(|(attribute, outside)| outside.then_some(attribute)).collect()
     }
 
-    /// The answers for the calibration cases, each with its true label. Each fifth of them is calibrated on the rest,
-    /// so these show the confidence and width to expect of new queries. It is empty for an uncalibrated model, and if
-    /// four fifths are too few for the level.
-    pub fn held_out_predictions(&self, confidence: f64) -> Vec<(Prediction, f64)> {
-        let (Some(held), Ok(labels)) = (&self.stored.calibration, self.cases().target.numeric_labels()) else {
-            return Vec::new();
-        };
-        let margins = &self.answers.margins;
-        let part = |part: usize| {
-            let own = part * margins.len() / PARTS..(part + 1) * margins.len() / PARTS;
-            let margin = Margins::new([&margins[..own.start], &margins[own.end..]].concat()).margin(confidence).ok()?;
-            let answer = move |case: usize| {
-                (self.answers.prediction(&held.estimates[case], Some(margin), Vec::new()), labels[held.rows[case]])
-            };
-            margin.is_finite().then(|| own.map(answer))
-        };
-        (0..PARTS).map(part).collect::<Option<Vec<_>>>().into_iter().flatten().flatten().collect()
+    /// See [`Regressor::held_out_predictions`](super::Regressor::held_out_predictions).
+    pub fn held_out(&self, stored: &Stored, confidence: f64) -> Option<Vec<(Prediction, f64)>> {
+        let labels = stored.cases.target.numeric_labels().ok()?;
+        let rows = stored.roles.calibrating();
+        let mut answers = Vec::with_capacity(rows.len());
+        for part in 0..PARTS {
+            let own = part * rows.len() / PARTS..(part + 1) * rows.len() / PARTS;
+            let others = Margins::new([&self.margins[..own.start], &self.margins[own.end..]].concat());
+            let margin = others.margin(confidence).ok().filter(|margin| margin.is_finite())?;
+            answers.extend(
+                own.map(|case| {
+                    (self.prediction(&stored.estimates[case], Some(margin), Vec::new()), labels[rows[case]])
+                }),
+            );
+        }
+        Some(answers)
     }
 }

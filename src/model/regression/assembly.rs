@@ -1,144 +1,193 @@
-//! From the measures of the searches to a model: the choices that validation makes, and calibration.
-
-use std::sync::Arc;
+//! From the measures of the searches to the inferences of a model: the choices that validation makes, and calibration.
 
 use rayon::prelude::*;
 
-use super::plan::{Fold, Plan};
-use super::stored::{Calibration, Member, base_rows};
-use super::{History, RegressionMethod, RegressionSettings, Regressor, Stored};
-use crate::Result;
-use crate::cases::{Cases, Table};
-use crate::infer::{Adaptation, CaseBase, Credible, Estimate, Inference, Margins, Weighted, interval_score};
+use super::recipe::{Adapt, Plan, Recipe, Way};
+use crate::cases::Table;
+use crate::infer::{CaseBase, Credible, Effort, Estimate, Inference, Known, Margins, Weighted, interval_score};
+use crate::learn::History;
 use crate::limits::MAX_BINS;
 use crate::measure::MeasureFile;
-use crate::score::Bins;
+use crate::score::{Backend, Bins};
+use crate::{Progress, Result};
 
 /// An average of both kinds of search is the steadier choice, so one kind alone must beat it clearly.
 const AVERAGE_BONUS: f64 = 0.95;
 
-/// One search's result, and the cases that it came from.
+/// What one search learns from.
+pub struct Lesson {
+    /// The fold that it does not see.
+    pub fold: Option<usize>,
+    pub known: Known,
+}
+
+/// One search's result.
 pub struct Learned<'a> {
-    pub fold: &'a Fold,
-    pub table: Arc<Table>,
-    pub labels: &'a [f64],
-    pub adaptation: Option<Arc<Adaptation>>,
+    pub lesson: &'a Lesson,
     pub measure: MeasureFile,
     pub history: History,
 }
 
-pub struct Assembly<'a> {
-    pub cases: &'a Cases,
-    pub labels: &'a [f64],
-    pub settings: RegressionSettings,
-    pub plan: &'a Plan,
-    pub learned: Vec<Learned<'a>>,
+/// The parts of a model.
+pub struct Assembled<'a> {
+    pub members: Vec<(&'a Learned<'a>, Inference)>,
+    /// For the rows that calibrate.
+    pub estimates: Vec<Estimate>,
 }
 
-/// A way to use the searches' results, and the estimates that it gives for the validation cases, fold by fold.
-struct Choice {
-    bins: Bins,
-    adapted: &'static [bool],
-    estimates: Vec<Estimate>,
+pub struct Assembly<'a> {
+    pub table: &'a Table,
+    pub labels: &'a [f64],
+    pub recipe: &'a Recipe,
+    pub plan: &'a Plan,
+    pub effort: Effort,
+    pub backend: &'a Backend,
+    pub progress: &'a Progress,
 }
 
 impl Assembly<'_> {
-    pub fn finish(self) -> Result<Regressor> {
-        let rows: Vec<usize> = self.plan.folds.iter().flat_map(|fold| fold.validation.iter().copied()).collect();
-        let choices = self.choices()?.into_iter().map(|choice| (self.loss(&choice, &rows), choice));
-        let (_, choice) = choices.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a choice");
-
-        let base = base_rows(self.cases.rows(), &self.plan.held_out);
-        let table = Arc::new(self.cases.attributes.select(&base));
-        let labels: Vec<f64> = base.iter().map(|&row| self.labels[row]).collect();
-        let adaptation = choice.adapted.contains(&true).then(|| Arc::new(Adaptation::fit(&table, &labels)));
-        let chosen = self.learned.iter().filter(|learned| choice.adapted.contains(&learned.adaptation.is_some()));
-        let chosen: Vec<&Learned> =
-            chosen.take(if self.settings.method == RegressionMethod::Ccbi { 1 } else { usize::MAX }).collect();
-        let inferences = chosen.par_iter().map(|learned| {
-            let adaptation = adaptation.clone().filter(|_| learned.adaptation.is_some());
-            self.fit(CaseBase::new(table.clone(), &labels, &learned.measure, adaptation, choice.bins.clone())?)
-        });
-        let inferences: Vec<Inference> = inferences.collect::<Result<_>>()?;
-
-        let calibration = if self.settings.uncalibrated {
-            None
-        } else if self.plan.held_out.is_empty() {
-            Some(Calibration { held_out: false, rows, estimates: choice.estimates })
-        } else {
-            let estimates = Inference::mean_estimates(&inferences, &self.cases.attributes.select(&self.plan.held_out));
-            Some(Calibration { held_out: true, rows: self.plan.held_out.clone(), estimates })
-        };
-        let members =
-            chosen.iter().zip(&inferences).map(|(learned, inference)| Member::new(learned.measure.clone(), inference));
-        let stored = Stored {
-            members: members.collect(),
-            history: chosen[0].history.clone(),
-            settings: self.settings,
-            adaptation,
-            calibration,
-            cases: self.cases.clone(),
-        };
-        Regressor::with_inferences(stored, inferences)
+    /// The pair evaluations that [`Assembly::finish`] takes, at most.
+    pub fn pairs(&self) -> u64 {
+        let roles = &self.plan.roles;
+        let base = self.labels.len() - roles.held_out.len();
+        let square = |cases: usize| (cases as u64).pow(2);
+        let answers = (roles.held_out.len() + roles.folds.concat().len()) as u64 * base as u64;
+        let folds = roles.folds.len() as u64;
+        match self.recipe.way {
+            Way::Paper { .. } => square(base),
+            Way::Credible { .. } if self.effort == Effort::Hurried => self.effort.pairs(base) + answers,
+            Way::Credible { .. } => {
+                let choices = self.bin_choices().map_or(1, |choices| choices.len() as u64);
+                self.effort.pairs(base) + folds * (1 + choices) * square(base) + choices * answers
+            }
+            Way::Weighted { .. } => self.recipe.adapt.searches().len() as u64 * (2 * folds * square(base) + answers),
+        }
     }
 
-    fn fit(&self, base: CaseBase) -> Result<Inference> {
-        Ok(match self.settings.method {
-            RegressionMethod::Ccbi if self.settings.uncalibrated => Inference::Credible(Credible::fit(base)?),
-            RegressionMethod::Ccbi => Inference::Credible(Credible::fit(base)?.trimmed(self.settings.confidence)),
-            RegressionMethod::Weighted => Inference::Weighted(Weighted::fit(base)?),
-        })
+    pub fn finish<'a>(&self, learned: &'a [Learned<'a>]) -> Result<Assembled<'a>> {
+        let roles = &self.plan.roles;
+        let known = Known::select(self.table, self.labels, &roles.known(self.labels.len(), None));
+        let first = || if self.recipe.adapt == Adapt::Always { known.adapted() } else { known.clone() };
+        let (members, cross_fitted) = match &self.recipe.way {
+            Way::Paper { bins } => {
+                let base = CaseBase::new(first(), &learned[0].measure, bins.clone(), self.backend)?;
+                (
+                    vec![(&learned[0], Inference::Credible(Credible::fit(base, Effort::Full, self.progress)?))],
+                    Vec::new(),
+                )
+            }
+            &Way::Credible { confidence, .. } => {
+                let (bins, estimates) = self.choose_bins(learned, confidence)?;
+                let base = CaseBase::new(first(), &learned[0].measure, bins, self.backend)?;
+                let credible = Credible::fit(base, self.effort, self.progress)?;
+                let trimmed = credible.trimmed(confidence, self.effort, self.progress)?;
+                (vec![(&learned[0], Inference::Credible(trimmed))], estimates)
+            }
+            &Way::Weighted { confidence } => {
+                let (adapt, estimates) = self.choose_adaptation(learned, confidence)?;
+                let adapted = if adapt == Adapt::Never { known.clone() } else { known.adapted() };
+                let chosen = learned.par_iter().filter(|one| adapt.searches().contains(&one.is_adapted()));
+                let members = chosen.map(|one| {
+                    let known = if one.is_adapted() { &adapted } else { &known };
+                    Ok((one, Inference::Weighted(self.weighted(known, one)?)))
+                });
+                (members.collect::<Result<_>>()?, estimates)
+            }
+        };
+        if roles.held_out.is_empty() {
+            return Ok(Assembled { members, estimates: cross_fitted });
+        }
+        let inferences: Vec<Inference> = members.iter().map(|(_, inference)| inference.clone()).collect();
+        let estimates = Inference::mean_estimates(&inferences, &self.table.select(&roles.held_out), self.progress)?;
+        Ok(Assembled { members, estimates })
     }
 
-    /// For CCBI, coarser and finer bins than it evolved on. For `weighted`, the mean of both kinds of search, or either.
-    fn choices(&self) -> Result<Vec<Choice>> {
-        let (bins, adapted) = (&self.plan.bins, self.plan.adapted);
-        let choice = |bins: &Bins, adapted: &'static [bool]| {
-            Ok(Choice { estimates: self.validate(bins, adapted[0])?, bins: bins.clone(), adapted })
-        };
-        if adapted.len() > 1 {
-            let [plain, with] = [choice(bins, &[false])?, choice(bins, &[true])?];
-            let both = plain.estimates.iter().zip(&with.estimates).map(|(&a, &b)| Estimate::mean([a, b].into_iter()));
-            return Ok(vec![Choice { bins: bins.clone(), adapted, estimates: both.collect() }, plain, with]);
+    fn weighted(&self, known: &Known, learned: &Learned) -> Result<Weighted> {
+        Weighted::fit(CaseBase::new(known.clone(), &learned.measure, Bins::default(), self.backend)?, self.progress)
+    }
+
+    /// The bins of the evolution and, unless those were given, coarser and finer ones.
+    fn bin_choices(&self) -> Result<Vec<Bins>> {
+        if let Way::Credible { bins: Some(bins), .. } = &self.recipe.way {
+            return Ok(vec![bins.clone()]);
         }
-        if self.settings.method == RegressionMethod::Weighted
-            || self.settings.uncalibrated
-            || self.settings.bins.is_some()
-        {
-            return Ok(vec![choice(bins, adapted)?]);
-        }
-        let mut counts = vec![bins.count(), bins.count() / 2, 2, bins.count() * 2, (bins.count() * 4).min(MAX_BINS)];
+        let evolved = self.plan.evolution.bins.count();
+        let mut counts = vec![evolved, evolved / 2, 2, evolved * 2, (evolved * 4).min(MAX_BINS)];
         counts.dedup();
-        counts.into_iter().map(|count| choice(&Bins::equal(count)?, adapted)).collect()
+        counts.into_iter().map(Bins::equal).collect()
     }
 
-    fn validate(&self, bins: &Bins, adapted: bool) -> Result<Vec<Estimate>> {
-        let searches = self
-            .learned
-            .par_iter()
-            .filter(|learned| learned.adaptation.is_some() == adapted && !learned.fold.validation.is_empty());
-        let estimates = searches.map(|learned| {
-            let base = CaseBase::new(
-                learned.table.clone(),
-                learned.labels,
-                &learned.measure,
-                learned.adaptation.clone(),
-                bins.clone(),
-            )?;
-            Ok(self.fit(base)?.estimates(&self.cases.attributes.select(&learned.fold.validation)))
+    /// The bins that validate best, and their estimates for the folds.
+    fn choose_bins(&self, learned: &[Learned], confidence: f64) -> Result<(Bins, Vec<Estimate>)> {
+        if self.effort == Effort::Hurried {
+            return Ok((self.plan.evolution.bins.clone(), Vec::new()));
+        }
+        let choices = self.bin_choices()?;
+        let by_fold = self.validate(learned, |one, queries| {
+            let finest = choices[choices.len() - 1].clone();
+            let base = CaseBase::new(one.lesson.known.clone(), &one.measure, finest, self.backend)?;
+            let fine = Credible::fit(base, Effort::Full, self.progress)?;
+            let estimates = |bins: &Bins| {
+                let credible = fine.with_bins(bins.clone(), self.progress)?;
+                credible.trimmed(confidence, Effort::Full, self.progress)?.estimates(queries, self.progress)
+            };
+            choices.iter().map(estimates).collect::<Result<Vec<_>>>()
+        })?;
+        let of_choice = |choice: usize| by_fold.iter().flat_map(|fold| fold[choice].iter().copied()).collect();
+        let rivals = choices.iter().enumerate().map(|(choice, bins)| (bins.clone(), of_choice(choice), 1.0));
+        Ok(self.best(rivals, confidence))
+    }
+
+    /// The mean of both kinds of search, or either alone, and its estimates for the folds.
+    fn choose_adaptation(&self, learned: &[Learned], confidence: f64) -> Result<(Adapt, Vec<Estimate>)> {
+        let all = self.validate(learned, |one, queries| {
+            self.weighted(&one.lesson.known, one)?.estimates(queries, self.progress)
+        })?;
+        if self.recipe.adapt != Adapt::Both {
+            return Ok((self.recipe.adapt, all.concat()));
+        }
+        let [plain, adapted]: [Vec<Estimate>; 2] =
+            [0, 1].map(|kind| all.chunks(2).flat_map(|fold| fold[kind].clone()).collect());
+        let both = plain.iter().zip(&adapted).map(|(&a, &b)| Estimate::mean([a, b].into_iter())).collect();
+        Ok(self.best(
+            [(Adapt::Both, both, AVERAGE_BONUS), (Adapt::Never, plain, 1.0), (Adapt::Always, adapted, 1.0)],
+            confidence,
+        ))
+    }
+
+    /// What `answer` makes of each search that has a fold, and of that fold's cases.
+    fn validate<T: Send>(
+        &self,
+        learned: &[Learned],
+        answer: impl Fn(&Learned, &Table) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let validated = learned.par_iter().filter_map(|one| Some((one, &self.plan.roles.folds[one.lesson.fold?])));
+        validated.map(|(one, rows)| answer(one, &self.table.select(rows))).collect()
+    }
+
+    /// The rival whose estimates for the folds have the least interval score, times its factor. The level is the one
+    /// asked for, or the highest that these cases can calibrate.
+    fn best<T>(
+        &self,
+        rivals: impl IntoIterator<Item = (T, Vec<Estimate>, f64)>,
+        confidence: f64,
+    ) -> (T, Vec<Estimate>) {
+        let labels: Vec<f64> = self.plan.roles.folds.iter().flatten().map(|&row| self.labels[row]).collect();
+        let confidence = confidence.min(labels.len() as f64 / (labels.len() + 1) as f64);
+        let scored = rivals.into_iter().map(|(rival, estimates, factor)| {
+            let checks = || estimates.iter().zip(labels.iter().copied());
+            let margins = Margins::new(checks().map(|(estimate, label)| estimate.margin_for(label)));
+            let margin = margins.margin(confidence).unwrap_or(0.0);
+            let score: f64 =
+                checks().map(|(estimate, label)| interval_score(estimate.widened(margin), label, confidence)).sum();
+            (score * factor, (rival, estimates))
         });
-        Ok(estimates.collect::<Result<Vec<_>>>()?.concat())
+        scored.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a rival").1
     }
+}
 
-    /// The summed interval score at the level asked for, or at the highest that these cases can calibrate.
-    fn loss(&self, choice: &Choice, rows: &[usize]) -> f64 {
-        let checks = || choice.estimates.iter().zip(rows.iter().map(|&row| self.labels[row]));
-        let confidence = self.settings.confidence.min(rows.len() as f64 / (rows.len() + 1) as f64);
-        let margin = Margins::new(checks().map(|(estimate, label)| estimate.margin_for(label)))
-            .margin(confidence)
-            .unwrap_or(0.0);
-        let loss: f64 =
-            checks().map(|(estimate, label)| interval_score(estimate.widened(margin), label, confidence)).sum();
-        if choice.adapted.len() > 1 { loss * AVERAGE_BONUS } else { loss }
+impl Learned<'_> {
+    fn is_adapted(&self) -> bool {
+        self.lesson.known.adaptation.is_some()
     }
 }

@@ -1,13 +1,16 @@
 //! Why a query got its interval.
 
+use std::cmp::Reverse;
+
 use serde::Serialize;
 
 use super::{Prediction, RegressionMethod, Regressor};
-use crate::Result;
 use crate::cases::Table;
 use crate::infer::{CaseBase, Estimate, Inference, Weighted};
 use crate::lid::{Term, shared_term};
 use crate::measure::{ONE, Probe};
+use crate::score::least;
+use crate::{Progress, Result};
 
 /// The cases that are listed by weight; the rest are summed.
 const CARRIERS: usize = 8;
@@ -97,12 +100,16 @@ struct View<'a> {
     similarities: Vec<u16>,
     /// For each row of the case base, its place among the similarities.
     places: &'a [usize],
+    /// The adaptation's value for the query, and for each row of the case base.
+    offset: f64,
+    offsets: &'a [f64],
 }
 
 impl View<'_> {
     /// The weights, less the shortfall from 1 in proportion to each attribute's loss.
     fn shares(&self, row: usize) -> impl Iterator<Item = f64> {
-        let (CaseBase { fixed, problem, measure, .. }, case) = (self.base, self.places[row]);
+        let CaseBase { fixed, problem, measure, .. } = self.base;
+        let case = self.places[row];
         let loss = |attribute: usize| {
             let probe = fixed.locals[attribute].probe(problem.cases.columns[attribute].codes[case]);
             f64::from(fixed.loss(attribute, self.probes[attribute][0], probe))
@@ -112,21 +119,20 @@ impl View<'_> {
         measure.weights().into_iter().zip(losses).map(move |(weight, loss)| weight - scale * loss)
     }
 
+    /// What adaptation adds to the label of a row.
+    fn adjustment(&self, row: usize) -> f64 {
+        self.offset - self.offsets[row]
+    }
+
     fn similarity(&self, row: usize) -> f64 {
         f64::from(self.similarities[self.places[row]]) / f64::from(ONE)
     }
 }
 
-/// The rows with the greatest values, greatest first.
-fn greatest(values: &[f64], count: usize) -> Vec<usize> {
-    let mut rows: Vec<usize> = (0..values.len()).collect();
-    let order = |a: &usize, b: &usize| values[*b].total_cmp(&values[*a]).then(a.cmp(b));
-    if count < rows.len() {
-        rows.select_nth_unstable_by(count, order);
-        rows.truncate(count);
-    }
-    rows.sort_by(order);
-    rows
+/// The rows with the greatest values, none of them negative, greatest first.
+fn greatest(values: &[f64], count: usize) -> impl Iterator<Item = usize> {
+    let keys = values.iter().enumerate().map(|(row, value)| (Reverse(value.to_bits()), row));
+    least(keys, count).into_iter().map(|(_, row)| row)
 }
 
 struct Explainer<'a> {
@@ -134,71 +140,96 @@ struct Explainer<'a> {
     /// For each row of the case base, its row among all cases.
     rows: Vec<usize>,
     labels: &'a [f64],
+    /// For each measure, the `places` and the `offsets` of its views.
     places: Vec<Vec<usize>>,
+    offsets: Vec<Vec<f64>>,
+    margin: Option<f64>,
+    confidence: Option<f64>,
+    progress: &'a Progress,
 }
 
 impl Regressor {
     /// Answers queries like [`Regressor::predict`], and says why.
     pub fn explain(&self, queries: &Table, confidence: Option<f64>) -> Result<Vec<Explanation>> {
+        self.explanations(queries, confidence, &Progress::default())?.collect()
+    }
+
+    /// The same as a job that can be watched and stopped. Each explanation is made only when it is taken.
+    pub(crate) fn explanations<'a>(
+        &'a self,
+        queries: &Table,
+        confidence: Option<f64>,
+        progress: &'a Progress,
+    ) -> Result<impl Iterator<Item = Result<Explanation>> + use<'a>> {
         let margin = self.margin(confidence)?;
         let queries = queries.arranged_like(&self.cases().attributes)?;
-        let places = self.inferences.iter().map(|inference| {
-            let rows = &inference.base().problem.rows;
-            let mut places = vec![0; rows.len()];
-            rows.iter().enumerate().for_each(|(place, &row)| places[row] = place);
+        let bases = || self.inferences.iter().map(Inference::base);
+        let places = bases().map(|base| {
+            let mut places = vec![0; base.problem.size()];
+            base.problem.rows.iter().enumerate().for_each(|(place, &row)| places[row] = place);
             places
         });
-        let labels = self.cases().target.numeric_labels()?;
-        let explainer = Explainer { model: self, rows: self.stored.base_rows(), labels, places: places.collect() };
-        let confidence = margin.map(|_| confidence.unwrap_or(self.settings().confidence));
-        let estimates = Inference::mean_estimates(&self.inferences, &queries).into_iter().enumerate();
-        estimates
-            .map(|(row, estimate)| explainer.explain(&queries.select(&[row]), estimate, margin, confidence))
-            .collect()
+        let explainer = Explainer {
+            model: self,
+            rows: self.base_rows(),
+            labels: self.cases().target.numeric_labels()?,
+            places: places.collect(),
+            offsets: bases().map(|base| base.known.offsets(&base.known.table)).collect(),
+            margin,
+            confidence: margin.map(|_| confidence.unwrap_or(self.settings().confidence)),
+            progress,
+        };
+        progress.expect(2 * self.pairs_for(queries.rows()));
+        let estimates = Inference::mean_estimates(&self.inferences, &queries, progress)?.into_iter().enumerate();
+        Ok(estimates.map(move |(row, estimate)| explainer.explain(&queries.select(&[row]), estimate)))
     }
 }
 
 impl Explainer<'_> {
-    fn explain(
-        &self,
-        query: &Table,
-        estimate: Estimate,
-        margin: Option<f64>,
-        confidence: Option<f64>,
-    ) -> Result<Explanation> {
-        let (model, answers) = (self.model, &self.model.answers);
-        let views = model.inferences.iter().zip(&self.places).map(|(inference, places)| {
-            let (base, probes) = (inference.base(), inference.base().probes(query));
-            View { base, similarities: base.map_rows(&probes, |_, row| row.to_vec()).remove(0), probes, places }
-        });
-        let views: Vec<View> = views.collect();
-        let working = |row: usize| {
-            if answers.log_target { libm::log(self.labels[self.rows[row]]) } else { self.labels[self.rows[row]] }
-        };
+    fn explain(&self, query: &Table, estimate: Estimate) -> Result<Explanation> {
+        let Explainer { model, margin, confidence, .. } = *self;
+        let answers = &model.answers;
+        let mut views = Vec::new();
+        for ((inference, places), offsets) in model.inferences.iter().zip(&self.places).zip(&self.offsets) {
+            let base = inference.base();
+            let probes = base.measure.probes(&base.fixed, &base.known.table, query);
+            let similarities = base.similarities(query, self.progress)?;
+            views.push(View { base, probes, similarities, places, offset: base.known.offsets(query)[0], offsets });
+        }
+        let working = |row: usize| model.case_base().known.labels[row];
 
         let (mut bounding, mut carriers, mut other_carriers) = (Vec::new(), Vec::new(), 0);
-        let (labels, radii, trim) = if let [Inference::Credible(credible)] = &model.inferences[..] {
+        let (labels, adaptations, radii, trim) = if let [Inference::Credible(credible)] = &model.inferences[..] {
             let (view, radii) = (&views[0], credible.radii());
             let cases = credible.bounding_cases(&view.similarities);
             let rows = cases.map(|case| view.base.problem.rows[case]);
             bounding.extend(rows.map(|row| self.precedent(&views, row)));
             let [lower, upper] = cases.map(|case| radii[view.base.problem.bins.of(view.similarities[case].into())]);
-            (rows.map(working), [-lower, upper], credible.trim)
+            (rows.map(working), rows.map(|row| view.adjustment(row)), [-lower, upper], credible.trim)
         } else {
             let mut weights = vec![0.0; self.rows.len()];
+            let mut adaptation = 0.0;
             for view in &views {
-                for (case, weight) in Weighted::weights(&view.similarities, None) {
-                    weights[view.base.problem.rows[case]] += weight / views.len() as f64;
+                let near = view.base.nearest(&view.base.probes(query), Weighted::REACH, &Progress::default())?;
+                for (case, weight) in Weighted::weights(&near[0]) {
+                    let (row, weight) = (view.base.problem.rows[case], weight / views.len() as f64);
+                    weights[row] += weight;
+                    adaptation += weight * view.adjustment(row);
                 }
             }
-            let heaviest = greatest(&weights, CARRIERS).into_iter().filter(|&row| weights[row] > 0.0);
+            let heaviest = greatest(&weights, CARRIERS).filter(|&row| weights[row] > 0.0);
             carriers.extend(heaviest.map(|row| Carrier {
                 weight: weights[row],
                 working_label: working(row),
                 case: self.precedent(&views, row),
             }));
             other_carriers = weights.iter().filter(|&&weight| weight > 0.0).count() - carriers.len();
-            ([weights.iter().enumerate().map(|(row, weight)| weight * working(row)).sum(); 2], [0.0; 2], [0.0; 2])
+            (
+                [weights.iter().enumerate().map(|(row, weight)| weight * working(row)).sum(); 2],
+                [adaptation; 2],
+                [0.0; 2],
+                [0.0; 2],
+            )
         };
 
         let ends = [estimate.lower, estimate.upper];
@@ -207,11 +238,9 @@ impl Explainer<'_> {
             let margin = margin.map_or(0.0, |margin| margin * [-estimate.below, estimate.above][end]);
             let total =
                 if answers.never_negative && !answers.log_target { widened[end].max(0.0) } else { widened[end] };
-            let adaptation =
-                if model.adapted_measures() > 0 { ends[end] - trim[end] - labels[end] - radii[end] } else { 0.0 };
             Sum {
                 label: labels[end],
-                adaptation,
+                adaptation: adaptations[end],
                 radius: radii[end],
                 calibration: trim[end] + margin,
                 limit: total - (ends[end] + margin),
@@ -224,7 +253,7 @@ impl Explainer<'_> {
             bounding.iter().chain(carriers.iter().map(|carrier| &carrier.case)).map(|case| case.row).collect();
         Ok(Explanation {
             method: model.settings().method,
-            prediction: answers.prediction(&estimate, margin, model.outside(query, 0)),
+            prediction: answers.prediction(&estimate, margin, answers.outside(&model.cases().attributes, query, 0)),
             confidence,
             log_target: answers.log_target,
             values: query.columns().iter().map(|column| column.text(0)).collect(),
@@ -234,7 +263,7 @@ impl Explainer<'_> {
             carriers,
             other_carriers,
             shared_term: shared_term(query, 0, &model.cases().attributes, &behind)?,
-            nearest: greatest(&similarities, PRECEDENTS).into_iter().map(|row| self.precedent(&views, row)).collect(),
+            nearest: greatest(&similarities, PRECEDENTS).map(|row| self.precedent(&views, row)).collect(),
         })
     }
 

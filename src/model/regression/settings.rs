@@ -2,10 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
-use crate::error::refuse;
-use crate::infer::cases_needed;
-use crate::limits::MAX_POPULATION;
 use crate::measure::MeasureSource;
 use crate::random::DEFAULT_SEED;
 use crate::score::{Bins, ErrorFunction};
@@ -79,31 +75,6 @@ impl Default for RegressionSettings {
 }
 
 impl RegressionSettings {
-    /// Refuses settings that make no sense, whatever the cases.
-    pub(crate) fn check(&self) -> Result<()> {
-        cases_needed(self.confidence)?;
-        if !(1..=MAX_POPULATION).contains(&self.population) {
-            refuse!("the population must be from 1 to {MAX_POPULATION}, not {}", self.population);
-        }
-        if !(self.mutation > 0.0 && self.mutation <= 10.0) {
-            refuse!("the mutation must be above 0 and at most 10, not {}", self.mutation);
-        }
-        if self.sample.is_some_and(|sample| sample < 2) {
-            refuse!("a sample needs at least 2 cases");
-        }
-        if self.method == RegressionMethod::Weighted {
-            let given = [
-                ("--uncalibrated", self.uncalibrated),
-                ("--error", self.error.is_some()),
-                ("--bins", self.bins.is_some()),
-            ];
-            if let Some((option, _)) = given.iter().find(|(_, given)| *given) {
-                refuse!("{option} belongs to --method ccbi, not to weighted; leave it out");
-            }
-        }
-        Ok(())
-    }
-
     /// The error that evolution lowers.
     pub(crate) fn error_function(&self) -> ErrorFunction {
         match self.method {

@@ -4,29 +4,34 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{RegressionSettings, Regressor, working_labels};
+use super::settings::RegressionSettings;
 use crate::Result;
 use crate::cases::{Cases, Labels};
 use crate::error::refuse;
-use crate::infer::{Adaptation, CaseBase, Credible, Estimate, Inference, Weighted};
+use crate::infer::{Adaptation, CaseBase, Credible, Estimate, Inference, Known, Weighted};
+use crate::learn::{History, Roles};
 use crate::measure::MeasureFile;
-use crate::score::{Bins, ErrorValue};
+use crate::output::quoted;
+use crate::score::{Backend, Bins};
 
-/// A [`Regressor`] as it is saved.
-#[derive(Serialize, Deserialize)]
+/// A [`Regressor`](super::Regressor) as it is saved.
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Stored {
     /// With the generations that were really done.
     pub settings: RegressionSettings,
     pub members: Vec<Member>,
     pub adaptation: Option<Arc<Adaptation>>,
+    /// That of the first measure.
     pub history: History,
-    pub calibration: Option<Calibration>,
+    pub roles: Roles,
+    /// For the rows that calibrate, from a measure that never saw them. An uncalibrated model has none.
+    pub estimates: Vec<Estimate>,
     pub cases: Cases,
 }
 
 /// One measure, and what was fitted to it.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Member {
     pub measure: MeasureFile,
@@ -34,7 +39,7 @@ pub struct Member {
     pub fitted: Fitted,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub enum Fitted {
     Profile {
@@ -44,28 +49,6 @@ pub enum Fitted {
     },
     /// Leave-one-out errors, in the order of the cases' residuals.
     Errors(Vec<f64>),
-}
-
-/// Estimates for cases that their measure never saw.
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Calibration {
-    /// Whether the model itself made them, and does not use these cases; otherwise they were cross-fitted.
-    pub held_out: bool,
-    pub rows: Vec<usize>,
-    pub estimates: Vec<Estimate>,
-}
-
-/// How the first measure of a model was found.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct History {
-    /// The measure that evolution started from.
-    pub start: MeasureFile,
-    /// The generations that changed the least error, with that error.
-    pub curve: Vec<(usize, ErrorValue)>,
-    /// The error of `uniform` on the same cases, where it was a rival.
-    pub uniform_error: Option<ErrorValue>,
 }
 
 impl Member {
@@ -78,42 +61,48 @@ impl Member {
             },
             Inference::Weighted(weighted) => Fitted::Errors(weighted.errors().to_vec()),
         };
-        Member { measure, adapted: inference.base().adaptation.is_some(), fitted }
+        Member { measure, adapted: inference.base().known.adaptation.is_some(), fitted }
     }
 }
 
-/// The rows that answer queries: all but the rising rows `held_out`.
-pub fn base_rows(cases: usize, held_out: &[usize]) -> Vec<usize> {
-    (0..cases).filter(|row| held_out.binary_search(row).is_err()).collect()
+/// The labels that inference works on.
+pub fn working_labels(cases: &Cases, log_target: bool) -> Result<Vec<f64>> {
+    cases.attributes.check_flat()?;
+    let labels = cases.target.numeric_labels()?;
+    if let Some(row) = labels.iter().position(|&label| log_target && label <= 0.0) {
+        refuse!(
+            at format!("{} {}", cases.ids.name, cases.ids.text(row).unwrap_or_default().escape_debug()),
+            "the target {} is {}, which has no logarithm", quoted(&cases.target.name), labels[row];
+            "correct that case, or leave out " [log_target]
+        );
+    }
+    Ok(labels.iter().map(|&label| if log_target { libm::log(label) } else { label }).collect())
 }
 
 impl Stored {
+    /// The rows that answer queries.
     pub fn base_rows(&self) -> Vec<usize> {
-        let held_out = self.calibration.as_ref().filter(|calibration| calibration.held_out);
-        base_rows(self.cases.rows(), held_out.map_or(&[], |calibration| &calibration.rows))
+        self.roles.known(self.cases.rows(), None)
     }
-}
 
-impl Regressor {
-    pub(in crate::model) fn from_stored(stored: Stored) -> Result<Regressor> {
-        let Stored { settings, members, adaptation, calibration, cases, .. } = &stored;
-        settings.check()?;
+    /// Puts the cases on a backend, once for each measure.
+    pub fn inferences(&self, backend: &Backend) -> Result<Vec<Inference>> {
+        let Stored { settings, members, adaptation, roles, estimates, cases, .. } = self;
         let labels = working_labels(cases, settings.log_target)?;
         Labels::new(&cases.target.name, &labels)?;
-        let rows = stored.base_rows();
-        let calibration_fits = calibration.as_ref().is_none_or(|Calibration { rows, estimates, .. }| {
-            rows.len() == estimates.len() && rows.iter().all(|&row| row < cases.rows())
-        });
-        let adaptation_fits =
-            adaptation.as_ref().is_none_or(|adaptation| adaptation.attributes() == cases.attributes.columns().len());
-        if members.is_empty() || rows.len() < 2 || !calibration_fits || !adaptation_fits {
-            refuse!("the parts of this model do not fit together; train it again");
+        let attributes = cases.attributes.columns().len();
+        let parts_fit = !members.is_empty()
+            && roles.fit(cases.rows())
+            && roles.held_out.len() + 2 <= cases.rows()
+            && roles.calibrating().len() == estimates.len()
+            && adaptation.as_ref().is_none_or(|adaptation| adaptation.attributes() == attributes);
+        if !parts_fit {
+            refuse!("the parts of this model do not fit together"; "train it again");
         }
-        let table = Arc::new(cases.attributes.select(&rows));
-        let labels: Vec<f64> = rows.iter().map(|&row| labels[row]).collect();
+        let plain = Known::select(&cases.attributes, &labels, &self.base_rows());
         let inference = |member: &Member| {
-            let adaptation = adaptation.clone().filter(|_| member.adapted);
-            let base = |bins: Bins| CaseBase::new(table.clone(), &labels, &member.measure, adaptation, bins);
+            let known = Known { adaptation: adaptation.clone().filter(|_| member.adapted), ..plain.clone() };
+            let base = |bins: Bins| CaseBase::new(known, &member.measure, bins, backend);
             Ok(match &member.fitted {
                 Fitted::Profile { bins, radii, trim } => {
                     Inference::Credible(Credible::with_radii(base(bins.clone())?, radii, *trim)?)
@@ -123,7 +112,6 @@ impl Regressor {
                 }
             })
         };
-        let inferences = members.iter().map(inference).collect::<Result<_>>()?;
-        Regressor::with_inferences(stored, inferences)
+        members.iter().map(inference).collect()
     }
 }

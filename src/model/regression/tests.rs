@@ -1,11 +1,11 @@
 //! Evolution, calibration and explanations, through the library.
 
-use crate::Progress;
 use crate::cases::{Cases, Column, ReadOptions, Table, read_cases};
 use crate::measure::{MeasureFile, MeasureSource};
-use crate::model::{Model, RegressionMethod, RegressionSettings, Regressor, Status};
+use crate::model::{Model, RegressionMethod, RegressionSettings, Regressor, Role, Status};
 use crate::score::samples::Recipe;
-use crate::score::{Backend, BackendChoice, Bins, SimilarityMatrix};
+use crate::score::{Backend, BackendChoice, Bins, ErrorFunction, Evaluator, ScoreSettings, SimilarityMatrix};
+use crate::{Error, Progress};
 
 fn shipped(name: &str) -> Cases {
     read_cases(format!("{}/data/{name}", env!("CARGO_MANIFEST_DIR")), &ReadOptions::default()).unwrap().cases
@@ -122,10 +122,12 @@ fn held_out_labels_touch_nothing_but_calibration() {
     let settings = RegressionSettings { adapt: true, ..quick() };
     let model = train(&cases, &settings);
     let mut labels = vec![5e7; 2500];
-    model.case_base().into_iter().for_each(|(row, _)| labels[row] = cases.target.numeric_labels().unwrap()[row]);
+    model.base_rows().into_iter().for_each(|row| labels[row] = cases.target.numeric_labels().unwrap()[row]);
     let other = train(&Cases::new(cases.attributes.clone(), Column::numbers("y", labels)).unwrap(), &settings);
     assert!(model.measures().eq(other.measures()));
-    assert_eq!((model.profile(), model.case_base()), (other.profile(), other.case_base()));
+    assert_eq!((model.profile(), model.case_base().residuals()), (other.profile(), other.case_base().residuals()));
+    let with_role = |role: Role| (0..2500).filter(|&row| model.role(row) == role).count();
+    assert_eq!([Role::HeldOut, Role::Validation(0), Role::Training].map(with_role), [500, 285, 1715]);
     assert_ne!(model.margin(None).unwrap(), other.margin(None).unwrap());
 }
 
@@ -158,7 +160,7 @@ fn explanations_add_up_to_the_interval() {
                 let total = sum.label + sum.adaptation + sum.radius + sum.calibration + sum.limit;
                 assert!(answer.interval.is_none_or(|ends| (total - working(ends[end])).abs() < 1e-4), "{why:?}");
                 assert!(why.bounding.get(end).is_none_or(|case| (working(case.label) - sum.label).abs() < 1e-12));
-                // Nothing may hide in the terms that are differences.
+                // The limit is the one term that is a difference, so nothing may hide in it.
                 assert!(sum.limit.abs() < 1e-6 || why.lower.total == why.upper.total || sum.total == 0.0, "{why:?}");
             }
             for case in why.bounding.iter().chain(&why.nearest) {
@@ -167,6 +169,47 @@ fn explanations_add_up_to_the_interval() {
             assert_eq!(why.bounding.is_empty(), !why.carriers.is_empty());
         }
     }
+}
+
+#[test]
+fn the_adaptation_of_an_explanation_is_the_true_change_of_a_linear_label() {
+    let sizes: Vec<f64> = (0..200).map(|case| f64::from(case * 7 % 200)).collect();
+    let table = |sizes: Vec<f64>| Table::new(vec![Column::numbers("size", sizes)]).unwrap();
+    let prices = sizes.iter().enumerate().map(|(case, size)| 3.0 * size + (case % 5) as f64 / 10.0).collect();
+    let model = train(&Cases::new(table(sizes), Column::numbers("price", prices)).unwrap(), &variants()[1]);
+    let why = model.explain(&table(vec![260.0]), None).unwrap().remove(0);
+    for (sum, case) in [why.lower, why.upper].iter().zip(&why.bounding) {
+        let size: f64 = case.values[0].as_ref().unwrap().parse().unwrap();
+        assert!((sum.adaptation / (3.0 * (260.0 - size)) - 1.0).abs() < 0.05, "{sum:?} from {size}");
+    }
+}
+
+#[test]
+fn a_measure_that_evolved_on_samples_is_better_on_all_cases() {
+    let cases = shipped("housing.csv");
+    let error = |generations: usize| {
+        let settings =
+            RegressionSettings { uncalibrated: true, sample: Some(120), generations: Some(generations), ..quick() };
+        let measure = train(&cases, &settings).measures().next().unwrap().clone();
+        let mut evaluator = Evaluator::new(cases.clone(), ScoreSettings::default(), &Backend::default()).unwrap();
+        evaluator.score(&[measure.into()], &Progress::default()).unwrap()[0].errors[&ErrorFunction::PciLoo].as_f64()
+    };
+    let [start, evolved] = [0, 60].map(error);
+    assert!(evolved < 0.8 * start, "{evolved} from {start}");
+}
+
+#[test]
+fn a_stop_gives_the_model_so_far_and_ends_any_other_job() {
+    let (cases, backend) = (shipped("servo.csv"), Backend::default());
+    let stopped = Progress::default();
+    stopped.stop();
+    for settings in variants() {
+        let model = Regressor::train(&cases, &settings, &backend, &stopped).unwrap();
+        assert_eq!(model.settings().generations, Some(0));
+        assert!(matches!(model.predict_watched(&cases.attributes, &[None], &stopped), Err(Error::Stopped)));
+    }
+    stopped.abandon();
+    assert!(matches!(Regressor::train(&cases, &quick(), &backend, &stopped), Err(Error::Stopped)));
 }
 
 #[test]

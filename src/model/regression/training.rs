@@ -1,53 +1,61 @@
-//! Training, a generation at a time. All searches move in step, so it can stop, be saved or give a model at any point.
+//! Training for a numeric target, a generation at a time.
 
-use std::io::Write;
-use std::path::Path;
+use std::time::Duration;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::assembly::{Assembly, Learned};
-use super::plan::Plan;
-use super::run::Run;
-use super::{History, RegressionMethod, RegressionSettings, Regressor, working_labels};
+use super::assembly::{Assembly, Learned, Lesson};
+use super::recipe::{Plan, Recipe, Way};
+use super::regressor::Regressor;
+use super::settings::RegressionSettings;
+use super::stored::{Member, Stored, working_labels};
 use crate::cases::{Cases, Labels};
-use crate::error::refuse;
-use crate::evolve::Population;
-use crate::input::read_text;
-use crate::limits::MAX_JSON_BYTES;
-use crate::measure::Measure;
-use crate::model::file::{checksum, seal, unseal};
+use crate::infer::{Effort, Known};
+use crate::learn::{Search, Searches};
 use crate::score::{self, Backend, ErrorValue};
 use crate::{Error, Progress, Result};
 
-/// A training in progress.
+/// A pair of the final fit takes about as long as so many of a generation.
+const FIT_COST: u64 = 2;
+/// A fit that would pass the time limit by more than this is hurried.
+const GRACE: Duration = Duration::from_secs(1);
+
+/// A training in progress. It can stop, be saved, or give a model after any generation.
+///
+/// ```
+/// use casebound::Progress;
+/// use casebound::cases::{ReadOptions, read_cases};
+/// use casebound::model::{RegressionSettings, Training};
+/// use casebound::score::Backend;
+///
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let path = folder.path().join("servo.checkpoint");
+/// let cases = read_cases("data/servo.csv", &ReadOptions::default())?.cases;
+/// let settings = RegressionSettings { generations: Some(5), ..RegressionSettings::default() };
+/// let progress = Progress::default();
+/// Training::new(&cases, &settings, &Backend::default())?.run(&progress, |training| {
+///     if training.generation() == 2 {
+///         progress.stop();
+///     }
+///     training.save_checkpoint(&path)
+/// })?;
+///
+/// let mut training = Training::new(&cases, &settings, &Backend::default())?;
+/// training.resume(&path)?;
+/// assert_eq!(training.generation(), 2);
+/// training.run(&Progress::default(), |_| Ok(()))?;
+/// assert_eq!(training.model(&Progress::default())?.settings().generations, Some(5));
+/// # Ok::<(), casebound::Error>(())
+/// ```
 pub struct Training<'a> {
-    cases: &'a Cases,
-    settings: RegressionSettings,
-    backend: Backend,
-    labels: Vec<f64>,
+    pub(in crate::model) cases: &'a Cases,
+    pub(in crate::model) settings: RegressionSettings,
+    pub(in crate::model) searches: Searches,
+    recipe: Recipe,
     plan: Plan,
-    runs: Vec<Run>,
-    state: State,
-}
-
-/// All that changes from one generation to the next.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct State {
-    generation: usize,
-    populations: Vec<Population>,
-    /// For each run, the generations that changed its least error, with that error.
-    curves: Vec<Vec<(usize, ErrorValue)>>,
-    uniform_error: Option<ErrorValue>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Checkpoint {
-    cases: String,
-    settings: String,
-    state: State,
+    labels: Vec<f64>,
+    lessons: Vec<Lesson>,
+    backend: Backend,
 }
 
 impl Regressor {
@@ -60,65 +68,72 @@ impl Regressor {
     ) -> Result<Regressor> {
         let mut training = Training::new(cases, settings, backend)?;
         training.run(progress, |_| Ok(()))?;
-        training.model()
+        training.model(progress)
     }
 }
 
 impl<'a> Training<'a> {
     /// Checks the cases and settings, and prepares the searches.
     pub fn new(cases: &'a Cases, settings: &RegressionSettings, backend: &Backend) -> Result<Training<'a>> {
-        settings.check()?;
+        let recipe = settings.recipe()?;
         cases.check()?;
         let labels = working_labels(cases, settings.log_target)?;
         Labels::new(&cases.target.name, &labels)?;
-        let plan = Plan::new(&cases.attributes, settings)?;
-        let searches: Vec<(usize, bool)> =
-            (0..plan.folds.len()).flat_map(|fold| plan.adapted.iter().map(move |&adapted| (fold, adapted))).collect();
-        let runs = searches.par_iter().map(|&search| Run::new(&cases.attributes, &labels, &plan, search, settings));
-        let runs = runs.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
-        let state = State {
-            populations: vec![Population::default(); runs.len()],
-            curves: vec![Vec::new(); runs.len()],
-            ..State::default()
+        let plan = recipe.plan(cases)?;
+        let kinds = recipe.adapt.searches();
+        let prepare = |search: usize| {
+            let (place, is_adapted) = (search / kinds.len(), kinds[search % kinds.len()]);
+            let fold = plan.folds[place];
+            let known = Known::select(&cases.attributes, &labels, &plan.roles.known(cases.rows(), fold));
+            let known = if is_adapted { known.adapted() } else { known };
+            let name = [place as u64, u64::from(is_adapted)];
+            Ok((Search::new(known.table.clone(), &known.residuals(), &plan.evolution, &name)?, Lesson { fold, known }))
         };
-        Ok(Training { cases, settings: settings.clone(), backend: backend.clone(), labels, plan, runs, state })
+        // Collected whole first, so that the error is the same on any number of threads.
+        let prepared: Vec<Result<_>> = (0..plan.folds.len() * kinds.len()).into_par_iter().map(prepare).collect();
+        let (searches, lessons) = prepared.into_iter().collect::<Result<(Vec<_>, Vec<_>)>>()?;
+        let searches = Searches::new(searches, plan.evolution.clone(), backend);
+        Ok(Training {
+            cases,
+            settings: settings.clone(),
+            searches,
+            recipe,
+            plan,
+            labels,
+            lessons,
+            backend: backend.clone(),
+        })
     }
 
     /// The generations that are done.
     pub fn generation(&self) -> usize {
-        self.state.generation
+        self.searches.state().generation
     }
 
     /// The generations of the whole training.
     pub fn generations(&self) -> usize {
-        self.plan.generations
+        self.searches.generations()
     }
 
     /// The first search's least error so far.
     pub fn least_error(&self) -> Option<ErrorValue> {
-        self.state.populations[0].least_error()
-    }
-
-    /// The pair evaluations that are still to do.
-    pub fn pairs_left(&self) -> u64 {
-        self.plan.pairs_per_generation(&self.settings).saturating_mul((self.generations() - self.generation()) as u64)
-    }
-
-    fn evaluations(&self) -> usize {
-        self.generations().saturating_mul(self.settings.population * self.runs.len())
+        self.searches.least_error()
     }
 
     /// The backend that the searches get, and why.
-    pub fn backend(&self) -> Result<score::Plan> {
-        self.backend.plan(&self.runs[0].problem(0), self.runs[0].wanted(), self.evaluations())
+    pub(crate) fn backend(&self) -> Result<score::Plan> {
+        self.searches.plan()
     }
 
-    /// Runs the remaining generations, or until `progress` is stopped, and calls `after_each`.
-    pub fn run(&mut self, progress: &Progress, mut after_each: impl FnMut(&mut Training) -> Result<()>) -> Result<()> {
-        progress.expect(self.pairs_left());
+    /// Runs the remaining generations, or until `progress` is stopped, and calls `after_each`. A time limit stops it
+    /// early enough for [`Training::model`].
+    pub fn run(&mut self, progress: &Progress, mut after_each: impl FnMut(&Training) -> Result<()>) -> Result<()> {
+        let fit = self.assembly(Effort::Full, progress).pairs();
+        progress.expect(self.searches.pairs_left().saturating_add(fit));
         while self.generation() < self.generations() {
+            progress.reserve(FIT_COST * self.assembly(self.effort(progress), progress).pairs());
             // Inside the pool, a generation's parallel steps need no hand-over from this thread.
-            match rayon::scope(|_| self.step(progress)) {
+            match rayon::scope(|_| self.searches.step(progress)) {
                 Err(Error::Stopped) => break,
                 other => other?,
             }
@@ -127,84 +142,52 @@ impl<'a> Training<'a> {
         Ok(())
     }
 
-    /// One generation of every search. If it fails, nothing has changed.
-    fn step(&mut self, progress: &Progress) -> Result<()> {
-        progress.advance(0)?;
-        let (generation, evaluations, backend) = (self.generation(), self.evaluations(), &self.backend);
-        let runs = self.runs.par_iter_mut().zip(&self.state.populations);
-        let populations = runs
-            .map(|(run, parents)| run.advance(parents, generation, backend, evaluations, progress))
-            .collect::<Result<_>>()?;
-        let has_rival = self.settings.method == RegressionMethod::Ccbi
-            && self.settings.init.is_none()
-            && !self.runs[0].is_sampled();
-        if generation == 0 && has_rival {
-            self.state.uniform_error = Some(self.runs[0].uniform_error(progress)?);
-        }
-        (self.state.populations, self.state.generation) = (populations, generation + 1);
-        for (curve, population) in self.state.curves.iter_mut().zip(&self.state.populations) {
-            let changed = population.least_error().filter(|&error| curve.last().is_none_or(|last| last.1 != error));
-            curve.extend(changed.map(|error| (generation + 1, error)));
-        }
-        Ok(())
+    /// Whether a whole fit would end well past the time limit. Only calibration on held-out cases allows less.
+    fn effort(&self, progress: &Progress) -> Effort {
+        let can_hurry = matches!(self.recipe.way, Way::Credible { .. }) && !self.plan.roles.held_out.is_empty();
+        let overrun = || progress.overrun(FIT_COST * self.assembly(Effort::Full, progress).pairs());
+        if can_hurry && overrun().is_some_and(|overrun| overrun > GRACE) { Effort::Hurried } else { Effort::Full }
     }
 
-    /// The model of the best measures so far.
-    pub fn model(&mut self) -> Result<Regressor> {
-        let State { generation, populations, curves, uniform_error } = &self.state;
-        let mut learned = Vec::new();
-        for ((run, population), curve) in self.runs.iter().zip(populations).zip(curves) {
-            if self.backend.used_gpu() {
-                run.verify(population, generation.saturating_sub(1))?;
-            }
-            let history =
-                History { start: run.best(&Population::default()), curve: curve.clone(), uniform_error: None };
-            let (table, labels, adaptation) = (run.table.clone(), &run.labels[..], run.adaptation.clone());
-            learned.push(Learned {
-                fold: &self.plan.folds[run.fold],
-                table,
-                labels,
-                adaptation,
-                measure: run.best(population),
-                history,
-            });
-        }
-        learned[0].history.uniform_error = *uniform_error;
-        if uniform_error.is_some() && *uniform_error < self.least_error() {
-            learned[0].measure = Measure::uniform(&learned[0].table).to_file(&learned[0].table);
-        }
-        let settings = RegressionSettings { generations: Some(*generation), ..self.settings.clone() };
-        Assembly { cases: self.cases, labels: &self.labels, settings, plan: &self.plan, learned }.finish()
+    /// Whether [`Training::model`] would now fit its profile on a sample of the cases, to keep the time limit.
+    pub fn is_hurried(&self, progress: &Progress) -> bool {
+        self.effort(progress) == Effort::Hurried
     }
 
-    fn fingerprint(&self) -> (String, String) {
-        (checksum(self.cases), checksum(&self.settings))
+    fn assembly<'b>(&'b self, effort: Effort, progress: &'b Progress) -> Assembly<'b> {
+        let Training { cases, labels, recipe, plan, backend, .. } = self;
+        Assembly { table: &cases.attributes, labels, recipe, plan, effort, backend, progress }
     }
 
-    /// Writes what [`Training::resume`] needs.
-    pub fn write_checkpoint(&self, out: impl Write) -> std::io::Result<()> {
-        let (cases, settings) = self.fingerprint();
-        seal(&Checkpoint { cases, settings, state: self.state.clone() }, out)
+    /// The model of the best measures so far. Only [`Progress::abandon`] stops this.
+    pub fn model(&self, progress: &Progress) -> Result<Regressor> {
+        let assembly = self.assembly(self.effort(progress), progress);
+        progress.finish(assembly.pairs(), || {
+            let found = self.searches.best(progress)?.into_iter().zip(&self.lessons);
+            let learned: Vec<_> =
+                found.map(|((measure, history), lesson)| Learned { lesson, measure, history }).collect();
+            let parts = assembly.finish(&learned)?;
+            let members =
+                parts.members.iter().map(|(learned, inference)| Member::new(learned.measure.clone(), inference));
+            let stored = Stored {
+                settings: RegressionSettings { generations: Some(self.generation()), ..self.settings.clone() },
+                members: members.collect(),
+                adaptation: parts.members.iter().find_map(|(_, inference)| inference.base().known.adaptation.clone()),
+                history: parts.members[0].0.history.clone(),
+                roles: self.plan.roles.clone(),
+                estimates: parts.estimates,
+                cases: self.cases.clone(),
+            };
+            Regressor::new(stored, parts.members.into_iter().map(|(_, inference)| inference).collect())
+        })
     }
+}
 
-    /// Carries on from a checkpoint of the same cases and settings, as if there had been no break.
-    pub fn resume(&mut self, path: &Path) -> Result<()> {
-        let place = path.display();
-        let Checkpoint { cases, settings, state } =
-            unseal(&read_text(path, "a checkpoint", MAX_JSON_BYTES)?, "checkpoint")
-                .map_err(|error| error.at(&place))?;
-        let fits = state.populations.len() == self.runs.len()
-            && state.curves.len() == self.runs.len()
-            && state.generation <= self.generations();
-        match self.fingerprint() {
-            (own, _) if own != cases => refuse!(
-                "{place}: this checkpoint is from other data; give the same file and columns, or leave out --resume"
-            ),
-            (_, own) if own != settings || !fits => {
-                refuse!("{place}: this checkpoint is from other options; give the same ones, or leave out --resume")
-            }
-            _ => self.state = state,
-        }
-        Ok(())
+impl std::fmt::Debug for Training<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("Training")
+            .field("settings", &self.settings)
+            .field("generation", &self.generation())
+            .finish_non_exhaustive()
     }
 }

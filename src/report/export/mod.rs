@@ -48,8 +48,8 @@ impl Export {
 pub fn export_measure(model: &Model, format: ExportFormat, path: &Path) -> Result<Export> {
     let Model::Regression(regressor) = model else {
         refuse!(
-            "a classifier has no similarity measure; `casebound inspect` shows its terms, and a model for a numeric \
-             target can be exported"
+            "a classifier has no similarity measure";
+            "`casebound inspect` shows its terms, and a model for a numeric target can be exported"
         );
     };
     let (measure, cases) = (regressor.measures().next().expect("a model has a measure"), regressor.cases());

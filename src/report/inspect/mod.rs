@@ -14,8 +14,9 @@ use serde::Serialize;
 use super::plot::{self, Axis, Layout, Mark, Panel, Pen};
 use super::regression::{RegressionSummary, summarise_regressor};
 use super::{Document, Figure};
+use crate::learn::History;
 use crate::measure::MeasureFile;
-use crate::model::{History, Regressor};
+use crate::model::Regressor;
 use crate::score::ErrorValue;
 use crate::{Progress, Result};
 

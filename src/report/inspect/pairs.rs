@@ -1,12 +1,12 @@
 //! All pairs of a model's cases under one measure: the extremes of each bin, which are exact, and a density.
 
-use std::sync::Arc;
-
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::infer::CaseBase;
 use crate::measure::{MeasureFile, ONE};
 use crate::model::Regressor;
+use crate::score::Wanted;
 use crate::{Progress, Result};
 
 /// The density's most cells along the similarity, and along the distance of the labels.
@@ -15,8 +15,8 @@ const GRID: [usize; 2] = [60, 40];
 const POINTS_UP_TO: usize = 50;
 /// The density comes from the rows of about this many cases, at even steps in the order of the labels.
 const DENSITY_ROWS: usize = 2000;
-/// The rows that are compared between two reports of progress.
-const BATCH: usize = 512;
+/// The rows that each thread compares between two reports of progress.
+const ROWS_AT_ONCE: usize = 128;
 
 /// A case of a pair.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -63,10 +63,11 @@ const NO_PAIRS: Tally = Tally { pairs: 0, gap: u32::MAX, widest: None };
 
 impl Pairs {
     pub fn new(model: &Regressor, measure: &MeasureFile, progress: &Progress) -> Result<Pairs> {
-        let (rows, labels): (Vec<usize>, Vec<f64>) = model.case_base().into_iter().unzip();
-        let bins = model.profile().map(|(bins, _)| bins.clone()).unwrap_or_default();
-        let base = CaseBase::new(Arc::new(model.cases().attributes.select(&rows)), &labels, measure, None, bins)?;
-        let (problem, size) = (&*base.problem, rows.len());
+        let rows = model.base_rows();
+        let own = model.case_base();
+        let base = CaseBase::new(own.known.clone(), measure, own.problem.bins.clone(), &own.backend)?;
+        let problem = &*base.problem;
+        let size = rows.len();
         let (steps, span) = (&problem.ranks.labels, problem.ranks.span().max(1));
         let bin_of: Vec<u8> = (0..=ONE).map(|similarity| problem.bins.of(similarity) as u8).collect();
         // More cells than there are distances would leave empty stripes.
@@ -104,10 +105,16 @@ impl Pairs {
         let (mut tallies, mut points, mut density) =
             (vec![NO_PAIRS; problem.bins.count()], Vec::new(), vec![0; grid[0] * grid[1]]);
         progress.expect(problem.pairs());
-        for first in (0..size).step_by(BATCH) {
-            let batch = first..size.min(first + BATCH);
-            let probes = base.fixed.probes_of(&problem.cases, batch.clone());
-            for (more, places, cells) in base.map_rows(&probes, |row, similarities| of_row(first + row, similarities)) {
+        let mut scorer = base.backend.scorer(base.problem.clone(), Wanted::of(&[]), 0)?;
+        let height = ROWS_AT_ONCE * rayon::current_num_threads();
+        let mut strip = vec![0; height.min(size) * size];
+        for first in (0..size).step_by(height) {
+            let batch = first..size.min(first + height);
+            let strip = &mut strip[..batch.len() * size];
+            scorer.similarities(&base.fixed, batch.clone(), strip)?;
+            let found: Vec<_> =
+                strip.par_chunks(size).enumerate().map(|(row, strip)| of_row(first + row, strip)).collect();
+            for (more, places, cells) in found {
                 for (tally, more) in tallies.iter_mut().zip(more) {
                     let is_wider = more.widest.map(|pair| pair.0) > tally.widest.map(|pair| pair.0);
                     let widest = if is_wider { more.widest } else { tally.widest };

@@ -5,7 +5,8 @@ use indexmap::IndexMap;
 use crate::output::count;
 use crate::report::Document;
 use crate::report::plot::{self, Axis, Layout, Mark, Panel, Pen};
-use crate::study::{Estimate, Group, Means, Metric, Summary};
+use crate::study::Metric;
+use crate::study::grid::{Estimate, Group, Means, Summary};
 
 /// With more methods than this, those that share their baselines get a figure of their own.
 const CROWDED: usize = 8;

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::Document;
 use super::evaluation::with_spread;
 use crate::output::{count, counted, listed, with_header};
-use crate::study::{Change, Estimate, Group, Summary};
+use crate::study::grid::{Change, Estimate, Group, Summary};
 
 /// The most columns of changes in one table.
 const COLUMNS: usize = 7;

@@ -19,6 +19,7 @@ use without_gpu::Devices;
 #[cfg(feature = "gpu")]
 use super::gpu::Devices;
 use super::{CpuScorer, Problem, ReferenceScorer, Scorer, Wanted, cpu};
+use crate::message::message;
 use crate::{Error, Result};
 
 /// Where measures are scored. Every backend gives the same integers.
@@ -92,7 +93,7 @@ impl Backend {
         let named =
             adapters.iter().position(|adapter| adapter.to_string().to_lowercase().contains(&name.to_lowercase()));
         named.map(Some).ok_or_else(|| {
-            Error::Gpu(format!("no adapter has '{name}' in its name; `casebound devices` lists them for --adapter"))
+            Error::Gpu(message!("no adapter has '{name}' in its name"; "`casebound devices` lists them for " [adapter]))
         })
     }
 

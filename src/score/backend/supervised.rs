@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use super::forecast::Forecast;
 use crate::measure::FixedMeasure;
+use crate::message::remedy;
 use crate::score::{CpuScorer, Neighbour, Probes, Problem, Reach, Scorer, Summary, Wanted};
 use crate::{Error, Progress, Result};
 
@@ -44,10 +45,13 @@ impl Log {
     }
 }
 
-/// Tells the user of `--backend gpu` what to do about a fault.
+/// Tells a user who asked for the GPU what to do about a fault.
 pub fn with_remedy(error: Error) -> Error {
     match error {
-        Error::Gpu(cause) => Error::Gpu(format!("{cause}; use --backend auto or cpu, which give the same result")),
+        Error::Gpu(mut cause) => {
+            cause.remedy = remedy!("use " [backend = "auto"] " or " [backend = "cpu"] ", which give the same result");
+            Error::Gpu(cause)
+        }
         other => other,
     }
 }

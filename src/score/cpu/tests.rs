@@ -62,7 +62,7 @@ fn threads_that_share_a_measure_find_the_same() {
 fn the_reference_refuses_what_would_take_hours() {
     let Awkward { problem, measures, .. } = Awkward::new(1, 3000..3001);
     let error = ReferenceScorer::new(problem).summarise(&measures, Wanted::all(), &Progress::default()).unwrap_err();
-    assert!(error.to_string().contains("--backend cpu"), "{error}");
+    assert!(error.to_string().contains("`backend: cpu`"), "{error}");
 }
 
 #[test]

@@ -11,6 +11,7 @@ use super::adapters::Found;
 use super::bindings::bind_group_layout;
 use super::kernels::Kernel;
 use super::tuning::{Tuning, Workload};
+use crate::message::message;
 use crate::{Error, Result};
 
 /// Thousands of times as long as a submission should take, which leaves a driver time to compile.
@@ -35,7 +36,7 @@ pub struct Fault(Arc<OnceLock<String>>);
 
 impl Fault {
     fn set(&self, message: String) -> Error {
-        Error::Gpu(self.0.get_or_init(|| message).clone())
+        Error::Gpu(self.0.get_or_init(|| message).as_str().into())
     }
 
     pub fn report(&self, error: wgpu::Error) {
@@ -50,7 +51,7 @@ impl Fault {
     }
 
     pub fn check(&self) -> Result<()> {
-        self.0.get().map_or(Ok(()), |message| Err(Error::Gpu(message.clone())))
+        self.0.get().map_or(Ok(()), |message| Err(Error::Gpu(message.as_str().into())))
     }
 }
 
@@ -66,7 +67,7 @@ impl Gpu {
             ..Default::default()
         };
         let (device, queue) = pollster::block_on(adapter.handle.request_device(&settings))
-            .map_err(|cause| Error::Gpu(format!("{} could not be opened: {cause}", adapter.about.name)))?;
+            .map_err(|cause| Error::Gpu(message!("{} could not be opened: {cause}", adapter.about.name)))?;
 
         let fault = Fault::default();
         let (on_error, on_loss) = (fault.clone(), fault.clone());

@@ -35,7 +35,7 @@ impl Devices {
 
     pub fn scorer(&self, adapter: usize, problem: Arc<Problem>, evaluations: usize) -> Result<Box<dyn Scorer>> {
         let gpu = self.opened.get_or_init(|| Gpu::open(&self.found()[adapter]).map(Arc::new));
-        let gpu = gpu.as_ref().map_err(|cause| Error::Gpu(cause.to_string()))?;
+        let gpu = gpu.as_ref().map_err(|cause| Error::Gpu(cause.to_string().into()))?;
         Ok(Box::new(GpuScorer::new(Arc::clone(gpu), problem, evaluations)?))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::kernels::{MAX_ROWS, MAX_THREADS, Variant};
 use super::records::{Column, Group, ROW_WORDS};
+use crate::message::message;
 use crate::score::Problem;
 use crate::{Error, Result};
 
@@ -40,7 +41,7 @@ pub struct DeviceLayout {
 pub fn check_binding(what: &str, words: usize, binding_bytes: u64) -> Result<()> {
     if 4 * words as u64 > binding_bytes {
         let (needed, limit) = (words.div_ceil(1 << 18), binding_bytes >> 20);
-        return Err(Error::Gpu(format!("{what} would take {needed} MiB of one GPU buffer, which holds {limit} MiB")));
+        return Err(Error::Gpu(message!("{what} would take {needed} MiB of one GPU buffer, which holds {limit} MiB")));
     }
     Ok(())
 }
@@ -124,7 +125,7 @@ impl DeviceLayout {
     /// Refuses cases that a device whose bindings hold `binding_bytes` has no room for.
     pub fn check(&self, binding_bytes: u64) -> Result<()> {
         if self.cases as usize > MAX_CASES {
-            return Err(Error::Gpu(format!("the GPU takes at most {MAX_CASES} cases, not {}", self.cases)));
+            return Err(Error::Gpu(message!("the GPU takes at most {MAX_CASES} cases, not {}", self.cases)));
         }
         check_binding("the cases", self.code_words(), binding_bytes)
     }

@@ -13,7 +13,7 @@ use crate::{Error, Progress, Result};
 
 fn message(outcome: Result<Vec<Summary>>) -> String {
     match outcome {
-        Err(Error::Gpu(message)) => message,
+        Err(Error::Gpu(message)) => message.to_string(),
         other => panic!("expected a GPU fault, not {other:?}"),
     }
 }
@@ -45,7 +45,7 @@ fn check_fault(expected: &str, inject: impl Fn(&Gpu)) {
     assert!(notes.len() == 1 && notes[0].contains(expected) && notes[0].contains("CPU took over"), "{notes:?}");
     assert!(auto.plan(&trial.problem, wanted, usize::MAX).unwrap().reason.contains("failed earlier"));
     let refusal = message(trial.try_on(&mut *scorers[1], wanted));
-    assert!(refusal.contains(expected) && refusal.contains("--backend auto"), "{refusal}");
+    assert!(refusal.contains(expected) && refusal.contains("`backend: auto`"), "{refusal}");
 }
 
 #[test]

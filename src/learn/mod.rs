@@ -1,0 +1,16 @@
+//! Learning a measure: which cases it sees, how it is searched for, and how a search is carried on after a break.
+//!
+//! It knows the backends only as a [`Scorer`](crate::score::Scorer), and a target only as the labels that it is given.
+
+mod evolution;
+mod roles;
+mod search;
+mod searches;
+mod splits;
+mod splitter;
+
+pub use evolution::{Breeding, Generation, Population, Space, first_generation, usual_levels};
+pub use roles::{Role, Roles};
+pub use search::{Evolution, Search};
+pub use searches::{History, Searches, SearchesState};
+pub use splits::{Part, Protocol, Split, Splits};

@@ -1,0 +1,42 @@
+//! Saving a training that is not finished, and carrying it on.
+
+use std::path::Path;
+
+use super::content::Checkpoint;
+use super::digest::fingerprint;
+use super::envelope::{Envelope, seal};
+use super::migrate;
+use super::regression::Training;
+use crate::Result;
+use crate::error::refuse;
+use crate::input::read_text;
+use crate::limits::MAX_JSON_BYTES;
+use crate::output::OutputFile;
+
+impl Training<'_> {
+    /// Writes what [`Training::resume`] needs. The file appears whole or not at all.
+    pub fn save_checkpoint(&self, path: impl AsRef<Path>) -> Result<()> {
+        let checkpoint = Checkpoint {
+            cases: fingerprint(self.cases),
+            settings: fingerprint(&self.settings),
+            state: self.searches.state().clone(),
+        };
+        OutputFile::create(path, &[])?.save(|file| seal(&checkpoint, file))
+    }
+
+    /// Carries on from a checkpoint of the same cases and settings, as if there had been no break.
+    pub fn resume(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let json = read_text(path, "a checkpoint", MAX_JSON_BYTES)?;
+        let function = self.settings.error_function();
+        let opened = Envelope::open(&json, "checkpoint").and_then(|file| migrate::checkpoint(&file, function));
+        let Checkpoint { cases, settings, state } = opened.map_err(|error| error.at(path))?;
+        if cases != fingerprint(self.cases) {
+            refuse!(at path, "this checkpoint is from other data"; "give the same file and columns, or leave out " [resume]);
+        }
+        if settings != fingerprint(&self.settings) || !self.searches.restore(state) {
+            refuse!(at path, "this checkpoint is from other options"; "give the same ones, or leave out " [resume]);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,23 @@
+//! What the files of today's format hold.
+
+use serde::{Deserialize, Serialize};
+
+use crate::learn::SearchesState;
+
+/// A model, under the name of its kind.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Content<Regression, Classification> {
+    Regression(Regression),
+    Classification(Classification),
+}
+
+/// A training that is not finished.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Checkpoint {
+    /// The fingerprints of what it is for.
+    pub cases: String,
+    pub settings: String,
+    pub state: SearchesState,
+}

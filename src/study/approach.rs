@@ -1,0 +1,83 @@
+//! The methods and the baselines that are compared.
+
+use serde::Serialize;
+
+use crate::lid::{ClassifierMethod, ClassifierSettings, Vote};
+use crate::measure::MeasureSource;
+use crate::model::{RegressionMethod, RegressionSettings, Settings};
+
+/// The baselines are k-nearest-neighbour regression for k up to this.
+const MOST_NEIGHBOURS: usize = 9;
+
+/// A way to answer. It serialises to an object with every setting that can change an answer.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case", tag = "method")]
+#[allow(clippy::large_enum_variant, reason = "a study has few")]
+pub enum Approach {
+    /// The commonest class of the training cases.
+    MajorityClass,
+    /// The class of the nearest case under `uniform`.
+    NearestNeighbour,
+    /// The mean label of so many nearest cases under `euclidean`.
+    #[serde(untagged)]
+    Neighbours { neighbours: usize },
+    #[serde(untagged)]
+    Trained(Settings),
+}
+
+impl Approach {
+    /// What a method is compared with, each with its name.
+    pub fn baselines(&self) -> Vec<(String, Approach)> {
+        let mut baselines = Vec::new();
+        match self {
+            Approach::Trained(Settings::Regression(settings)) => {
+                // CCBI with the method's way of inference and a knowledge-poor measure.
+                for (name, measure) in [("euclidean", MeasureSource::Euclidean), ("uniform", MeasureSource::Uniform)] {
+                    let poor = RegressionSettings {
+                        method: RegressionMethod::Ccbi,
+                        bins: settings.bins.clone(),
+                        confidence: settings.confidence,
+                        uncalibrated: settings.uncalibrated,
+                        adapt: settings.adapt,
+                        log_target: settings.log_target,
+                        init: Some(measure),
+                        generations: Some(0),
+                        ..RegressionSettings::default()
+                    };
+                    baselines.push((name.into(), Approach::Trained(Settings::Regression(poor))));
+                }
+                baselines.extend(
+                    (1..=MOST_NEIGHBOURS).map(|k| (format!("knn-{k}"), Approach::Neighbours { neighbours: k })),
+                );
+            }
+            Approach::Trained(Settings::Classification(settings)) => {
+                if settings.method == ClassifierMethod::Committee && settings.vote == Vote::Endorsed {
+                    let plain = ClassifierSettings { vote: Vote::Plain, ..settings.clone() };
+                    baselines.push(("plain-vote".into(), Approach::Trained(Settings::Classification(plain))));
+                }
+                baselines.push(("nearest-neighbour".into(), Approach::NearestNeighbour));
+                baselines.push(("majority-class".into(), Approach::MajorityClass));
+            }
+            _ => {}
+        }
+        baselines
+    }
+
+    /// A rough cost of one run, in comparisons of two cases, to weigh its progress against that of others.
+    pub fn work(&self, training_cases: usize) -> u64 {
+        let cases = training_cases as u64;
+        match self {
+            Approach::Trained(Settings::Regression(settings)) => {
+                let scored = cases.min(settings.sample.map_or(u64::MAX, |sample| sample as u64));
+                let measures = settings.generations.unwrap_or(100).saturating_mul(settings.population) as u64;
+                // Breeding a measure costs about as much as scoring it on 200 cases.
+                measures.saturating_mul(scored * scored + 200 * 200).saturating_add(cases * cases)
+            }
+            Approach::Trained(Settings::Classification(settings)) if settings.method != ClassifierMethod::Antiunify => {
+                1000 * cases
+            }
+            Approach::MajorityClass => cases,
+            _ => cases * cases / 10,
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! What each release stored still opens, whole. `tests/released/README.md` says how the files were made.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::support::{Scratch, assert_mentions};
+
+const FORMATS: [&str; 1] = ["format-1"];
+
+/// Each model, with the file of its queries.
+const MODELS: [(&str, &str); 10] = [
+    ("ccbi", "numbers-queries.csv"),
+    ("ccbi-adapt-log", "numbers-queries.csv"),
+    ("ccbi-uncalibrated", "numbers-queries.csv"),
+    ("ccbi-held-out", "many-queries.csv"),
+    ("weighted", "numbers-queries.csv"),
+    ("lid", "classes-queries.csv"),
+    ("c-lid", "classes-queries.csv"),
+    ("antiunify", "classes-queries.csv"),
+    ("committee", "classes-queries.csv"),
+    ("nested", "nested-queries.jsonl"),
+];
+
+fn copy(from: &Path, to: &Path) {
+    for entry in from.read_dir().unwrap().map(Result::unwrap) {
+        let to = to.join(entry.file_name());
+        if entry.path().is_dir() {
+            std::fs::create_dir_all(&to).unwrap();
+            copy(&entry.path(), &to);
+        } else {
+            std::fs::write(to, std::fs::read(entry.path()).unwrap()).unwrap();
+        }
+    }
+}
+
+/// The files of a format, beside the cases and queries that all formats share.
+fn stored(format: &str) -> Scratch {
+    let scratch = Scratch::new();
+    for folder in ["format-1", format] {
+        copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released").join(folder), &scratch.path(""));
+    }
+    scratch
+}
+
+/// JSON as other tools write it back: indented, with sorted keys, and with whole numbers that have no point.
+fn reformatted(json: &str) -> String {
+    fn respell(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(respell),
+            Value::Object(entries) => entries.values_mut().for_each(respell),
+            Value::Number(number) if number.is_f64() => {
+                let real = number.as_f64().unwrap();
+                if real.fract() == 0.0 && real.is_sign_positive() {
+                    *value = (real as u64).into();
+                }
+            }
+            _ => {}
+        }
+    }
+    let mut value: Value = serde_json::from_str(json).unwrap();
+    value.sort_all_objects();
+    respell(&mut value);
+    format!("{value:#}")
+}
+
+#[test]
+fn each_model_gives_its_answers_however_it_is_formatted_and_not_if_it_is_changed() {
+    for scratch in FORMATS.map(stored) {
+        for (name, queries) in MODELS {
+            let model = scratch.read(&format!("{name}.model.json"));
+            let answers = scratch.read(&format!("{name}.answers.csv"));
+            for (json, seed) in [(model.clone(), "\"seed\":"), (reformatted(&model), "\"seed\": ")] {
+                scratch.write("model.json", &json);
+                assert_eq!(scratch.ok(&format!("predict model.json {queries}")), answers, "{name}");
+                scratch.write("model.json", json.replacen(seed, &format!("{seed}7"), 1));
+                scratch.fails(&format!("predict model.json {queries}"), 1, &["checksum"]);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_model_that_is_saved_again_has_todays_format_and_loses_nothing() {
+    let scratch = stored("format-1");
+    for (name, queries) in MODELS {
+        let old = format!("{name}.model.json");
+        casebound::model::Model::read(scratch.path(&old)).unwrap().save(scratch.path("new.json")).unwrap();
+        assert!(scratch.read("new.json").starts_with("{\"format\":2,"));
+        for command in [format!("explain MODEL {queries} --json"), "inspect MODEL --json".into()] {
+            assert!(scratch.ok(&command.replace("MODEL", &old)) == scratch.ok(&command.replace("MODEL", "new.json")));
+        }
+    }
+    // The roles that format 1 did not store are those that a training gives.
+    scratch.ok("train numbers.csv --method ccbi --generations 10 -o again.json");
+    casebound::model::Model::read(scratch.path("ccbi.model.json")).unwrap().save(scratch.path("new.json")).unwrap();
+    assert!(scratch.read("again.json") == scratch.read("new.json"));
+}
+
+#[test]
+fn a_checkpoint_resumes_to_the_model_of_an_unbroken_run() {
+    const TRAIN: &str = "train numbers.csv --generations 3000 --uncalibrated";
+    for scratch in FORMATS.map(stored) {
+        let checkpoint = scratch.read("unfinished.model.json.checkpoint");
+        let reached = serde_json::from_str::<Value>(&checkpoint).unwrap()["content"]["state"]["generation"].clone();
+        scratch.ok(&format!("train numbers.csv --generations {reached} --uncalibrated -o unbroken.json"));
+        for json in [reformatted(&checkpoint), checkpoint] {
+            scratch.write("unfinished.model.json.checkpoint", json);
+            let resumed = format!("resuming after generation {reached} ");
+            scratch.fails(&format!("{TRAIN} -o unfinished.model.json --resume --time-limit 0.000001"), 0, &[&resumed]);
+            assert!(scratch.read("unfinished.model.json") == scratch.read("unbroken.json"));
+        }
+    }
+}
+
+#[test]
+fn a_study_keeps_its_rows() {
+    let scratch = stored("format-1");
+    let before = ["results.csv", "summary.csv"].map(|name| scratch.read(&format!("study/{name}")));
+    let output = scratch.run("study study.toml -o study");
+    assert_mentions(&String::from_utf8_lossy(&output.stderr), &["Runs to do: 0; done before: 6"]);
+    assert_eq!(["results.csv", "summary.csv"].map(|name| scratch.read(&format!("study/{name}"))), before);
+}
