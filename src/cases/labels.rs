@@ -83,11 +83,12 @@ impl Labels {
     pub(crate) fn on_grid(labels: &[f64]) -> Labels {
         let (least, most) = extent(labels);
         let finest = libm::log10(MAX_STEPS / (most - least)).floor().min(300.0);
-        let digits: Vec<(i128, i32)> = labels.iter().map(|&label| decimal_digits(label)).collect();
+        let text = &mut String::new();
+        let digits: Vec<(i64, i32)> = labels.iter().map(|&label| decimal_digits(label, text)).collect();
         let needed = digits.iter().filter(|(digits, _)| *digits != 0).map(|(_, exponent)| -exponent).max();
         let decimals = needed.unwrap_or(0).min(finest as i32);
-        let on_grid = |(digits, exponent): (i128, i32)| shifted(digits, exponent + decimals);
-        let origin = on_grid(decimal_digits(least));
+        let on_grid = |(digits, exponent): (i64, i32)| shifted(digits, exponent + decimals);
+        let origin = on_grid(decimal_digits(least, text));
         let steps = digits.into_iter().map(|label| (on_grid(label) - origin) as u32).collect();
         Labels { steps, origin, decimals, power: libm::pow(10.0, f64::from(decimals.abs())) }
     }
@@ -109,21 +110,28 @@ impl Labels {
 }
 
 /// The digits and exponent of the shortest decimal that reads back as this number.
-fn decimal_digits(number: f64) -> (i128, i32) {
-    let text = format!("{number:e}");
-    let (mantissa, exponent) = text.split_once('e').expect("a finite number has an exponent");
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let digits = format!("{whole}{fraction}").parse().expect("at most 17 digits");
-    (digits, exponent.parse::<i32>().expect("an integer") - fraction.len() as i32)
+/// `text` is only room to write in.
+fn decimal_digits(number: f64, text: &mut String) -> (i64, i32) {
+    use std::fmt::Write;
+
+    text.clear();
+    write!(text, "{:e}", number.abs()).expect("a string takes any text");
+    let (mantissa, exponent) = text.rsplit_once('e').expect("a finite number has an exponent");
+    let digits = mantissa.bytes().filter(|&byte| byte != b'.').fold(0, |sum, digit| 10 * sum + i64::from(digit - b'0'));
+    let decimals = mantissa.len().saturating_sub("0.".len()) as i32;
+    (if number < 0.0 { -digits } else { digits }, exponent.parse::<i32>().expect("an integer") - decimals)
 }
 
-/// `digits` × 10^`exponent`, rounded.
-fn shifted(digits: i128, exponent: i32) -> i128 {
-    if digits == 0 || exponent < -20 {
-        return 0;
+/// `digits` × 10^`exponent`, rounded. There are at most 17 digits.
+fn shifted(digits: i64, exponent: i32) -> i128 {
+    if digits == 0 || exponent < -18 {
+        0
+    } else if exponent >= 0 {
+        i128::from(digits) * 10i128.pow(exponent.unsigned_abs())
+    } else {
+        let power = 10i64.pow(exponent.unsigned_abs());
+        (digits + power / 2).div_euclid(power).into()
     }
-    let power = 10i128.pow(exponent.unsigned_abs());
-    if exponent >= 0 { digits * power } else { (digits + power / 2).div_euclid(power) }
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Measure, nearest};
-use crate::cases::{Table, Values, sorted_present};
+use crate::cases::{Table, Values};
 
 /// The values that an attribute's codes stand for.
 #[derive(Clone, Debug)]
@@ -86,12 +86,39 @@ impl Coded {
 fn code_numbers(numbers: impl Iterator<Item = f64>, snap: Option<&[f64]>) -> (Levels, Vec<u32>) {
     let snapped =
         |number: f64| snap.filter(|_| !number.is_nan()).map_or(number, |levels| levels[nearest(levels, number)]);
-    let numbers: Vec<f64> = numbers.map(snapped).collect();
-    let mut levels = sorted_present(&numbers);
-    levels.dedup();
+    let mut sorted: Vec<(i64, usize)> =
+        numbers.map(|number| flipped(snapped(number).to_bits() as i64)).zip(0..).collect();
+    sorted.sort_unstable_by_key(|&(key, _)| key);
+    let mut levels: Vec<f64> = Vec::new();
+    let mut codes = vec![u32::MAX; sorted.len()];
+    for (key, case) in sorted {
+        let number = f64::from_bits(flipped(key) as u64);
+        if !number.is_nan() {
+            if levels.last() != Some(&number) {
+                levels.push(number);
+            }
+            codes[case] = levels.len() as u32 - 1;
+        }
+    }
+    codes.iter_mut().for_each(|code| *code = (*code).min(levels.len() as u32));
     levels.shrink_to_fit();
-    let code =
-        |&number: &f64| if number.is_nan() { levels.len() } else { levels.partition_point(|&level| level < number) };
-    let codes = numbers.iter().map(|number| code(number) as u32).collect();
     (Levels::Numbers(levels), codes)
+}
+
+/// Turns the bits of a number into an integer that sorts as `f64::total_cmp` does, and back.
+fn flipped(bits: i64) -> i64 {
+    if bits < 0 { bits ^ i64::MAX } else { bits }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn codes_follow_the_order_of_the_numbers() {
+        let numbers = [2.5, f64::NAN, 0.0, -1e300, -0.0, -3.0, 2.5, -f64::NAN];
+        let (Levels::Numbers(levels), codes) = code_numbers(numbers.into_iter(), None) else { unreachable!() };
+        assert_eq!(levels, [-1e300, -3.0, 0.0, 2.5]);
+        assert_eq!(codes, [3, 4, 2, 0, 2, 1, 3, 4]);
+    }
 }

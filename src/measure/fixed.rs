@@ -30,6 +30,11 @@ impl Precision {
         }
     }
 
+    /// The largest word.
+    pub const fn word_max(self) -> u32 {
+        u32::MAX >> (32 - self.bits())
+    }
+
     /// The high word of a product of two words.
     pub fn mul_high(self, a: u32, b: u32) -> u32 {
         ((u64::from(a) * u64::from(b)) >> self.bits()) as u32
@@ -159,6 +164,7 @@ impl FixedMeasure {
     }
 
     /// The similarity that a sum of losses gives.
+    #[inline]
     pub fn similarity_of_loss(&self, total: u32) -> u32 {
         let shortfall = match self.precision {
             Precision::Narrow => total,
@@ -166,6 +172,17 @@ impl FixedMeasure {
             Precision::Wide => (total + Precision::WIDE_SLACK) >> 15,
         };
         ONE.saturating_sub(shortfall)
+    }
+
+    /// The greatest sum of losses that gives at least this similarity; for 0, more than any sum, and less than a full word.
+    pub fn greatest_loss(&self, similarity: u32) -> u32 {
+        let too_short = ONE - similarity + 1;
+        match self.precision {
+            _ if similarity == 0 => self.precision.word_max() - 1,
+            Precision::Narrow => too_short - 1,
+            Precision::Wide if self.root => too_short * too_short - 1,
+            Precision::Wide => (too_short << 15) - Precision::WIDE_SLACK - 1,
+        }
     }
 
     /// The similarity of two of the cases.

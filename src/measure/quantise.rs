@@ -88,10 +88,9 @@ impl Measure {
     }
 }
 
-/// Where an attribute's levels lie on the measure's axis, and the part of the axis that integers must cover.
+/// The part of an attribute's axis that integers must cover.
 #[derive(Default)]
 struct Places {
-    of_levels: Vec<f64>,
     least: f64,
     range: f64,
 }
@@ -99,30 +98,32 @@ struct Places {
 impl Places {
     fn new(local: &Local, column: &CodedColumn) -> Result<Places> {
         let Shape::Function { axis, .. } = &local.shape else { return Ok(Places::default()) };
-        let (of_levels, (least, most)) = match (axis, &column.levels) {
+        let (least, most) = match (axis, &column.levels) {
             (Axis::Numbers { levels, scale }, Levels::Numbers(numbers)) => {
-                let of_levels: Vec<f64> = match (scale, &column.snapped_to) {
-                    (_, Some(snapped_to)) if levels.as_ref().is_none_or(|own| !same_levels(own, snapped_to)) => {
-                        refuse!("the cases were prepared for other `levels` of '{}' than this measure has", column.name)
-                    }
-                    (Some(scale), Some(_)) => scale.along(numbers).collect(),
-                    _ => numbers.iter().map(|&number| axis.position_of_number(number)).collect(),
-                };
-                // A scale bounds every value that a query can bring.
-                let ends = scale.as_ref().map(|scale| (scale.at(f64::MIN), scale.at(f64::MAX)));
-                let ends = ends.unwrap_or_else(|| extent(&of_levels));
-                (of_levels, ends)
+                if column
+                    .snapped_to
+                    .as_ref()
+                    .is_some_and(|snapped_to| levels.as_ref().is_none_or(|own| !same_levels(own, snapped_to)))
+                {
+                    refuse!("the cases were prepared for other `levels` of '{}' than this measure has", column.name)
+                }
+                let place = |number: Option<&f64>| number.map_or(0.0, |&number| axis.position_of_number(number));
+                match scale {
+                    // A scale bounds every value that a query can bring.
+                    Some(scale) => (scale.at(f64::MIN), scale.at(f64::MAX)),
+                    None => (place(numbers.first()), place(numbers.last())),
+                }
             }
             (Axis::Symbols(positions), Levels::Symbols(_)) => {
                 let (least, most) = extent(positions);
-                (positions.clone(), (least.min(0.0), most.max(0.0)))
+                (least.min(0.0), most.max(0.0))
             }
             _ => refuse!("the measure was made for another kind of attribute than '{}'", column.name),
         };
         if !(most - least).is_finite() {
             refuse!("the values of '{}' are too far apart to subtract", column.name; "change its units");
         }
-        Ok(Places { of_levels, least, range: most - least })
+        Ok(Places { least, range: most - least })
     }
 
     /// The steepest slope that a difference can meet, per range.
@@ -141,12 +142,25 @@ fn same_levels(a: &[f64], b: &[f64]) -> bool {
 
 impl Difference {
     fn position(&self, place: f64, precision: Precision) -> u32 {
-        (((place - self.origin) * self.stretch + 0.5) as u32).min(word_max(precision))
+        (((place - self.origin) * self.stretch + 0.5) as u32).min(precision.word_max())
     }
-}
 
-fn word_max(precision: Precision) -> u32 {
-    u32::MAX >> (32 - precision.bits())
+    /// The position of each of a column's levels.
+    fn positions_of(&self, axis: &Axis, column: &CodedColumn, precision: Precision) -> Vec<u32> {
+        let position = |place: f64| self.position(place, precision);
+        match (axis, &column.levels) {
+            (Axis::Numbers { levels, scale: Some(scale) }, Levels::Numbers(numbers))
+                if levels.is_none() || column.snapped_to.is_some() =>
+            {
+                scale.along(numbers).map(position).collect()
+            }
+            (Axis::Symbols(places), _) => places.iter().copied().map(position).collect(),
+            (_, Levels::Numbers(numbers)) => {
+                numbers.iter().map(|&number| position(axis.position_of_number(number))).collect()
+            }
+            (_, Levels::Symbols(_)) => unreachable!("`Places::new` refused it"),
+        }
+    }
 }
 
 struct Quantiser {
@@ -174,7 +188,13 @@ impl Quantiser {
 
     fn local(&self, local: &Local, column: &CodedColumn, places: &Places) -> FixedLocal {
         let form = match &local.shape {
-            Shape::Function { points, .. } => Form::Difference(self.difference(points, places)),
+            Shape::Function { axis, points } => {
+                let difference = self.difference(points, places);
+                Form::Difference(Difference {
+                    positions: difference.positions_of(axis, column, self.precision),
+                    ..difference
+                })
+            }
             Shape::Table { listed, similarities } => {
                 Form::Table(self.table(listed, similarities, column.levels.count()))
             }
@@ -196,7 +216,7 @@ impl Quantiser {
     }
 
     fn difference(&self, points: &Curve, places: &Places) -> Difference {
-        let stretch = f64::from(word_max(self.precision)) / places.range;
+        let stretch = f64::from(self.precision.word_max()) / places.range;
         let stretch = if stretch.is_finite() { stretch } else { 0.0 };
         let base = self.height(points.at(0.0));
         let knots = points.points().iter().copied();
@@ -205,16 +225,13 @@ impl Quantiser {
         let below = (!knots.eq(mirrored.clone()))
             .then(|| self.ramps(base, stretch, mirrored, [places.range, points.at(-places.range)]))
             .filter(|below| *below != above);
-        let mut difference = Difference { positions: Vec::new(), base, above, below, origin: places.least, stretch };
-        difference.positions =
-            places.of_levels.iter().map(|&place| difference.position(place, self.precision)).collect();
-        difference
+        Difference { positions: Vec::new(), base, above, below, origin: places.least, stretch }
     }
 
     /// The ramps from no difference to the `end` of the range. Each aims at its knot from where the last really
     /// arrived, so errors do not add up.
     fn ramps(&self, base: u32, stretch: f64, knots: impl Iterator<Item = [f64; 2]>, end: [f64; 2]) -> Vec<Ramp> {
-        let (bits, word_max) = (self.precision.bits(), word_max(self.precision));
+        let (bits, word_max) = (self.precision.bits(), self.precision.word_max());
         let (mut start, mut reached) = (0, base);
         let mut ramps = Vec::new();
         for [distance, similarity] in knots.filter(|knot| knot[0] > 0.0 && knot[0] < end[0]).chain([end]) {

@@ -28,8 +28,10 @@ pub struct Problem {
 impl Problem {
     /// Prepares cases for any measure or, faster, only for measures that have the `levels` of `like`.
     pub fn new(cases: &Table, labels: Labels, bins: Bins, like: Option<&Measure>) -> Problem {
-        let mut rows: Vec<usize> = (0..cases.rows()).collect();
-        rows.sort_by_key(|&row| labels.steps()[row]);
+        let mut keys: Vec<u64> =
+            labels.steps().iter().zip(0..).map(|(&step, row)| u64::from(step) << 32 | row).collect();
+        keys.sort_unstable();
+        let rows: Vec<usize> = keys.into_iter().map(|key| key as u32 as usize).collect();
         let ranks = Ranks::new(rows.iter().map(|&row| labels.steps()[row]).collect()).into();
         Problem { cases: Coded::new(cases, &rows, like).into(), ranks, bins, grid: labels, rows }
     }

@@ -30,9 +30,11 @@ impl Ranks {
         let distinct: Vec<u32> = cases_before.iter().map(|&case| labels[case as usize]).collect();
         cases_before.push(labels.len() as u32);
 
-        // With more buckets than labels, few lookups have to pass more than two labels in their bucket.
+        // With more buckets than labels, few lookups have to pass more than two labels in their bucket. Very many labels
+        // get half as many, to save memory.
+        let most = (4 * distinct.len()).min((2 * distinct.len()).max(1 << 20));
         let span = labels[labels.len() - 1];
-        let shift = (0..32).find(|shift| (span >> shift) as usize <= 4 * distinct.len()).expect("31 leaves 0");
+        let shift = (0..32).find(|shift| (span >> shift) as usize <= most).expect("31 leaves 0");
         let label = |index: usize| distinct.get(index).copied().unwrap_or(u32::MAX);
         let mut first = 0;
         let bucket = |bucket: u32| {
