@@ -73,10 +73,10 @@ impl Probes {
             }
             Reach::Within(limit) => {
                 let best = others().map(|near| near.similarity).fold(0, u16::max);
-                let mut near = Vec::new();
-                // A fold runs the two halves of the row as plain loops, which `collect` would not.
-                others().filter(|other| u32::from(best - other.similarity) < limit).for_each(|other| near.push(other));
-                near
+                let floor = (u32::from(best) + 1).saturating_sub(limit) as u16;
+                let near = row.iter().enumerate().filter(|&(_, &similarity)| similarity >= floor);
+                let near = near.filter(|&(case, _)| Some(case) != self.left_out(query));
+                near.map(|(case, &similarity)| Neighbour { case: case as u32, similarity }).collect()
             }
         }
     }
@@ -93,19 +93,57 @@ impl Probes {
 
 /// The `count` least of some keys, least first, in time that is linear in the keys.
 pub fn least<K: Ord + Copy>(keys: impl IntoIterator<Item = K>, count: usize) -> Vec<K> {
-    let mut kept = Vec::new();
-    // The least key that was dropped.
-    let mut bound = None;
+    let mut least = Least::new(count);
     keys.into_iter().for_each(|key| {
-        if bound.is_none_or(|bound| key < bound) {
-            kept.push(key);
-            if kept.len() > count.saturating_mul(2) {
-                bound = Some(*kept.select_nth_unstable(count).1);
-                kept.truncate(count);
-            }
+        if least.offer(key) {
+            least.tighten();
         }
     });
-    kept.sort_unstable();
-    kept.truncate(count);
-    kept
+    least.sorted()
+}
+
+/// The `count` least of the keys that it is offered.
+pub(super) struct Least<K> {
+    count: usize,
+    kept: Vec<K>,
+    /// The least key that was dropped.
+    bound: Option<K>,
+}
+
+impl<K: Ord + Copy> Least<K> {
+    pub fn new(count: usize) -> Least<K> {
+        Least { count, kept: Vec::with_capacity(128), bound: None }
+    }
+
+    #[inline]
+    pub fn admits(&self, key: K) -> bool {
+        self.bound.is_none_or(|bound| key < bound)
+    }
+
+    /// Keeps a key if it may be among the least, and says whether it did.
+    #[inline]
+    pub fn offer(&mut self, key: K) -> bool {
+        let is_admitted = self.admits(key);
+        if is_admitted {
+            self.kept.push(key);
+        }
+        is_admitted
+    }
+
+    /// Drops the surplus once it is large enough to repay that, and then gives the new bound on the keys.
+    #[inline]
+    pub fn tighten(&mut self) -> Option<K> {
+        if self.kept.len().saturating_sub(self.count) <= self.count / 2 {
+            return None;
+        }
+        self.bound = Some(*self.kept.select_nth_unstable(self.count).1);
+        self.kept.truncate(self.count);
+        self.bound
+    }
+
+    pub fn sorted(mut self) -> Vec<K> {
+        self.kept.sort_unstable();
+        self.kept.truncate(self.count);
+        self.kept
+    }
 }

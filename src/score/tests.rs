@@ -10,7 +10,7 @@ use super::cpu::SimdLevel;
 use super::samples::{Recipe, varied_measures};
 use super::*;
 use crate::cases::Labels;
-use crate::measure::FixedMeasure;
+use crate::measure::{FixedMeasure, Form, Measure};
 use crate::random::stream;
 use crate::{Error, Progress};
 
@@ -102,6 +102,48 @@ fn every_level_answers_queries_like_the_reference() {
         let at = |level| Box::new(CpuScorer::new(Arc::clone(&awkward.problem)).at(level)) as Box<dyn Scorer>;
         awkward.assert_answers_equal_reference(&SimdLevel::available().into_iter().map(at).collect::<Vec<_>>());
     }
+}
+
+/// Past 4,096 cases the index has three tiers. Boxes bound only the losses that never fall, so most are made so.
+#[test]
+fn the_index_skips_no_nearest_case() {
+    for seed in 0..16 {
+        let mut awkward =
+            Awkward::new(seed, if seed < 4 { 4096 + seed as usize..4097 + seed as usize } else { 4200..9000 });
+        let reference = ReferenceScorer::new(Arc::clone(&awkward.problem));
+        let scorers: Vec<_> = SimdLevel::available()
+            .into_iter()
+            .map(|level| CpuScorer::new(Arc::clone(&awkward.problem)).at(level))
+            .collect();
+        for (mut measure, outside) in awkward.measures.drain(..).zip(&awkward.outside) {
+            for local in measure.locals.iter_mut().skip(usize::from(seed % 4 == 0)) {
+                if let Form::Difference(difference) = &mut local.form {
+                    for ramps in difference.below.iter_mut().chain([&mut difference.above]) {
+                        ramps.truncate(ramps.iter().take_while(|ramp| !ramp.lowers).count());
+                    }
+                }
+            }
+            let measure = Arc::new(measure);
+            let cases = Probes::of_cases(&awkward.problem, &measure, (0..4096).step_by(300));
+            for (queries, count) in [(outside, 10), (&cases, 70)] {
+                let ask = |scorer: &dyn Scorer| {
+                    scorer.nearest(&measure, queries, Reach::Count(count), &Progress::default()).unwrap()
+                };
+                let expected = ask(&reference);
+                assert!(scorers.iter().all(|scorer| ask(scorer) == expected), "seed {seed}, {count} cases");
+            }
+        }
+    }
+}
+
+#[test]
+fn symbols_that_outnumber_a_word_are_told_apart() {
+    let (table, labels) = Recipe { symbolic: 1, symbols: u32::MAX, ..Recipe::continuous(66_000, 0) }.cases(0);
+    let problem = Arc::new(Problem::new(&table, Labels::on_grid(&labels), Bins::default(), None));
+    let measure = Arc::new(Measure::uniform(&table).quantise(&problem.cases).unwrap());
+    let queries = Probes::outside(vec![vec![Some(3), Some(65_539)]]);
+    let ask = |scorer: &dyn Scorer| scorer.nearest(&measure, &queries, Reach::Count(2), &Progress::default()).unwrap();
+    assert_eq!(ask(&CpuScorer::new(Arc::clone(&problem))), ask(&ReferenceScorer::new(problem)));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::measure::{Difference, FixedLocal, Form, Probe, Ramp, SymbolTable};
 /// One attribute of as many queries as a vector of words holds.
 pub struct Queries<S: Simd, W: Words<S>> {
     probes: [u32; LANES],
-    positions: W,
+    pub positions: W,
     /// The lanes with no value; `None` if no case lacks one either.
     missing: Option<W::Mask>,
 }
@@ -38,7 +38,7 @@ impl<S: Simd, W: Words<S>> Queries<S, W> {
     ) -> [W; N] {
         let (mut losses, levels) = match &local.form {
             Form::Difference(difference) => {
-                let mut losses = self.climbed(simd, difference, cases, [W::all(simd, difference.base); N]);
+                let mut losses = climbed(simd, difference, self.positions, cases, [W::all(simd, difference.base); N]);
                 if root {
                     for loss in &mut losses {
                         *loss = loss.mul_high(simd, *loss);
@@ -61,61 +61,6 @@ impl<S: Simd, W: Words<S>> Queries<S, W> {
     /// Whether no query and no case lacks a value.
     pub fn is_complete(&self) -> bool {
         self.missing.is_none()
-    }
-
-    /// Adds the heights of the ramps to `sums`, for `N` cases with these positions.
-    #[inline(always)]
-    pub fn climbed<const N: usize>(
-        &self,
-        simd: S,
-        difference: &Difference,
-        mut cases: [W; N],
-        mut sums: [W; N],
-    ) -> [W; N] {
-        if let Some(below) = &difference.below {
-            for ramp in &difference.above {
-                let start = self.positions.saturating_add(W::all(simd, ramp.start));
-                climb(
-                    simd,
-                    ramp,
-                    &mut sums,
-                    #[inline(always)]
-                    |case| cases[case].saturating_sub(start),
-                );
-            }
-            for ramp in below {
-                let start = self.positions.saturating_sub(W::all(simd, ramp.start));
-                climb(
-                    simd,
-                    ramp,
-                    &mut sums,
-                    #[inline(always)]
-                    |case| start.saturating_sub(cases[case]),
-                );
-            }
-            return sums;
-        }
-        for case in &mut cases {
-            *case = case.max(self.positions) - case.min(self.positions);
-        }
-        // The distances move on from one ramp's start to the next, and the first ramp mostly starts at once.
-        let mut passed = 0;
-        for ramp in &difference.above {
-            if ramp.start > passed {
-                for case in &mut cases {
-                    *case = case.saturating_sub(W::all(simd, ramp.start - passed));
-                }
-                passed = ramp.start;
-            }
-            climb(
-                simd,
-                ramp,
-                &mut sums,
-                #[inline(always)]
-                |case| cases[case],
-            );
-        }
-        sums
     }
 
     #[inline(always)]
@@ -141,6 +86,61 @@ impl<S: Simd, W: Words<S>> Queries<S, W> {
         }
         losses
     }
+}
+
+/// Adds the heights of the ramps to `sums`, for queries and `N` vectors of cases with these positions.
+#[inline(always)]
+pub fn climbed<S: Simd, W: Words<S>, const N: usize>(
+    simd: S,
+    difference: &Difference,
+    queries: W,
+    mut cases: [W; N],
+    mut sums: [W; N],
+) -> [W; N] {
+    if let Some(below) = &difference.below {
+        for ramp in &difference.above {
+            let start = queries.saturating_add(W::all(simd, ramp.start));
+            climb(
+                simd,
+                ramp,
+                &mut sums,
+                #[inline(always)]
+                |case| cases[case].saturating_sub(start),
+            );
+        }
+        for ramp in below {
+            let start = queries.saturating_sub(W::all(simd, ramp.start));
+            climb(
+                simd,
+                ramp,
+                &mut sums,
+                #[inline(always)]
+                |case| start.saturating_sub(cases[case]),
+            );
+        }
+        return sums;
+    }
+    for case in &mut cases {
+        *case = case.max(queries) - case.min(queries);
+    }
+    // The distances move on from one ramp's start to the next, and the first ramp mostly starts at once.
+    let mut passed = 0;
+    for ramp in &difference.above {
+        if ramp.start > passed {
+            for case in &mut cases {
+                *case = case.saturating_sub(W::all(simd, ramp.start - passed));
+            }
+            passed = ramp.start;
+        }
+        climb(
+            simd,
+            ramp,
+            &mut sums,
+            #[inline(always)]
+            |case| cases[case],
+        );
+    }
+    sums
 }
 
 /// Adds a ramp's height at each case's distance past its start.

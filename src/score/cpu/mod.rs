@@ -1,15 +1,18 @@
 //! The SIMD backend.
 //!
 //! The vector lanes hold 32 queries of one measure, so a single measure runs as fast as a population, and prediction
-//! uses the same kernels. Every function that touches a vector is inlined into one that has the processor's features.
+//! uses the same kernels. Only `nearest` has the cases in the lanes.
+//! Every function that touches a vector is inlined into one that has the processor's features.
 
 #![allow(clippy::needless_range_loop, reason = "one index walks several arrays of registers")]
 
 mod bounds;
 mod chunk;
 mod histogram;
+mod index;
 mod layout;
 mod losses;
+mod nearest;
 mod part;
 mod passes;
 mod pci;

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 
 use super::layout::{ENTRY_BYTES, TILE, TableLayout};
-use super::losses::Queries;
+use super::losses::{Queries, climbed};
 use super::simd::{LANES, Words};
 use crate::measure::{Coded, Difference, FixedLocal, FixedMeasure, Form, Probe};
 
@@ -119,7 +119,7 @@ impl<'a, S: Simd, W: Words<S>> Part<'a, S, W> {
             *total += W::all(simd, self.base);
         }
         for Direct { queries, local: difference, positions, .. } in &self.plain {
-            totals = queries.climbed(simd, difference, broadcast(simd, &positions[first..]), totals);
+            totals = climbed(simd, difference, queries.positions, broadcast(simd, &positions[first..]), totals);
         }
         for Direct { queries, local, positions, codes } in &self.others {
             let codes = codes[first..].first_chunk::<N>().expect("padded to whole chunks");

@@ -34,7 +34,7 @@ pub struct CaseShare {
 impl CpuScorer {
     /// The shares in the order of the cases' table, under the profile that a backend found for the measure.
     pub fn per_case(&self, measure: &FixedMeasure, summary: &Summary, ids: &Column) -> Vec<CaseShare> {
-        let (problem, ranks) = (&self.prepared.problem, &self.prepared.problem.ranks);
+        let (problem, ranks) = (&self.problem, &self.problem.ranks);
         let share = |x: usize, similarities: &[u16]| {
             let label = ranks.labels[x];
             let radius = |y: usize| summary.radii[problem.bins.of(similarities[y].into())].unwrap_or(0);

@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
 
+use super::index::Index;
+use super::nearest::nearest;
 use super::passes::{Covers, SecondPass, Share, needs_second_pass};
 use super::pci::{self, Covered};
 use super::prepared::Prepared;
@@ -33,7 +35,12 @@ pub fn description() -> String {
 /// Scores on the processor's vector units, with the threads of rayon's current pool.
 #[derive(Debug)]
 pub struct CpuScorer {
-    pub(super) prepared: Prepared,
+    pub(super) problem: Arc<Problem>,
+    level: SimdLevel,
+    /// Made when it is first needed, since a search of the index does without it.
+    prepared: OnceLock<Prepared>,
+    /// For the measure that was last searched.
+    index: Mutex<Option<Arc<Index>>>,
 }
 
 /// One measure's result before the prefix sums: the counts of PCI hold what must come off them.
@@ -48,13 +55,27 @@ impl CpuScorer {
     pub fn new(problem: Arc<Problem>) -> CpuScorer {
         // A backend's plan has told the user of a level that does not exist.
         let level = SimdLevel::chosen().unwrap_or_else(|_| SimdLevel::available()[0]);
-        CpuScorer { prepared: Prepared::new(problem, level) }
+        CpuScorer { problem, level, prepared: OnceLock::new(), index: Mutex::default() }
     }
 
     /// The same at another level.
-    pub fn at(mut self, level: SimdLevel) -> CpuScorer {
-        self.prepared.level = level;
-        self
+    pub fn at(self, level: SimdLevel) -> CpuScorer {
+        CpuScorer { level, ..CpuScorer::new(self.problem) }
+    }
+
+    fn prepared(&self) -> &Prepared {
+        self.prepared.get_or_init(|| Prepared::new(Arc::clone(&self.problem), self.level))
+    }
+
+    /// The index is built outside the lock: a thread that waits for rayon may take up another search meanwhile.
+    fn index(&self, measure: &Arc<FixedMeasure>) -> Arc<Index> {
+        let cached = || self.index.lock().expect("no holder panics");
+        let known = cached().clone().filter(|index| Arc::ptr_eq(&index.measure, measure));
+        known.unwrap_or_else(|| {
+            *cached() = None;
+            let index = Arc::new(Index::new(&self.problem, Arc::clone(measure)));
+            Arc::clone(cached().insert(index))
+        })
     }
 
     /// The result of `each` for every query's number and its similarities to the cases.
@@ -64,7 +85,7 @@ impl CpuScorer {
         probes: &[Vec<Probe>],
         each: impl Fn(usize, &[u16]) -> T + Sync,
     ) -> Vec<T> {
-        self.prepared.map_rows(measure, probes, &Progress::default(), each).expect("nothing can stop it")
+        self.prepared().map_rows(measure, probes, &Progress::default(), each).expect("nothing can stop it")
     }
 
     fn score(&self, whole: Share, shares: usize) -> Result<Unfinished> {
@@ -129,7 +150,7 @@ impl CpuScorer {
     fn finish(&self, batch: Vec<Unfinished>, wanted: Wanted) -> impl Iterator<Item = Summary> {
         let lists = batch.iter().flat_map(|measure| [&measure.pci[..], &measure.pci_loo[..]]);
         let lists: Vec<&[Covered]> = lists.filter(|list| !list.is_empty()).collect();
-        let sums = if lists.is_empty() { Vec::new() } else { pci::covered_sums(&lists, &self.prepared.problem.ranks) };
+        let sums = if lists.is_empty() { Vec::new() } else { pci::covered_sums(&lists, &self.problem.ranks) };
         let mut sums = sums.into_iter();
         batch.into_iter().map(move |Unfinished { mut summary, .. }| {
             for (error, count) in [(Pci, &mut summary.pci), (PciLoo, &mut summary.pci_loo)] {
@@ -149,7 +170,7 @@ fn each<T: Send>(shares: usize, work: impl Fn(usize) -> Result<T> + Sync + Send)
 
 impl Scorer for CpuScorer {
     fn summarise(&mut self, measures: &[FixedMeasure], wanted: Wanted, progress: &Progress) -> Result<Vec<Summary>> {
-        let (prepared, threads) = (&self.prepared, rayon::current_num_threads());
+        let (prepared, threads) = (self.prepared(), rayon::current_num_threads());
         let size = prepared.problem.size();
         let lists = (usize::from(wanted.has(Pci)) + usize::from(wanted.has(PciLoo))).max(1);
         let batches = (measures.len() * size * lists).div_ceil(MAX_WAITING_SETS).max(1);
@@ -168,8 +189,9 @@ impl Scorer for CpuScorer {
     }
 
     fn similarities(&mut self, measure: &FixedMeasure, rows: Range<usize>, out: &mut [u16]) -> Result<()> {
-        let probes = measure.probes_of(&self.prepared.problem.cases, rows);
-        self.prepared.for_each_row(measure, &probes, out, &Progress::default(), |_, row, out| out.copy_from_slice(row))
+        let probes = measure.probes_of(&self.problem.cases, rows);
+        self.prepared()
+            .for_each_row(measure, &probes, out, &Progress::default(), |_, row, out| out.copy_from_slice(row))
     }
 
     fn nearest(
@@ -179,9 +201,11 @@ impl Scorer for CpuScorer {
         reach: Reach,
         progress: &Progress,
     ) -> Result<Vec<Vec<Neighbour>>> {
-        let problem = &self.prepared.problem;
-        self.prepared
-            .map_rows(measure, &queries.columns, progress, |query, row| queries.nearest(query, row, problem, reach))
+        if let (Reach::Count(count), true) = (reach, Index::suits(measure)) {
+            return nearest(&self.index(measure), self.level, queries, count, progress);
+        }
+        let of_row = |query: usize, row: &[u16]| queries.nearest(query, row, &self.problem, reach);
+        self.prepared().map_rows(measure, &queries.columns, progress, of_row)
     }
 
     fn credible_sets(
@@ -191,6 +215,6 @@ impl Scorer for CpuScorer {
         queries: &Probes,
         progress: &Progress,
     ) -> Result<Vec<[i64; 2]>> {
-        self.prepared.credible_sets(measure, radii, queries, progress)
+        self.prepared().credible_sets(measure, radii, queries, progress)
     }
 }

@@ -115,6 +115,8 @@ pub trait Words<S: Simd>: SimdInt<S> {
 
     fn element(word: u32) -> Self::Element;
 
+    fn word(element: Self::Element) -> u32;
+
     /// The high word of each product.
     fn mul_high(self, simd: S, other: Self) -> Self;
 
@@ -133,6 +135,11 @@ impl<S: Simd> Words<S> for u16x32<S> {
     #[inline(always)]
     fn element(word: u32) -> u16 {
         word as u16
+    }
+
+    #[inline(always)]
+    fn word(element: u16) -> u32 {
+        element.into()
     }
 
     #[inline(always)]
@@ -175,6 +182,11 @@ impl<S: Simd> Words<S> for u32x16<S> {
     #[inline(always)]
     fn element(word: u32) -> u32 {
         word
+    }
+
+    #[inline(always)]
+    fn word(element: u32) -> u32 {
+        element
     }
 
     #[inline(always)]
