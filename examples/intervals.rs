@@ -1,7 +1,7 @@
 //! Trains on most of the Auto MPG cars, and gives 90% intervals for the rest: `cargo run --example intervals`.
 
 use casebound::cases::{ReadOptions, read_cases};
-use casebound::model::{RegressionMethod, RegressionSettings, Regressor};
+use casebound::model::{RegressionSettings, Regressor};
 use casebound::score::Backend;
 use casebound::{Progress, Result};
 
@@ -11,8 +11,7 @@ fn main() -> Result<()> {
     let (asked, known): (Vec<usize>, Vec<usize>) = (0..cars.rows()).partition(|row| row % 40 == 0);
     let (asked, known) = (cars.select(&asked), cars.select(&known));
 
-    let settings = RegressionSettings { method: RegressionMethod::Weighted, ..RegressionSettings::default() };
-    let model = Regressor::train(&known, &settings, &Backend::default(), &Progress::default())?;
+    let model = Regressor::train(&known, &RegressionSettings::default(), &Backend::default(), &Progress::default())?;
     for (answer, truth) in model.predict(&asked.attributes, None)?.iter().zip(asked.target.numeric_labels()?) {
         let [lower, upper] = answer.interval.expect("a calibrated interval is never empty");
         println!("{lower:5.1} to {upper:5.1} mpg; really {truth}");

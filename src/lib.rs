@@ -1,4 +1,4 @@
-//! Case-based inference with evolved similarity measures: prediction intervals that hold their confidence, and
+//! Case-based inference with learned similarity measures: prediction intervals that hold their confidence, and
 //! classifications that explain themselves.
 //!
 //! ```
@@ -11,8 +11,7 @@
 //! let rents = areas.iter().map(|area| 9.0 * area + area % 7.0 * 10.0).collect();
 //! let cases = Cases::new(Table::new(vec![Column::numbers("area", areas)])?, Column::numbers("rent", rents))?;
 //!
-//! let settings = RegressionSettings { adapt: true, ..RegressionSettings::default() };
-//! let model = Regressor::train(&cases, &settings, &Backend::default(), &Progress::default())?;
+//! let model = Regressor::train(&cases, &RegressionSettings::default(), &Backend::default(), &Progress::default())?;
 //!
 //! let flat = Table::new(vec![Column::numbers("area", vec![80.5])])?;
 //! assert!(model.predict(&flat, Some(0.9))?[0].holds(755.0));

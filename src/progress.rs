@@ -9,13 +9,16 @@ use crate::{Error, Result};
 /// The pace of a job counts once it has been watched for so long.
 const SHORTEST_WATCH: Duration = Duration::from_millis(200);
 
+/// A job stops for its whole last step only if that would end within this time of the limit.
+const NEAR: Duration = Duration::from_millis(500);
+
 /// Shared by reference between a job and whoever waits for it. Each job counts its work in its own unit.
 #[derive(Debug, Default)]
 pub struct Progress {
     done: AtomicU64,
     expected: AtomicU64,
-    /// The work that has to follow a stop, and that the time limit must leave room for.
-    reserved: AtomicU64,
+    /// The work that has to follow a stop, done in whole and in a hurry. The time limit leaves room for it.
+    reserved: [AtomicU64; 2],
     stopped: AtomicBool,
     abandoned: AtomicBool,
     finishing: AtomicBool,
@@ -54,7 +57,10 @@ impl Progress {
 
     /// Whether the job should stop: because it was asked to, or because its time is up.
     pub fn is_stopped(&self) -> bool {
-        let is_over = || self.stopped.load(Relaxed) || self.overrun(self.reserved.load(Relaxed)).is_some();
+        let is_over = || {
+            let [whole, hurried] = self.reserved.each_ref().map(|work| self.overrun(work.load(Relaxed)));
+            self.stopped.load(Relaxed) || whole.is_some_and(|overrun| overrun <= NEAR) || hurried.is_some()
+        };
         self.abandoned.load(Relaxed) || !self.finishing.load(Relaxed) && is_over()
     }
 
@@ -75,9 +81,9 @@ impl Progress {
         if self.is_stopped() { Err(Error::Stopped) } else { Ok(()) }
     }
 
-    /// Announces the work of [`Progress::finish`], for which the time limit is to leave room.
-    pub(crate) fn reserve(&self, work: u64) {
-        self.reserved.store(work, Relaxed);
+    /// Announces the work of [`Progress::finish`], done in whole and in a hurry.
+    pub(crate) fn reserve(&self, works: [u64; 2]) {
+        self.reserved.iter().zip(works).for_each(|(reserved, work)| reserved.store(work, Relaxed));
     }
 
     /// By how much so much more work would pass the time limit, at the pace so far.
@@ -94,6 +100,30 @@ impl Progress {
         self.finishing.store(true, Relaxed);
         let result = last_step();
         self.finishing.store(false, Relaxed);
+        self.reserve([0; 2]);
         result
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A job that has done 1,000 units in 10 of its 100 seconds.
+    fn a_tenth_through() -> Progress {
+        let start = Instant::now().checked_sub(Duration::from_secs(10)).unwrap();
+        let time_limit = Some((start, Duration::from_secs(100)));
+        Progress { time_limit, began: start.into(), done: 1000.into(), ..Progress::default() }
+    }
+
+    #[test]
+    fn a_time_limit_leaves_room_for_the_whole_last_step_if_it_can_and_else_for_a_hurried_one() {
+        for (works, is_stopped) in
+            [([5000, 10], false), ([9000, 10], true), ([50_000, 10], false), ([50_000, 9500], true)]
+        {
+            let progress = a_tenth_through();
+            progress.reserve(works);
+            assert_eq!(progress.is_stopped(), is_stopped, "{works:?}");
+        }
     }
 }

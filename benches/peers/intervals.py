@@ -26,7 +26,7 @@ PAPER_SPLITS = {
     "servo": (75, 91),
 }
 MORE_SPLITS = {"concrete": (700, 330), "power-plant": (3000, 2000), "wine-quality-red": (1000, 599)}
-OURS = {"weighted": ["--method", "weighted"], "ccbi --adapt": ["--adapt"], "ccbi": []}
+OURS = {"weighted": [], "ccbi --adapt": ["--method", "ccbi", "--adapt"], "ccbi": ["--method", "ccbi"]}
 STANDARD = "MAPIE forest"
 
 

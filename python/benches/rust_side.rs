@@ -23,7 +23,7 @@ fn main() -> Result<()> {
     let (many, many_classified) = (repeated(table), repeated(&classified.attributes));
     let (backend, progress) = (Backend::new(BackendChoice::Cpu, None), Progress::default());
 
-    let settings = RegressionSettings { generations: Some(3), ..RegressionSettings::default() };
+    let settings = RegressionSettings::default();
     let regressor = Regressor::train(&cases, &settings, &backend, &progress)?;
     let classifier = Classifier::train(classified.clone(), &ClassifierSettings::default(), &progress)?;
     let sources = read_measures(folder.join("measures.jsonl"))?;

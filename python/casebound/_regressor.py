@@ -32,23 +32,23 @@ def _listed(levels: Levels) -> list[float]:
 
 
 class CaseRegressor(RegressorMixin, CaseEstimator):
-    """Evolves a similarity measure, and infers calibrated intervals from similar cases.
+    """Learns a similarity measure, and infers calibrated intervals from similar cases.
 
     Parameters
     ----------
-    method : "ccbi" bounds a label by two cases; "weighted" takes the weighted mean of similar ones.
+    method : "weighted" takes the weighted mean of the nearest cases; "ccbi" bounds a label by two cases. With None
+        it is "weighted", unless `error`, `bins` or `confidence_level=None` is given, which only "ccbi" has.
     error : What evolution lowers for "ccbi"; "pci-loo" unless given.
     confidence_level : The share of true values that the intervals must hold, or several such shares. With None
         the inference is uncalibrated: it promises nothing, and an interval can be empty.
     bins : The number of equal bins in the profile of "ccbi", or a list of their edges.
-    adapt : Correct each case's label for how it differs from the query.
-    log_target : Infer the logarithm of the target; answers are still in its units.
-    population, generations : The offspring of each generation, and the number of generations, which by default
-        falls as the cases grow.
-    mutation : Multiplies the step of every mutation.
+    adapt : Correct each case's label for how it differs from the query. Without this "weighted" learns how much.
+    log_target : Infer the logarithm of the target; answers are still in its units. Without this "weighted" decides.
+    population, generations : The offspring of each generation, and the number of generations.
+    mutation : Multiplies every step.
     init : The measure to start from.
-    weights_only : Evolve the weights, and leave functions and tables as they start.
-    sample : Evolve on changing subsets of so many cases.
+    weights_only : Learn the weights, and leave functions and tables as they start.
+    sample : Learn on changing subsets of so many cases.
     time_limit : Seconds within which to have a model, from the best measure so far.
     symbolic : Columns of numbers that are symbols, by name or by place from 0.
     backend, adapter : Where measures are scored, and a part of the GPU's name. All give the same model.
@@ -59,7 +59,7 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
 
     def __init__(
         self,
-        method: Literal["ccbi", "weighted"] = "ccbi",
+        method: Literal["weighted", "ccbi"] | None = None,
         *,
         error: ErrorName | None = None,
         confidence_level: Levels = 0.9,
@@ -163,15 +163,15 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
 
     @property
     def measures_(self) -> list[dict[str, Any]]:
-        """The learned measures in the format of a measure file: one for "ccbi", and those that "weighted" averages."""
+        """A list that holds the learned measure, in the format of a measure file."""
         return list(json.loads(self._fitted().measures()))
 
     @property
     def feature_importances_(self) -> Floats:
-        """Each attribute's share of the weight, as a mean over the measures."""
+        """Each attribute's share of the weight."""
         weights = self.summary()["weights"]
         return np.array([weights.get(name, 0.0) for name in self._names])
 
     def export(self, path: Path, to: Literal["json", "mycbr", "cbrkit"] = "json") -> list[str]:
-        """Write the first measure for another tool, and return notes on what that format changes."""
+        """Write the measure for another tool, and return notes on what that format changes."""
         return self._fitted().export(path, to)

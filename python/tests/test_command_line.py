@@ -16,7 +16,7 @@ from casebound import CaseClassifier, CaseRegressor, Scorer
     ("name", "parameters", "options"),
     [
         ("auto-mpg", {}, []),
-        ("servo", {"method": "weighted", "random_state": 7}, ["--method", "weighted", "--seed", 7]),
+        ("servo", {"method": "ccbi", "random_state": 7}, ["--method", "ccbi", "--seed", 7]),
         ("servo", {"confidence_level": None, "error": "pii"}, ["--uncalibrated", "--error", "pii"]),
         ("auto-mpg", {"symbolic": ["origin"], "log_target": True}, ["--symbolic", "origin", "--log-target"]),
     ],

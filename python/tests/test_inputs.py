@@ -106,8 +106,9 @@ def test_classes_keep_their_type_in_a_file(tmp_path, classes):
 @pytest.mark.parametrize(
     ("parameters", "message"),
     [
-        ({"method": "lid"}, "expected `ccbi` or `weighted`"),
-        ({"method": "weighted", "error": "pii"}, "error belongs to method='ccbi'"),
+        ({"method": "lid"}, "lid is no method for this kind of target; use method='weighted'"),
+        ({"method": "weighted", "error": "pii"}, "error: this is not an option of weighted; .* method='ccbi'"),
+        ({"error": "weighted-loo"}, "no error of ccbi"),
         ({"backend": "tpu"}, "backend: unknown variant"),
         ({"confidence_level": 90}, "between 0 and 1"),
         ({"population": -1}, "population"),

@@ -11,7 +11,7 @@ from casebound import CaseRegressor, Scorer
 
 
 def endless(**parameters):
-    return CaseRegressor(generations=10**9, population=8, **parameters)
+    return CaseRegressor("ccbi", generations=10**9, population=8, **parameters)
 
 
 def test_ctrl_c_from_another_thread_stops_training():
@@ -38,7 +38,7 @@ def test_a_time_limit_keeps_the_best_so_far_and_progress_is_shown_on_request(cap
     stopped = endless(time_limit=2).fit(X, y)
     done = stopped.summary()["generations"]
     assert done > 0
-    assert stopped.measures_ == CaseRegressor(generations=done, population=8).fit(X, y).measures_
+    assert stopped.measures_ == CaseRegressor("ccbi", generations=done, population=8).fit(X, y).measures_
     assert capsys.readouterr().err == ""
     endless(time_limit=0.3, verbose=True).fit(X, y)
     assert "training: 100%" in capsys.readouterr().err

@@ -44,23 +44,31 @@ impl Cases {
 }
 
 impl Labels {
-    /// Checks that the labels of the column `name` can be compared, and puts them on their grid.
-    pub fn new(name: &str, labels: &[f64]) -> Result<Labels> {
+    /// Checks that the labels of the column `name` vary, within what arithmetic can take.
+    pub fn check_range(name: &str, labels: &[f64]) -> Result<()> {
         let name = quoted(name);
         if labels.len() < 2 {
             refuse!("at least 2 cases are needed to compare labels, not {}", labels.len(); "add cases");
         }
-        let mut distinct = labels.to_vec();
-        distinct.sort_by(f64::total_cmp);
-        let median = distinct[distinct.len() / 2];
-        distinct.dedup();
-        let (least, most) = (distinct[0], distinct[distinct.len() - 1]);
+        let (least, most) = extent(labels);
         if least == most {
             refuse!("the target {name} is the same in every case"; "name a column that varies with " [target]);
         }
         if !(least.abs().max(most.abs()) < MAX_SIZE && most - least > 1.0 / MAX_SIZE) {
             refuse!("the target {name} runs from {least:e} to {most:e}, which is too extreme"; "change its units");
         }
+        Ok(())
+    }
+
+    /// Checks that they can be compared too, and puts them on their grid.
+    pub fn new(name: &str, labels: &[f64]) -> Result<Labels> {
+        Labels::check_range(name, labels)?;
+        let name = quoted(name);
+        let mut distinct = labels.to_vec();
+        distinct.sort_unstable_by(f64::total_cmp);
+        let median = distinct[distinct.len() / 2];
+        distinct.dedup();
+        let (least, most) = (distinct[0], distinct[distinct.len() - 1]);
         let grid = Labels::on_grid(labels);
         let mut kept = grid.steps.clone();
         kept.sort_unstable();

@@ -17,7 +17,7 @@ use crate::{Progress, Result};
 const EXAMPLES: &str = "Examples:
   casebound evaluate data/servo.csv
   casebound evaluate data/abalone.csv --split 200/1000 --repeats 10 --uncalibrated --error pii
-  casebound evaluate old.csv --test new.csv --method weighted -o answers.csv
+  casebound evaluate old.csv --test new.csv -o answers.csv
   casebound evaluate data/soybean.csv --method committee --agents 9 --dealing skewed";
 
 const SPLITS: &str = "Splits";

@@ -37,7 +37,7 @@ const EXAMPLES: &str = "Examples:
 
 `casebound COMMAND --help` has the options and examples of each command.";
 
-/// Case-based inference with evolved similarity measures
+/// Case-based inference with learned similarity measures
 #[derive(Parser)]
 #[command(name = "casebound", version, after_help = EXAMPLES, max_term_width = 110)]
 struct Cli {

@@ -28,15 +28,6 @@ impl From<Estimate> for [f64; 4] {
 }
 
 impl Estimate {
-    /// Each field's mean over some estimates.
-    pub fn mean(estimates: impl ExactSizeIterator<Item = Estimate>) -> Estimate {
-        let count = estimates.len() as f64;
-        let sums = estimates
-            .map(<[f64; 4]>::from)
-            .fold([0.0; 4], |sums, more| std::array::from_fn(|field| sums[field] + more[field]));
-        sums.map(|sum| sum / count).into()
-    }
-
     pub fn centre(&self) -> f64 {
         self.lower.midpoint(self.upper)
     }

@@ -71,11 +71,6 @@ impl CaseBase {
         Ok(CaseBase { problem, scorer, ..self.clone() })
     }
 
-    /// Each case's residual, on the grid of the labels.
-    pub fn residuals(&self) -> Vec<f64> {
-        self.problem.ranks.labels.iter().map(|&steps| self.problem.grid.value(steps.into())).collect()
-    }
-
     /// Queries that have the columns of the cases, as the backend takes them.
     pub fn probes(&self, queries: &Table) -> Probes {
         Probes::outside(self.measure.probes(&self.fixed, &self.known.table, queries))

@@ -6,6 +6,7 @@ use crate::{Progress, Result};
 
 /// One measure, fitted to its cases.
 #[derive(Clone)]
+#[allow(clippy::large_enum_variant, reason = "a model has one")]
 pub enum Inference {
     Credible(Credible),
     Weighted(Weighted),
@@ -24,11 +25,5 @@ impl Inference {
             Inference::Credible(credible) => credible.estimates(queries, progress),
             Inference::Weighted(weighted) => weighted.estimates(queries, progress),
         }
-    }
-
-    pub fn mean_estimates(inferences: &[Inference], queries: &Table, progress: &Progress) -> Result<Vec<Estimate>> {
-        let all =
-            inferences.iter().map(|inference| inference.estimates(queries, progress)).collect::<Result<Vec<_>>>()?;
-        Ok((0..queries.rows()).map(|query| Estimate::mean(all.iter().map(|estimates| estimates[query]))).collect())
     }
 }

@@ -5,8 +5,11 @@
 mod adaptation;
 mod calibration;
 mod case_base;
+mod comparables;
 mod credible;
 mod inference;
+mod spread;
+mod units;
 mod weighted;
 
 pub use adaptation::Adaptation;
@@ -14,4 +17,5 @@ pub use calibration::{Estimate, Margins, cases_needed, interval_score};
 pub use case_base::{CaseBase, Known};
 pub use credible::{Credible, Effort};
 pub use inference::Inference;
-pub use weighted::Weighted;
+pub use units::{Units, logarithms_help};
+pub use weighted::{Weighted, WeightedFit};

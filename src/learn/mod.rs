@@ -2,7 +2,9 @@
 //!
 //! It knows the backends only as a [`Scorer`](crate::score::Scorer), and a target only as the labels that it is given.
 
+mod copies;
 mod evolution;
+pub mod lists;
 mod roles;
 mod search;
 mod searches;

@@ -14,7 +14,7 @@ use crate::{Progress, Result};
 #[serde(deny_unknown_fields)]
 pub struct SearchesState {
     pub generation: usize,
-    populations: Vec<Population>,
+    pub populations: Vec<Population>,
     /// For each search, the generations that changed its least error, with that error.
     curves: Vec<Vec<(usize, ErrorValue)>>,
     uniform_error: Option<ErrorValue>,
@@ -107,9 +107,7 @@ impl Searches {
 
     /// Whether `uniform` itself competes with what the first search finds.
     fn has_rival(&self) -> bool {
-        ErrorFunction::CCBI.contains(&self.evolution.breeding.error)
-            && self.evolution.init.is_none()
-            && !self.searches[0].is_sampled()
+        self.evolution.init.is_none() && !self.searches[0].is_sampled()
     }
 
     /// One generation of every search. If it fails, nothing has changed.

@@ -13,9 +13,9 @@ pub struct Splitter {
 }
 
 impl Splitter {
-    /// The order in which a training divides its cases.
-    pub fn for_training(cases: &Cases, seed: u64) -> Splitter {
-        let mut order: Vec<usize> = (0..cases.rows()).collect();
+    /// The order in which a training divides its cases, less the rising rows that are `left_out`.
+    pub fn for_training(cases: &Cases, left_out: &[usize], seed: u64) -> Splitter {
+        let mut order: Vec<usize> = (0..cases.rows()).filter(|row| left_out.binary_search(row).is_err()).collect();
         order.shuffle(&mut stream(seed, &[]));
         Splitter { order }
     }

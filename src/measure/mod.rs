@@ -12,6 +12,7 @@ mod curve;
 mod exact;
 mod file;
 mod fixed;
+mod mean;
 mod quantise;
 mod source;
 #[cfg(test)]

@@ -6,7 +6,7 @@ use super::content::Checkpoint;
 use super::digest::fingerprint;
 use super::envelope::{Envelope, seal};
 use super::migrate;
-use super::regression::Training;
+use super::regression::{RegressionMethod, RegressionSettings, Training};
 use crate::Result;
 use crate::error::refuse;
 use crate::input::read_text;
@@ -19,7 +19,7 @@ impl Training<'_> {
         let checkpoint = Checkpoint {
             cases: fingerprint(self.cases),
             settings: fingerprint(&self.settings),
-            state: self.searches.state().clone(),
+            state: self.course.state(),
         };
         OutputFile::create(path, &[])?.save(|file| seal(&checkpoint, file))
     }
@@ -28,13 +28,17 @@ impl Training<'_> {
     pub fn resume(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         let json = read_text(path, "a checkpoint", MAX_JSON_BYTES)?;
-        let function = self.settings.error_function();
-        let opened = Envelope::open(&json, "checkpoint").and_then(|file| migrate::checkpoint(&file, function));
+        let opened =
+            Envelope::open(&json, "checkpoint").and_then(|file| migrate::checkpoint(&file, self.cases, &self.settings));
         let Checkpoint { cases, settings, state } = opened.map_err(|error| error.at(path))?;
         if cases != fingerprint(self.cases) {
             refuse!(at path, "this checkpoint is from other data"; "give the same file and columns, or leave out " [resume]);
         }
-        if settings != fingerprint(&self.settings) || !self.searches.restore(state) {
+        let of_ccbi = RegressionSettings { method: RegressionMethod::Ccbi, ..self.settings.clone() };
+        if of_ccbi != self.settings && settings == fingerprint(&of_ccbi) {
+            refuse!(at path, "this checkpoint is from ccbi"; "add " [method = RegressionMethod::Ccbi]);
+        }
+        if settings != fingerprint(&self.settings) || !self.course.restore(state) {
             refuse!(at path, "this checkpoint is from other options"; "give the same ones, or leave out " [resume]);
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::learn::SearchesState;
+use super::regression::State;
 
 /// A model, under the name of its kind.
 #[derive(Serialize, Deserialize)]
@@ -15,9 +15,9 @@ pub enum Content<Regression, Classification> {
 /// A training that is not finished.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Checkpoint {
+pub struct Checkpoint<S = State> {
     /// The fingerprints of what it is for.
     pub cases: String,
     pub settings: String,
-    pub state: SearchesState,
+    pub state: S,
 }

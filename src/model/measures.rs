@@ -28,7 +28,7 @@ fn of_model(json: &str) -> Result<Vec<MeasureFile>> {
     let Model::Regression(regressor) = Model::from_json(json)? else {
         refuse!("a classifier has no similarity measure"; "give a model of a numeric target");
     };
-    Ok(regressor.measures().cloned().collect())
+    Ok(vec![regressor.measure().clone()])
 }
 
 fn of_lines(json: &str) -> Result<Vec<MeasureFile>> {

@@ -15,7 +15,7 @@ use crate::message::Place;
 pub enum Method {
     /// Numbers, by credible case-based inference: two cases bound the label
     Ccbi,
-    /// Numbers, by the weighted mean of similar cases, with a spread from their own errors
+    /// Numbers, by the weighted mean of the nearest cases' adjusted labels, with a learned spread
     Weighted,
     /// Classes, by a short term that the query shares with cases of one class
     Lid,
@@ -32,7 +32,7 @@ crate::output::display_as_serialised!(Method);
 use Method::{Antiunify, CLid, Ccbi, Committee, Lid, Weighted};
 
 /// The methods for each kind of target, the default first.
-const FOR_NUMBERS: &[Method] = &[Ccbi, Weighted];
+const FOR_NUMBERS: &[Method] = &[Weighted, Ccbi];
 const FOR_CLASSES: &[Method] = &[Lid, CLid, Antiunify, Committee];
 
 /// The methods that read each option. All of them read any other.

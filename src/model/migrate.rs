@@ -1,11 +1,14 @@
 //! Opens the models and checkpoints of every released format. No other file knows an earlier one.
 //!
-//! | Format | Differs from the next in |
-//! | --- | --- |
-//! | 1 | The checksum is that of the content's exact text. Only the rows that calibrate are listed, not the roles. A classifier's cases have `problems`, a `table` or `nested`, in place of `attributes`. |
+//! Format 1 differs from format 2 in these ways:
+//!
+//! - Its checksum is that of the content's exact text.
+//! - It lists only the rows that calibrate, not each case's role.
+//! - A classifier's cases have `problems`, which is a `table` or `nested`, in place of `attributes`.
+//! - `weighted` evolved up to twenty measures on all pairs, and averaged their answers.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::f32::consts::LN_2;
 
 use indexmap::IndexMap;
 use rand::seq::SliceRandom;
@@ -14,16 +17,17 @@ use serde::{Deserialize, Serialize};
 use super::content::{Checkpoint, Content};
 use super::digest::{fingerprint, fingerprint_of_text};
 use super::envelope::Envelope;
-use super::regression::{Member, RegressionMethod, RegressionSettings, Stored};
-use crate::Result;
+use super::regression::{Fitted, Recipe, RegressionMethod, RegressionSettings, State, Stored, WeightedCourse};
 use crate::cases::{Cases, Column, Table, Values};
 use crate::error::refuse;
-use crate::infer::{Adaptation, Estimate};
-use crate::learn::{History, Roles};
+use crate::infer::{Adaptation, Estimate, cases_needed};
+use crate::learn::lists::{ListsState, Rendered, Rule, SHARPNESS};
+use crate::learn::{History, Roles, SearchesState, Space, usual_levels};
 use crate::lid::{Classifier, SavedClassifier};
-use crate::measure::{MeasureFile, MeasureSource};
+use crate::measure::{Measure, MeasureFile, MeasureSource};
 use crate::random::stream;
-use crate::score::ErrorFunction;
+use crate::score::{Backend, Bins};
+use crate::{Progress, Result};
 
 /// The content of a model file, checked and in today's form.
 pub fn model(file: &Envelope) -> Result<Content<Stored, Classifier>> {
@@ -33,13 +37,14 @@ pub fn model(file: &Envelope) -> Result<Content<Stored, Classifier>> {
     }
 }
 
-/// The same for a checkpoint, whose errors are those of `function`.
-pub fn checkpoint(file: &Envelope, function: ErrorFunction) -> Result<Checkpoint> {
-    let mut checkpoint: Checkpoint = if file.format == 1 { file.parse()? } else { file.checked()? };
-    checkpoint.state.retype(function);
-    let as_read = || file.parse::<Checkpoint>().is_ok_and(|as_read| is_unchanged_1(file, &as_read));
-    if file.format == 1 && !is_unchanged_1(file, &checkpoint) && !as_read() {
-        return Err(file.changed());
+/// The same for a checkpoint that is meant to be for these cases and settings.
+pub fn checkpoint(file: &Envelope, cases: &Cases, settings: &RegressionSettings) -> Result<Checkpoint> {
+    if file.format == 1 {
+        return checkpoint_1(file, cases, settings);
+    }
+    let mut checkpoint: Checkpoint = file.checked()?;
+    if let State::Searches(state) = &mut checkpoint.state {
+        state.retype(settings.error_function());
     }
     Ok(checkpoint)
 }
@@ -55,11 +60,26 @@ pub fn fingerprint_of_classes(cases: &Cases) -> String {
 #[serde(deny_unknown_fields)]
 struct Regression1 {
     settings: RegressionSettings,
-    members: Vec<Member>,
+    members: Vec<Member1>,
     adaptation: Option<Adaptation>,
     history: History,
     calibration: Option<Calibration1>,
     cases: Cases,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Member1 {
+    measure: MeasureFile,
+    adapted: bool,
+    fitted: Fitted1,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+enum Fitted1 {
+    Profile { bins: Bins, radii: Vec<f64>, trim: [f64; 2] },
+    Errors(Vec<f64>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -106,13 +126,7 @@ fn model_1(file: &Envelope) -> Result<Content<Stored, Classifier>> {
         return Err(file.changed());
     }
     Ok(match content {
-        Content::Regression(old) => {
-            let roles = old.roles()?;
-            let Regression1 { settings, members, adaptation, history, calibration, cases } = old;
-            let estimates = calibration.map_or(Vec::new(), |calibration| calibration.estimates);
-            let adaptation = adaptation.map(Arc::new);
-            Content::Regression(Stored { settings, members, adaptation, history, roles, estimates, cases })
-        }
+        Content::Regression(old) => Content::Regression(old.migrated()?),
         Content::Classification(saved) => {
             let saved = saved.map_cases(|Classified1 { problems, target, ids }| {
                 let (Problems1::Table(attributes) | Problems1::Nested(attributes)) = problems;
@@ -128,37 +142,116 @@ fn starts_with_settings(content: &str) -> bool {
     content.split('"').nth(3) == Some("settings")
 }
 
+fn checkpoint_1(file: &Envelope, cases: &Cases, settings: &RegressionSettings) -> Result<Checkpoint> {
+    let mut old: Checkpoint<SearchesState> = file.parse()?;
+    let is_unchanged = is_unchanged_1(file, &old);
+    old.state.retype(settings.error_function());
+    if !is_unchanged && !is_unchanged_1(file, &old) {
+        return Err(file.changed());
+    }
+    let is_ours = old.cases == fingerprint(cases) && old.settings == fingerprint(settings);
+    let state = if is_ours && settings.method == RegressionMethod::Weighted {
+        // Learning starts from the best measure of the first search.
+        let fold = cases.select(&roles_1(cases.rows(), settings)?.known(cases.rows(), Some(0)));
+        let table = &fold.attributes;
+        let init =
+            settings.init.as_ref().map(|init| init.bind(table)).transpose()?.map(|init| init.open_to_queries(table));
+        let levels = usual_levels(table).max(table.rows() / 16);
+        let space = Space::new(table, fold.target.numeric_labels()?, levels, init.as_ref());
+        let start = old.state.populations.first().map(|population| population.best(&space).to_file(table));
+        State::Lists(ListsState { start, ..ListsState::default() })
+    } else {
+        State::Searches(old.state)
+    };
+    Ok(Checkpoint { cases: old.cases, settings: old.settings, state })
+}
+
+/// The roles that a training gave so many cases.
+fn roles_1(all: usize, settings: &RegressionSettings) -> Result<Roles> {
+    if settings.uncalibrated {
+        return Ok(Roles::default());
+    }
+    let mut order: Vec<usize> = (0..all).collect();
+    order.shuffle(&mut stream(settings.seed, &[]));
+    let part = |start: usize, end: usize| {
+        let mut rows = order[start..end].to_vec();
+        rows.sort_unstable();
+        rows
+    };
+    let held = (all / 5).min(2000).max(cases_needed(settings.confidence)?);
+    if all >= 2500 && held <= all / 3 {
+        let fold = part(held, held + ((all - held) / 7).min(2000));
+        return Ok(Roles { folds: vec![fold], held_out: part(0, held), ..Roles::default() });
+    }
+    let count = if all < 500 && settings.method == RegressionMethod::Weighted { 10 } else { 5 }.min(all);
+    let folds = (0..count).map(|fold| part(fold * all / count, (fold + 1) * all / count));
+    Ok(Roles { folds: folds.collect(), ..Roles::default() })
+}
+
 impl Regression1 {
-    /// The roles, by the rule with which format 1 divided its cases.
-    fn roles(&self) -> Result<Roles> {
-        let all = self.cases.rows();
-        let roles = match &self.calibration {
-            None => Roles::default(),
-            Some(Calibration1 { held_out: true, rows, .. }) => {
-                let mut order: Vec<usize> = (0..all).collect();
-                order.shuffle(&mut stream(self.settings.seed, &[]));
-                let validating = (all.saturating_sub(rows.len()) / 7).min(2000);
-                let mut fold: Vec<usize> = order.into_iter().skip(rows.len()).take(validating).collect();
-                fold.sort_unstable();
-                Roles { folds: vec![fold], held_out: rows.clone() }
+    fn migrated(mut self) -> Result<Stored> {
+        let roles = roles_1(self.cases.rows(), &self.settings)?;
+        let (rows, estimates) = self.calibration.take().map(|held| (held.rows, held.estimates)).unwrap_or_default();
+        match &self.members[..] {
+            _ if rows != roles.calibrating() => {}
+            [Member1 { measure, fitted: Fitted1::Profile { bins, radii, trim }, .. }] => {
+                let adaptation = self.adaptation.map(Into::into);
+                let fitted = Fitted::Profile { bins: bins.clone(), radii: radii.clone(), trim: *trim, adaptation };
+                let Regression1 { settings, history, cases, .. } = self;
+                let log_target = settings.log_target;
+                return Ok(Stored {
+                    settings,
+                    measure: measure.clone(),
+                    log_target,
+                    fitted,
+                    history,
+                    roles,
+                    estimates,
+                    cases,
+                });
             }
-            Some(Calibration1 { rows, .. }) => {
-                let count =
-                    if all < 500 && self.settings.method == RegressionMethod::Weighted { 10 } else { 5 }.min(all);
-                let fold = |fold: usize| rows[fold * rows.len() / count..(fold + 1) * rows.len() / count].to_vec();
-                Roles { folds: (0..count).map(fold).collect(), held_out: Vec::new() }
-            }
-        };
-        if !roles.fit(all) {
-            refuse!("the rows that calibrate this model are not among its cases"; "train it again");
+            members if !roles.folds.is_empty() && members.len() >= roles.folds.len() => return self.weighted(roles),
+            _ => {}
         }
-        Ok(roles)
+        refuse!("the parts of this model do not fit together"; "train it again")
+    }
+
+    /// Today's `weighted` with the mean of the old measures, their weights of cases, and no local adjustment. Its spread
+    /// and its margins are found anew, each from the measures that never saw the case.
+    fn weighted(self, roles: Roles) -> Result<Stored> {
+        let Regression1 { settings, members, history, cases, .. } = self;
+        let Recipe::Weighted(mut recipe) = settings.recipe()? else { refuse!("its method does not fit its measures") };
+        crate::cases::Labels::check_range(&cases.target.name, cases.target.numeric_labels()?)?;
+        // Selecting puts the symbols in the order that the course will have.
+        let table = cases.attributes.select(&(0..cases.rows()).collect::<Vec<_>>());
+        table.check_flat()?;
+        let measures = members.iter().map(|member| member.measure.bind(&table)).collect::<Result<Vec<_>>>()?;
+        let share = members.iter().filter(|member| member.adapted).count() as f32 / members.len() as f32;
+        // A weight halved with each 64th of similarity.
+        let rendered =
+            |measures: &[Measure]| Rendered { measure: Measure::mean(measures), reach: 64.0 * LN_2 / SHARPNESS };
+        let flat = |rule: Rule| Rule { nugget: 1e4, share, ..rule };
+
+        recipe.log_target = Some(settings.log_target);
+        recipe.learning.init = Some(rendered(&measures).measure.to_file(&table).into());
+        let folds = if roles.held_out.is_empty() { roles.folds } else { vec![roles.held_out] };
+        let by_fold = measures.chunks(measures.len() / folds.len());
+        let course =
+            WeightedCourse::with_roles(&cases, Roles { folds, ..Roles::default() }, recipe, &Backend::default())?;
+        let mut taught = course.learner.taught();
+        for (member, own) in taught.iter_mut().zip(by_fold) {
+            member.rule = flat(member.rule.clone());
+            member.rendered = rendered(own);
+        }
+        let [(rule, _), _] = course.learner.mean();
+        let trained = course.fit(&taught, (flat(rule), rendered(&measures)), history, &Progress::default())?;
+        Ok(Stored::of(trained, settings, cases).0)
     }
 
     /// Undoes what a formatter may have done. Attributes stood in the order of the columns, and symbols in the order
     /// in which they first occur among the cases that they were learned from.
     fn restore_order(&mut self) -> Result<()> {
-        let roles = self.roles()?;
+        let roles = roles_1(self.cases.rows(), &self.settings)?;
         let known = |fold: Option<usize>| self.cases.attributes.select(&roles.known(self.cases.rows(), fold));
         let members = self.members.len();
         let has_folds = !roles.held_out.is_empty() || self.settings.method == RegressionMethod::Weighted;

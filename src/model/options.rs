@@ -25,17 +25,17 @@ const CLASSES: &str = "Classification (symbolic target)";
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Options {
-    /// How to infer [default: ccbi for a numeric target and lid for a symbolic one, or the method whose option is given]
+    /// How to infer [default: weighted for a numeric target and lid for a symbolic one, or the method whose option is given]
     #[cfg_attr(feature = "cli", arg(long, ignore_case = true, display_order = 0))]
     pub method: Option<Method>,
 
     /// The share of true values that the intervals must hold [default: 0.9]
     #[cfg_attr(feature = "cli", arg(long, value_name = "P", help_heading = INTERVALS))]
     pub confidence: Option<f64>,
-    /// Correct each case's label for how it differs from the query
+    /// Correct each case's label for how it differs from the query; without this, weighted learns how much
     #[cfg_attr(feature = "cli", arg(long, help_heading = INTERVALS))]
     pub adapt: bool,
-    /// Work on the logarithm of the target, as suits prices; answers keep its units
+    /// Work on the logarithm of the target, as suits prices; without this, weighted decides
     #[cfg_attr(feature = "cli", arg(long, help_heading = INTERVALS))]
     pub log_target: bool,
     /// ccbi: the paper's inference, on all cases, with no promise about confidence
@@ -51,13 +51,13 @@ pub struct Options {
     /// ccbi: what evolution lowers [default: pci-loo]
     #[cfg_attr(feature = "cli", arg(long, ignore_case = true, help_heading = LEARNING))]
     pub error: Option<ErrorFunction>,
-    /// Offspring in each generation [default: 64]
+    /// Offspring in each generation; for weighted, in the first [default: 64]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N", help_heading = LEARNING))]
     pub population: Option<usize>,
-    /// Generations to run; 0 keeps the starting measure [default: by the number of cases]
+    /// Generations to run; 0 keeps the starting measure [default: 4 for weighted; for ccbi, by the cases]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N", help_heading = LEARNING))]
     pub generations: Option<usize>,
-    /// Multiplies the step of every mutation [default: 1]
+    /// Multiplies every step [default: 1]
     #[cfg_attr(feature = "cli", arg(long, value_name = "FACTOR", help_heading = LEARNING, hide_short_help = true))]
     pub mutation: Option<f64>,
     /// The measure to start from
@@ -202,7 +202,13 @@ impl Options {
 impl Settings {
     /// The options that give these settings: those that the method reads, and no others.
     pub fn options(&self) -> Options {
-        let Ok(serde_json::Value::Object(mut all)) = serde_json::to_value(self) else { unreachable!("it is a struct") };
+        let chosen = match self {
+            Settings::Regression(settings) => Settings::Regression(settings.with_method()),
+            other => other.clone(),
+        };
+        let Ok(serde_json::Value::Object(mut all)) = serde_json::to_value(chosen) else {
+            unreachable!("it is a struct")
+        };
         let method: Method = serde_json::from_value(all["method"].clone()).expect("each method has its name");
         all.retain(|key, _| method.reads(key));
         let options: Options = serde_json::from_value(all.into()).expect("each setting is an option");

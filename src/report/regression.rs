@@ -5,7 +5,7 @@ use std::fmt;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::model::{RegressionMethod, Regressor};
+use crate::model::{RegressionMethod, Regressor, Role};
 use crate::output::{count, level, number, percent, table};
 use crate::score::{ErrorFunction, ErrorValue};
 
@@ -19,17 +19,17 @@ pub struct RegressionSummary {
     target: String,
     cases: usize,
     log_target: bool,
-    measures: usize,
-    adapted_measures: usize,
+    adapted: bool,
+    /// The cases that only repeat others.
+    copies: usize,
     bins: Option<usize>,
     population: usize,
     generations: usize,
     error: ErrorFunction,
-    /// The first measure's error on the cases that it evolved on.
+    /// The measure's error on the cases that it was learned from.
     error_value: Option<ErrorValue>,
     uniform_error_value: Option<ErrorValue>,
     calibration: Option<Expectation>,
-    /// The mean over the measures.
     weights: IndexMap<String, f64>,
 }
 
@@ -46,14 +46,9 @@ struct Expectation {
 /// Sums up a model.
 pub fn summarise_regressor(model: &Regressor) -> RegressionSummary {
     let (settings, history) = (model.settings(), model.history());
-    let mut weights = IndexMap::<String, f64>::new();
-    for measure in model.measures() {
-        let total = measure.attributes.values().map(|local| local.weight).sum::<f64>() * model.measures().len() as f64;
-        measure
-            .attributes
-            .iter()
-            .for_each(|(name, local)| *weights.entry(name.clone()).or_default() += local.weight / total);
-    }
+    let locals = &model.measure().attributes;
+    let total: f64 = locals.values().map(|local| local.weight).sum();
+    let weights = locals.iter().map(|(name, local)| (name.clone(), local.weight / total)).collect();
     let calibration = model.calibration().map(|(cases, exact)| {
         let answers = model.held_out_predictions(settings.confidence);
         let mean = |of: fn(&crate::model::Prediction, f64) -> f64| {
@@ -74,9 +69,9 @@ pub fn summarise_regressor(model: &Regressor) -> RegressionSummary {
         method: settings.method,
         target: model.cases().target.name.clone(),
         cases: model.cases().rows(),
-        log_target: settings.log_target,
-        measures: model.measures().len(),
-        adapted_measures: model.adapted_measures(),
+        log_target: model.log_target(),
+        adapted: model.adapts(),
+        copies: (0..model.cases().rows()).filter(|&row| model.role(row) == Role::Copy).count(),
         bins: model.profile().map(|(bins, _)| bins.count()),
         population: settings.population,
         generations: settings.generations.unwrap_or(0),
@@ -100,17 +95,15 @@ impl RegressionSummary {
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         let mut method = vec![format!("{} for {} on {} cases", self.method, self.target, count(self.cases))];
         method.extend(self.bins.map(|bins| format!("{bins} bins")));
-        method.extend((self.measures > 1).then(|| format!("the mean of {} measures", self.measures)));
+        method.extend((self.copies > 0).then(|| format!("less {} that repeat others", count(self.copies))));
         method.extend(self.log_target.then(|| "on a log scale".into()));
-        method.extend(match self.adapted_measures {
-            0 => None,
-            all if all == self.measures => Some("with adapted labels".into()),
-            some => Some(format!("{some} with adapted labels")),
-        });
-        let mut facts = vec![
-            ("Model", method.join(", ")),
-            ("Search", format!("{} generations of {}", count(self.generations), self.population)),
-        ];
+        method.extend(self.adapted.then(|| "with adapted labels".into()));
+        let generations = count(self.generations);
+        let search = match self.method {
+            RegressionMethod::Weighted => format!("{generations} generations on short lists"),
+            _ => format!("{generations} generations of {}", self.population),
+        };
+        let mut facts = vec![("Model", method.join(", ")), ("Search", search)];
         if let Some(error) = self.error_value {
             let rival = self.uniform_error_value.filter(|uniform| uniform.as_f64() > 0.0).map(|uniform| {
                 format!(
@@ -149,7 +142,7 @@ impl RegressionSummary {
         facts
     }
 
-    /// Each attribute's share of the weight, as a mean over the measures.
+    /// Each attribute's share of the weight.
     pub fn weights(&self) -> &IndexMap<String, f64> {
         &self.weights
     }

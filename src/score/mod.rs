@@ -9,6 +9,7 @@ mod errors;
 mod evaluator;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod lists;
 mod matrix;
 #[cfg(feature = "cli")]
 pub(crate) mod matrix_file;
@@ -31,6 +32,7 @@ pub(crate) use cpu::CpuScorer;
 pub use errors::{ErrorFunction, ErrorValue};
 pub(crate) use errors::{Summary, Wanted};
 pub use evaluator::{Evaluator, ScoreSettings, Scores};
+pub(crate) use lists::{ShortList, Weighting};
 pub use matrix::SimilarityMatrix;
 pub(crate) use problem::Problem;
 pub(crate) use queries::{Neighbour, Probes, Reach, least};

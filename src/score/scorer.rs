@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Neighbour, Probes, Reach, Summary, Wanted};
+use super::lists::{ShortList, Weighting, list_errors};
+use super::{Neighbour, Probes, Problem, Reach, Summary, Wanted};
 use crate::measure::FixedMeasure;
 use crate::{Progress, Result};
 
@@ -35,6 +36,18 @@ pub trait Scorer: Send + Sync {
         queries: &Probes,
         progress: &Progress,
     ) -> Result<Vec<[i64; 2]>>;
+
+    /// The error on short lists of each way to weigh a measure's attributes. `problem` is the one that it holds. The
+    /// work does not grow with the cases, so no backend has a kernel of its own for it.
+    fn list_errors(
+        &self,
+        problem: &Problem,
+        measure: &FixedMeasure,
+        lists: &[ShortList],
+        population: &[Weighting],
+    ) -> Result<Vec<u64>> {
+        Ok(list_errors(problem, measure, lists, population))
+    }
 }
 
 impl std::fmt::Debug for dyn Scorer {

@@ -93,7 +93,7 @@ fn the_result_does_not_depend_on_the_threads() {
     });
     assert_eq!(one, three);
     assert_eq!(one["methods"].as_array().unwrap().len(), 12);
-    assert_eq!(method(&one, "ccbi")["imprecision"]["splits"].as_array().unwrap().len(), 6);
+    assert_eq!(method(&one, "weighted")["imprecision"]["splits"].as_array().unwrap().len(), 6);
 }
 
 #[test]

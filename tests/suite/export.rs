@@ -29,7 +29,7 @@ fn exports_say_what_they_change() {
     let scratch = with_model("--method weighted");
     let cbrkit = notes(&scratch, "export model.json --to cbrkit -o measure.py");
     assert!(cbrkit.contains("at most 0.000") && cbrkit.contains("all 158,404 pairs"), "{cbrkit}");
-    assert!(cbrkit.contains("this is the first"), "{cbrkit}");
+    assert!(cbrkit.contains("adapts labels"), "{cbrkit}");
     let mycbr = notes(&scratch, "export model.json --to mycbr -o cars.prj");
     assert!(mycbr.contains("no scales") && mycbr.contains("at most 0.000"), "{mycbr}");
     let project = zip::ZipArchive::new(std::fs::File::open(scratch.path("cars.prj")).unwrap()).unwrap();

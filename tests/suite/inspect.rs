@@ -13,7 +13,7 @@ fn each_radius_is_the_models_own_and_has_its_pair() {
         ("@auto-mpg.csv --adapt --log-target", 398),
         ("@abalone.csv --sample 100", 4177 - 835),
     ] {
-        scratch.ok(&format!("train {options} {QUICK} -o model.json"));
+        scratch.ok(&format!("train {options} {QUICK} --method ccbi -o model.json"));
         let casebound::model::Model::Regression(model) =
             casebound::model::Model::read(scratch.path("model.json")).unwrap()
         else {

@@ -3,9 +3,9 @@
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
-use crate::support::{Scratch, assert_mentions};
+use crate::support::{Scratch, assert_mentions, generation_of};
 
-const ENDLESS: &str = "train @servo.csv --population 8 --generations 100000000 -o model.json";
+const ENDLESS: &str = "train @servo.csv --method ccbi --population 8 --generations 100000000 -o model.json";
 
 /// Starts a run that cannot end by itself, and waits for its first checkpoint.
 fn checkpointed(scratch: &Scratch) -> Child {
@@ -32,7 +32,7 @@ fn signalled(child: Child, signal: &str) -> std::process::Output {
 fn assert_as_if_unbroken(scratch: &Scratch, name: &str) -> u64 {
     let model: serde_json::Value = serde_json::from_str(&scratch.read(name)).unwrap();
     let done = model["content"]["regression"]["settings"]["generations"].as_u64().unwrap();
-    scratch.ok(&format!("train @servo.csv --population 8 --generations {done} -o unbroken.json"));
+    scratch.ok(&format!("train @servo.csv --method ccbi --population 8 --generations {done} -o unbroken.json"));
     assert!(scratch.read(name) == scratch.read("unbroken.json"));
     assert!(!scratch.path("unbroken.json.checkpoint").exists());
     done
@@ -44,11 +44,11 @@ fn a_killed_run_resumes_to_the_same_bytes_and_only_with_the_same_input() {
     let mut child = checkpointed(&scratch);
     child.kill().unwrap();
     child.wait().unwrap();
-    let saved: serde_json::Value = serde_json::from_str(&scratch.read("model.json.checkpoint")).unwrap();
+    let saved = generation_of(&scratch.read("model.json.checkpoint"));
     scratch.fails(&format!("{ENDLESS} --resume --seed 2"), 1, &["checkpoint", "other options"]);
     scratch.fails(&format!("{ENDLESS} --resume --ignore motor"), 1, &["checkpoint", "other data"]);
     scratch.fails(&format!("{ENDLESS} --resume --time-limit 0.5"), 0, &["resuming", "stopped early"]);
-    assert!(Some(assert_as_if_unbroken(&scratch, "model.json")) >= saved["content"]["state"]["generation"].as_u64());
+    assert!(assert_as_if_unbroken(&scratch, "model.json") >= saved);
 }
 
 #[test]
@@ -56,7 +56,7 @@ fn a_run_without_resume_leaves_the_old_checkpoint_and_resume_takes_the_furthest(
     let scratch = Scratch::new();
     scratch.ok(&format!("{ENDLESS} --time-limit 2"));
     let old = scratch.read("model.json.checkpoint");
-    let reached = serde_json::from_str::<serde_json::Value>(&old).unwrap()["content"]["state"]["generation"].clone();
+    let reached = generation_of(&old);
     scratch.fails(&format!("{ENDLESS} --time-limit 0.000001"), 0, &["keeping model.json.checkpoint"]);
     scratch.ok(&format!("{ENDLESS} --time-limit 0.1 --seed 2"));
     scratch.ok("train @servo.csv --generations 2 -o model.json");

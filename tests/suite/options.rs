@@ -54,6 +54,15 @@ fn an_option_of_one_method_selects_it() {
     {
         assert_eq!(scratch.json(&format!("train @iris.csv {options} --json"))[0]["method"], method);
     }
+    for (options, method) in [
+        ("--adapt --log-target", "weighted"),
+        ("--error pci-loo", "ccbi"),
+        ("--bins 9", "ccbi"),
+        ("--bin-edges 0.5", "ccbi"),
+        ("--uncalibrated", "ccbi"),
+    ] {
+        assert_eq!(scratch.json(&format!("train @servo.csv {options} --generations 1 --json"))[0]["method"], method);
+    }
 }
 
 #[test]

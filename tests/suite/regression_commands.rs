@@ -9,7 +9,7 @@ fn the_model_has_the_same_bytes_on_any_backend_level_and_threads() {
     let scratch = Scratch::new();
     let servo = std::fs::read_to_string(crate::support::data("servo.csv")).unwrap();
     scratch.write("few.csv", servo.lines().take(50).collect::<Vec<_>>().join("\n"));
-    for options in ["", "--method weighted", "--uncalibrated --error pii --sample 20 --generations 12"] {
+    for options in ["", "--method ccbi", "--uncalibrated --error pii --sample 20 --generations 12"] {
         let options = if options.contains("generations") {
             format!("{options} --population 4")
         } else {
@@ -34,7 +34,7 @@ fn gpu_training_matrices_and_crosscheck_equal_the_cpu() {
         return scratch.fails("train @servo.csv --backend gpu", 1, &["--backend"]);
     }
     for command in [
-        "train @servo.csv -o - --population 8 --generations 3",
+        "train @servo.csv -o - --method ccbi --population 8 --generations 3",
         "train @servo.csv -o - --method weighted --population 4 --generations 2",
         "similarity @servo.csv",
     ] {
@@ -97,7 +97,7 @@ fn explanations_name_cases_and_keep_their_text_as_text() {
     let scratch = Scratch::new();
     let rows = (0..20).map(|case| format!("<script>{case}\u{1b},{},{}\n", case * 7 % 11, case * 7 % 11 + case % 3));
     scratch.write("cases.csv", format!("name,<b>size,price\n{}", rows.collect::<String>()));
-    scratch.ok(&format!("train cases.csv --id name {QUICK}"));
+    scratch.ok(&format!("train cases.csv --id name --method ccbi {QUICK}"));
     let why = scratch.json("explain cases.model.json cases.csv --row 2 --json");
     assert!(
         why.len() == 1 && why[0]["row"] == 2 && why[0]["bounding"][0]["id"].as_str().unwrap().starts_with("<script>")
@@ -118,7 +118,7 @@ fn what_cannot_be_trained_says_why() {
     scratch.fails("train few.csv", 1, &["few.csv", "at least 9 cases", "--uncalibrated"]);
     scratch.fails("train few.csv --log-target", 1, &["few.csv", "line 3", "--log-target"]);
     scratch.fails("train @iris.csv --method ccbi", 1, &["iris.csv", "--target"]);
-    scratch.fails("train @abalone.csv --backend reference", 1, &["hours"]);
+    scratch.fails("train @abalone.csv --method ccbi --backend reference", 1, &["hours"]);
     scratch.fails("train few.csv -o few.csv", 1, &["few.csv"]);
     for wrong in
         ["--bins 257", "--confidence 90", "--population 0", "--method weighted --uncalibrated", "--bin-edges 0.5,0.2"]

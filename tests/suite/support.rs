@@ -70,3 +70,9 @@ impl Scratch {
 pub fn assert_mentions(text: &str, parts: &[&str]) {
     assert!(parts.iter().all(|part| text.contains(part)), "expected {parts:?} in: {text}");
 }
+
+/// The generation that a checkpoint of `ccbi` has reached.
+pub fn generation_of(checkpoint: &str) -> u64 {
+    let state = &serde_json::from_str::<Value>(checkpoint).unwrap()["content"]["state"];
+    state.get("searches").unwrap_or(state)["generation"].as_u64().unwrap()
+}

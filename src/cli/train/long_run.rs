@@ -9,7 +9,7 @@ use crate::cases::Cases;
 use crate::cli::console::{note, shown, tell, tell_backend_notes, with_bar};
 use crate::cli::ending::{stop_on_signal, wrong_call};
 use crate::message::message;
-use crate::model::{Model, RegressionSettings, Training};
+use crate::model::{Model, RegressionMethod, RegressionSettings, Training};
 use crate::output::{OutputFile, count, terminal_text};
 use crate::score::Backend;
 use crate::{Error, Progress, Result};
@@ -53,7 +53,8 @@ impl LongRun {
         stop_on_signal(&progress);
         let mut training = Training::new(cases, settings, backend)?;
         tell(format_args!("Backend: {}", terminal_text(&training.backend()?.to_string())));
-        if cases.rows() >= SAMPLE_HINT_FROM && settings.sample.is_none() && settings.generations.is_none() {
+        let is_evolved = settings.method == RegressionMethod::Ccbi;
+        if is_evolved && cases.rows() >= SAMPLE_HINT_FROM && settings.sample.or(settings.generations).is_none() {
             note(
                 message!("so many cases leave time for only {} generations", training.generations(); [sample = 4000] " allows many more"),
             );
@@ -77,7 +78,8 @@ impl LongRun {
                 }
                 Ok(())
             })?;
-            let pace = pace(progress.done(), start.elapsed());
+            // Most pairs are never looked at in finding the nearest cases, so only evolution has a rate.
+            let pace = is_evolved.then(|| pace(progress.done(), start.elapsed()));
             // The fit can be long, and can be killed.
             if training.generation() < training.generations() || checkpoint.path.is_some() {
                 bar.suspend(|| checkpoint.save(&training));
@@ -90,7 +92,10 @@ impl LongRun {
         })?;
         tell_backend_notes(backend);
 
-        let is_finished = training.generation() == training.generations();
+        let (done, all) = (training.generation(), training.generations());
+        // Saving takes memory too.
+        drop(training);
+        let is_finished = done == all;
         let is_in_the_way = !is_finished && progress.was_asked_to_stop() && asked.is_file();
         let output = if is_in_the_way { OutputFile::create(free_stopped_model(&asked), &[])? } else { self.output };
         let path = output.path().to_owned();
@@ -99,9 +104,7 @@ impl LongRun {
             (true, Some(own)) => std::fs::remove_file(own).map_err(Error::io(own))?,
             (true, None) => {}
             (false, own) => note(format!(
-                "stopped early, after {} of {} generations; the best model so far is saved{}{}",
-                training.generation(),
-                training.generations(),
+                "stopped early, after {done} of {all} generations; the best model so far is saved{}{}",
                 if is_in_the_way {
                     format!(" as {}, so that {} stays", shown(&path), shown(&asked))
                 } else {
@@ -110,7 +113,7 @@ impl LongRun {
                 if own.is_some() { ", and the same command with --resume carries on" } else { "" }
             )),
         }
-        tell(pace);
+        tell(pace.unwrap_or_default());
         Ok((model, path))
     }
 

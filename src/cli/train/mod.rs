@@ -24,9 +24,10 @@ use crate::{Progress, Result};
 
 const EXAMPLES: &str = "Examples:
   casebound train data/abalone.csv
-  casebound train data/auto-mpg.csv --method weighted --confidence 0.95 -o mpg.json
+  casebound train data/abalone.csv --error pci-loo
+  casebound train data/auto-mpg.csv --confidence 0.95 -o mpg.json
   casebound train data/servo.csv --uncalibrated --error pii --bins 20
-  casebound train prices.csv --target price --id sku --log-target --adapt --sample 4000
+  casebound train prices.csv --target price --id sku --log-target
   casebound train data/soybean.csv --method c-lid
   casebound train north.csv south.csv east.csv --method committee -o clinics.json";
 

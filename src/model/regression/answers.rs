@@ -67,7 +67,7 @@ pub struct Answers {
 impl Answers {
     pub fn new(stored: &Stored) -> Result<Answers> {
         let cases = &stored.cases;
-        let log_target = stored.settings.log_target;
+        let log_target = stored.log_target;
         let labels = cases.target.numeric_labels()?;
         let working = working_labels(cases, log_target)?;
         let never_negative = !stored.estimates.is_empty() && stored.base_rows().iter().all(|&row| labels[row] >= 0.0);

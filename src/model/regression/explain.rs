@@ -1,15 +1,13 @@
 //! Why a query got its interval.
 
-use std::cmp::Reverse;
-
 use serde::Serialize;
 
 use super::{Prediction, RegressionMethod, Regressor};
 use crate::cases::Table;
-use crate::infer::{CaseBase, Estimate, Inference, Weighted};
+use crate::infer::{CaseBase, Estimate, Inference};
 use crate::lid::{Term, shared_term};
 use crate::measure::{ONE, Probe};
-use crate::score::least;
+use crate::score::Reach;
 use crate::{Progress, Result};
 
 /// The cases that are listed by weight; the rest are summed.
@@ -73,7 +71,7 @@ pub struct Precedent {
     pub id: String,
     /// Its label, in the target's units.
     pub label: f64,
-    /// Its similarity to the query, as a mean over the model's measures.
+    /// Its similarity to the query.
     pub similarity: f64,
     /// Its values, in the order of the model's attributes.
     pub values: Vec<Option<String>>,
@@ -93,59 +91,27 @@ pub struct Carrier {
     pub case: Precedent,
 }
 
-/// What one measure makes of a query.
-struct View<'a> {
-    base: &'a CaseBase,
-    probes: Vec<Vec<Probe>>,
-    similarities: Vec<u16>,
-    /// For each row of the case base, its place among the similarities.
-    places: &'a [usize],
-    /// The adaptation's value for the query, and for each row of the case base.
-    offset: f64,
-    offsets: &'a [f64],
-}
-
-impl View<'_> {
-    /// The weights, less the shortfall from 1 in proportion to each attribute's loss.
-    fn shares(&self, row: usize) -> impl Iterator<Item = f64> {
-        let CaseBase { fixed, problem, measure, .. } = self.base;
-        let case = self.places[row];
-        let loss = |attribute: usize| {
-            let probe = fixed.locals[attribute].probe(problem.cases.columns[attribute].codes[case]);
-            f64::from(fixed.loss(attribute, self.probes[attribute][0], probe))
-        };
-        let losses: Vec<f64> = (0..fixed.locals.len()).map(loss).collect();
-        let scale = (1.0 - self.similarity(row)) / losses.iter().sum::<f64>().max(1.0);
-        measure.weights().into_iter().zip(losses).map(move |(weight, loss)| weight - scale * loss)
-    }
-
-    /// What adaptation adds to the label of a row.
-    fn adjustment(&self, row: usize) -> f64 {
-        self.offset - self.offsets[row]
-    }
-
-    fn similarity(&self, row: usize) -> f64 {
-        f64::from(self.similarities[self.places[row]]) / f64::from(ONE)
-    }
-}
-
-/// The rows with the greatest values, none of them negative, greatest first.
-fn greatest(values: &[f64], count: usize) -> impl Iterator<Item = usize> {
-    let keys = values.iter().enumerate().map(|(row, value)| (Reverse(value.to_bits()), row));
-    least(keys, count).into_iter().map(|(_, row)| row)
-}
-
 struct Explainer<'a> {
     model: &'a Regressor,
-    /// For each row of the case base, its row among all cases.
+    /// For each row of the case base, its row among all cases, and its place in the backend's order.
     rows: Vec<usize>,
+    places: Vec<usize>,
     labels: &'a [f64],
-    /// For each measure, the `places` and the `offsets` of its views.
-    places: Vec<Vec<usize>>,
-    offsets: Vec<Vec<f64>>,
     margin: Option<f64>,
     confidence: Option<f64>,
     progress: &'a Progress,
+}
+
+/// The cases behind an estimate, and for each end what they give to its sum.
+#[derive(Default)]
+struct Grounds {
+    bounding: Vec<Precedent>,
+    carriers: Vec<Carrier>,
+    other_carriers: usize,
+    labels: [f64; 2],
+    adaptations: [f64; 2],
+    radii: [f64; 2],
+    trim: [f64; 2],
 }
 
 impl Regressor {
@@ -163,24 +129,19 @@ impl Regressor {
     ) -> Result<impl Iterator<Item = Result<Explanation>> + use<'a>> {
         let margin = self.margin(confidence)?;
         let queries = queries.arranged_like(&self.cases().attributes)?;
-        let bases = || self.inferences.iter().map(Inference::base);
-        let places = bases().map(|base| {
-            let mut places = vec![0; base.problem.size()];
-            base.problem.rows.iter().enumerate().for_each(|(place, &row)| places[row] = place);
-            places
-        });
+        let mut places = vec![0; self.case_base().problem.size()];
+        self.case_base().problem.rows.iter().enumerate().for_each(|(place, &row)| places[row] = place);
         let explainer = Explainer {
             model: self,
             rows: self.base_rows(),
             labels: self.cases().target.numeric_labels()?,
-            places: places.collect(),
-            offsets: bases().map(|base| base.known.offsets(&base.known.table)).collect(),
+            places,
             margin,
             confidence: margin.map(|_| confidence.unwrap_or(self.settings().confidence)),
             progress,
         };
-        progress.expect(2 * self.pairs_for(queries.rows()));
-        let estimates = Inference::mean_estimates(&self.inferences, &queries, progress)?.into_iter().enumerate();
+        progress.expect(3 * self.pairs_for(queries.rows()));
+        let estimates = self.inference.estimates(&queries, progress)?.into_iter().enumerate();
         Ok(estimates.map(move |(row, estimate)| explainer.explain(&queries.select(&[row]), estimate)))
     }
 }
@@ -189,48 +150,11 @@ impl Explainer<'_> {
     fn explain(&self, query: &Table, estimate: Estimate) -> Result<Explanation> {
         let Explainer { model, margin, confidence, .. } = *self;
         let answers = &model.answers;
-        let mut views = Vec::new();
-        for ((inference, places), offsets) in model.inferences.iter().zip(&self.places).zip(&self.offsets) {
-            let base = inference.base();
-            let probes = base.measure.probes(&base.fixed, &base.known.table, query);
-            let similarities = base.similarities(query, self.progress)?;
-            views.push(View { base, probes, similarities, places, offset: base.known.offsets(query)[0], offsets });
-        }
-        let working = |row: usize| model.case_base().known.labels[row];
-
-        let (mut bounding, mut carriers, mut other_carriers) = (Vec::new(), Vec::new(), 0);
-        let (labels, adaptations, radii, trim) = if let [Inference::Credible(credible)] = &model.inferences[..] {
-            let (view, radii) = (&views[0], credible.radii());
-            let cases = credible.bounding_cases(&view.similarities);
-            let rows = cases.map(|case| view.base.problem.rows[case]);
-            bounding.extend(rows.map(|row| self.precedent(&views, row)));
-            let [lower, upper] = cases.map(|case| radii[view.base.problem.bins.of(view.similarities[case].into())]);
-            (rows.map(working), rows.map(|row| view.adjustment(row)), [-lower, upper], credible.trim)
-        } else {
-            let mut weights = vec![0.0; self.rows.len()];
-            let mut adaptation = 0.0;
-            for view in &views {
-                let near = view.base.nearest(&view.base.probes(query), Weighted::REACH, &Progress::default())?;
-                for (case, weight) in Weighted::weights(&near[0]) {
-                    let (row, weight) = (view.base.problem.rows[case], weight / views.len() as f64);
-                    weights[row] += weight;
-                    adaptation += weight * view.adjustment(row);
-                }
-            }
-            let heaviest = greatest(&weights, CARRIERS).filter(|&row| weights[row] > 0.0);
-            carriers.extend(heaviest.map(|row| Carrier {
-                weight: weights[row],
-                working_label: working(row),
-                case: self.precedent(&views, row),
-            }));
-            other_carriers = weights.iter().filter(|&&weight| weight > 0.0).count() - carriers.len();
-            (
-                [weights.iter().enumerate().map(|(row, weight)| weight * working(row)).sum(); 2],
-                [adaptation; 2],
-                [0.0; 2],
-                [0.0; 2],
-            )
-        };
+        let base = model.case_base();
+        let probes = base.measure.probes(&base.fixed, &base.known.table, query);
+        let precedent = |row: usize| self.precedent(&probes, row);
+        let Grounds { bounding, carriers, other_carriers, labels, adaptations, radii, trim } =
+            self.grounds(query, precedent)?;
 
         let ends = [estimate.lower, estimate.upper];
         let widened = margin.map_or(ends, |margin| estimate.widened(margin));
@@ -247,8 +171,7 @@ impl Explainer<'_> {
                 total,
             }
         });
-        let similarities: Vec<f64> =
-            (0..self.rows.len()).map(|row| views.iter().map(|view| view.similarity(row)).sum()).collect();
+        let nearest = base.nearest(&base.probes(query), Reach::Count(PRECEDENTS), self.progress)?.remove(0);
         let behind: Vec<_> =
             bounding.iter().chain(carriers.iter().map(|carrier| &carrier.case)).map(|case| case.row).collect();
         Ok(Explanation {
@@ -263,23 +186,72 @@ impl Explainer<'_> {
             carriers,
             other_carriers,
             shared_term: shared_term(query, 0, &model.cases().attributes, &behind)?,
-            nearest: greatest(&similarities, PRECEDENTS).map(|row| self.precedent(&views, row)).collect(),
+            nearest: nearest.iter().map(|near| precedent(base.problem.rows[near.case as usize])).collect(),
         })
     }
 
-    fn precedent(&self, views: &[View], base_row: usize) -> Precedent {
-        let (cases, row, count) = (self.model.cases(), self.rows[base_row], views.len() as f64);
-        let mut shares = vec![0.0; cases.attributes.columns().len()];
-        for view in views {
-            shares.iter_mut().zip(view.shares(base_row)).for_each(|(share, more)| *share += more / count);
+    fn grounds(&self, query: &Table, precedent: impl Fn(usize) -> Precedent) -> Result<Grounds> {
+        let CaseBase { known, problem, .. } = self.model.case_base();
+        match &self.model.inference {
+            Inference::Credible(credible) => {
+                let similarities = credible.base.similarities(query, self.progress)?;
+                let cases = credible.bounding_cases(&similarities);
+                let rows = cases.map(|case| problem.rows[case]);
+                let [lower, upper] = cases.map(|case| credible.radii()[problem.bins.of(similarities[case].into())]);
+                let own_offsets = known.offsets(&known.table.select(&rows));
+                Ok(Grounds {
+                    bounding: rows.map(precedent).into(),
+                    labels: rows.map(|row| known.labels[row]),
+                    adaptations: [0, 1].map(|end| known.offsets(query)[0] - own_offsets[end]),
+                    radii: [-lower, upper],
+                    trim: credible.trim,
+                    ..Grounds::default()
+                })
+            }
+            Inference::Weighted(weighted) => {
+                let all = weighted.carriers(query, self.progress)?;
+                let listed = all.iter().take(CARRIERS).map(|one| Carrier {
+                    weight: one.weight,
+                    working_label: known.labels[one.row],
+                    case: precedent(one.row),
+                });
+                Ok(Grounds {
+                    carriers: listed.collect(),
+                    other_carriers: all.len().saturating_sub(CARRIERS),
+                    labels: [all.iter().map(|one| one.weight * known.labels[one.row]).sum(); 2],
+                    adaptations: [all.iter().map(|one| one.weight * one.adjustment).sum(); 2],
+                    ..Grounds::default()
+                })
+            }
         }
+    }
+
+    /// A row of the case base, beside the query that has these probes.
+    fn precedent(&self, query: &[Vec<Probe>], base_row: usize) -> Precedent {
+        let CaseBase { fixed, problem, measure, .. } = self.model.case_base();
+        let loss = |attribute: usize| {
+            let probe = fixed.locals[attribute].probe(problem.cases.columns[attribute].codes[self.places[base_row]]);
+            fixed.loss(attribute, query[attribute][0], probe)
+        };
+        let losses: Vec<u32> = (0..fixed.locals.len()).map(loss).collect();
+        let total: u32 = losses.iter().sum();
+        let similarity = f64::from(fixed.similarity_of_loss(total)) / f64::from(ONE);
+        // An attribute's share is its weight, less its part of the shortfall from 1.
+        let shortfall_per_loss = (1.0 - similarity) / f64::from(total.max(1));
+        let shares = measure
+            .weights()
+            .into_iter()
+            .zip(losses)
+            .map(|(weight, loss)| weight - shortfall_per_loss * f64::from(loss));
+        let cases = self.model.cases();
+        let row = self.rows[base_row];
         Precedent {
             row,
             id: cases.ids.text(row).unwrap_or_default(),
             label: self.labels[row],
-            similarity: views.iter().map(|view| view.similarity(base_row)).sum::<f64>() / count,
+            similarity,
             values: cases.attributes.columns().iter().map(|column| column.text(row)).collect(),
-            shares,
+            shares: shares.collect(),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Models for a numeric target.
 
 mod answers;
-mod assembly;
+mod course;
+mod credible;
 mod explain;
 mod recipe;
 mod regressor;
@@ -10,10 +11,14 @@ mod stored;
 #[cfg(test)]
 mod tests;
 mod training;
+mod weighted;
 
 pub use answers::{Prediction, Status};
+pub(super) use course::State;
 pub use explain::{Carrier, Explanation, Precedent, Sum};
+pub(super) use recipe::Recipe;
 pub use regressor::Regressor;
 pub use settings::{RegressionMethod, RegressionSettings};
-pub(super) use stored::{Member, Stored};
+pub(super) use stored::{Fitted, Stored};
 pub use training::Training;
+pub(super) use weighted::WeightedCourse;

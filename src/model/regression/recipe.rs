@@ -1,82 +1,73 @@
-//! Checked settings, and what they decide for some cases: their roles, the searches, and how long to search.
+//! Checked settings: what each way to infer intervals needs, and nothing that it does not.
 
 use super::settings::{RegressionMethod, RegressionSettings};
 use crate::Result;
 use crate::cases::{Cases, LabelKind};
 use crate::error::refuse;
 use crate::infer::cases_needed;
-use crate::learn::{Breeding, Evolution, Roles, usual_levels};
+use crate::learn::Breeding;
+use crate::learn::lists::ListSettings;
 use crate::limits::MAX_POPULATION;
 use crate::measure::MeasureSource;
 use crate::model::method::Method;
 use crate::score::{Bins, ErrorFunction};
 
-/// With fewer cases than this, a fold's measure needs all that it can get, and searches are cheap.
-const FEW: usize = 500;
-/// The pair evaluations of a default training with up to eight attributes: under half a minute on two cores.
-const BUDGET: f64 = 3.5e11;
-const MIN_GENERATIONS: usize = 8;
+/// The defaults of `weighted`: its generations, and the queries of each.
+const LIST_GENERATIONS: usize = 4;
+const LIST_QUERIES: usize = 2400;
 
-/// How intervals are inferred, with the settings that only this way has.
+pub enum Recipe {
+    Credible(CredibleRecipe),
+    Weighted(WeightedRecipe),
+}
+
 #[derive(Clone, Debug)]
-pub enum Way {
-    /// CCBI on all cases, with no calibration.
-    Paper {
-        bins: Bins,
-    },
-    /// Calibrated CCBI. Unless the bins are given, validation chooses them.
-    Credible {
-        confidence: f64,
-        bins: Option<Bins>,
-    },
-    Weighted {
-        confidence: f64,
-    },
+pub struct CredibleRecipe {
+    /// `None` for the paper's inference, which is not calibrated.
+    pub confidence: Option<f64>,
+    /// `None` if validation chooses them.
+    pub bins: Option<Bins>,
+    pub adapt: bool,
+    pub log_target: bool,
+    pub breeding: Breeding,
+    pub generations: Option<usize>,
+    pub init: Option<MeasureSource>,
+    pub sample: Option<usize>,
 }
 
-/// Whether labels are corrected for how a case differs from the query.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Adapt {
-    Never,
-    Always,
-    /// Each fold is searched in both ways.
-    Both,
-}
-
-impl Adapt {
-    /// For each search of a fold, whether it adapts.
-    pub fn searches(self) -> &'static [bool] {
-        match self {
-            Adapt::Never => &[false],
-            Adapt::Always => &[true],
-            Adapt::Both => &[false, true],
-        }
-    }
-}
-
-/// Settings that make sense together.
 #[derive(Clone, Debug)]
-pub struct Recipe {
-    pub way: Way,
-    pub adapt: Adapt,
-    breeding: Breeding,
-    generations: Option<usize>,
-    init: Option<MeasureSource>,
-    sample: Option<usize>,
-}
-
-/// A recipe, applied to some cases.
-pub struct Plan {
-    pub roles: Roles,
-    /// For each search, the fold that it must not see. The first search gives the model's first measure.
-    pub folds: Vec<Option<usize>>,
-    pub evolution: Evolution,
+pub struct WeightedRecipe {
+    pub confidence: f64,
+    /// `None` if validation decides.
+    pub log_target: Option<bool>,
+    pub learning: ListSettings,
 }
 
 impl RegressionSettings {
+    /// The same settings, with the method that `Auto` stands for.
+    pub(crate) fn with_method(&self) -> RegressionSettings {
+        let method = match (self.method, Method::choose(None, self, LabelKind::Numbers)) {
+            (RegressionMethod::Auto, Ok(Method::Ccbi)) => RegressionMethod::Ccbi,
+            (RegressionMethod::Auto, _) => RegressionMethod::Weighted,
+            (named, _) => named,
+        };
+        RegressionSettings { method, ..self.clone() }
+    }
+
     /// Refuses settings that make no sense, whatever the cases.
     pub(in crate::model) fn recipe(&self) -> Result<Recipe> {
-        let RegressionSettings { confidence, population, mutation, weights_only, sample, seed, .. } = *self;
+        let RegressionSettings {
+            confidence,
+            adapt,
+            log_target,
+            population,
+            generations,
+            mutation,
+            weights_only,
+            sample,
+            seed,
+            ..
+        } = *self;
         cases_needed(confidence)?;
         if !(1..=MAX_POPULATION).contains(&population) {
             refuse!("the population must be from 1 to {MAX_POPULATION}, not {population}");
@@ -90,80 +81,43 @@ impl RegressionSettings {
         if self.error == Some(ErrorFunction::WeightedLoo) {
             refuse!("weighted-loo is no error of ccbi"; "leave it out, and use " [method = Method::Weighted]);
         }
-        let bins = self.bins.clone();
-        let (method, way, unless_asked) = match self.method {
-            RegressionMethod::Ccbi if self.uncalibrated => {
-                (Method::Ccbi, Way::Paper { bins: bins.unwrap_or_default() }, Adapt::Never)
-            }
-            RegressionMethod::Ccbi => (Method::Ccbi, Way::Credible { confidence, bins }, Adapt::Never),
-            RegressionMethod::Weighted => (Method::Weighted, Way::Weighted { confidence }, Adapt::Both),
+        let init = self.init.clone();
+        if self.with_method().method == RegressionMethod::Ccbi {
+            let error = self.error.unwrap_or_default();
+            return Ok(Recipe::Credible(CredibleRecipe {
+                confidence: (!self.uncalibrated).then_some(confidence),
+                bins: self.bins.clone().or_else(|| self.uncalibrated.then(Bins::default)),
+                adapt,
+                log_target,
+                breeding: Breeding { error, offspring: population, mutation, weights_only, seed },
+                generations,
+                init,
+                sample,
+            }));
+        }
+        Method::choose(Some(Method::Weighted), self, LabelKind::Numbers)?;
+        let learning = ListSettings {
+            generations: generations.unwrap_or(LIST_GENERATIONS),
+            population,
+            mutation: mutation as f32,
+            sample: sample.unwrap_or(LIST_QUERIES),
+            init,
+            weights_only,
+            adapts_fully: adapt,
+            seed,
         };
-        Method::choose(Some(method), self, LabelKind::Numbers)?;
-        Ok(Recipe {
-            way,
-            adapt: if self.adapt { Adapt::Always } else { unless_asked },
-            breeding: Breeding { error: self.error_function(), offspring: population, mutation, weights_only, seed },
-            generations: self.generations,
-            init: self.init.clone(),
-            sample,
-        })
+        Ok(Recipe::Weighted(WeightedRecipe { confidence, log_target: log_target.then_some(true), learning }))
     }
 }
 
-impl Recipe {
-    pub fn plan(&self, cases: &Cases) -> Result<Plan> {
-        let roles = match self.way {
-            Way::Paper { .. } => Roles::default(),
-            Way::Credible { confidence, .. } => self.roles(cases, confidence, 5)?,
-            Way::Weighted { confidence } => self.roles(cases, confidence, if cases.rows() < FEW { 10 } else { 5 })?,
-        };
-        let mut folds: Vec<Option<usize>> = (0..roles.folds.len()).map(Some).collect();
-        // CCBI answers with one measure, so without held-out cases that is learned from all.
-        if roles.held_out.is_empty() && !matches!(self.way, Way::Weighted { .. }) {
-            folds.insert(0, None);
-        }
-        let known: Vec<usize> = folds.iter().map(|&fold| roles.known(cases.rows(), fold).len()).collect();
-        let searched = |known: usize| known.min(self.sample.unwrap_or(usize::MAX));
-        let measures = (self.adapt.searches().len() * self.breeding.offspring) as f64;
-        let pairs = measures * known.iter().map(|&known| (searched(known) as f64).powi(2)).sum::<f64>();
-        let affordable = BUDGET / (cases.attributes.columns().len().max(8) as f64 / 8.0) / pairs;
-
-        // A long search fits the noise of a few cases, above all with the weighted mean's error.
-        let root = searched(known[0]).isqrt();
-        let credible = (affordable as usize).min(match (self.adapt, folds.len()) {
-            (Adapt::Always, _) => root * 3,
-            (_, 1) => root * 18,
-            _ => root * 8,
-        });
-        let levels = usual_levels(&cases.attributes);
-        let (bins, levels, generations) = match &self.way {
-            Way::Paper { bins } | Way::Credible { bins: Some(bins), .. } => (bins.clone(), levels, credible),
-            Way::Credible { bins: None, .. } => (Bins::equal(known[0].isqrt().clamp(4, 32))?, levels, credible),
-            // Only the very nearest cases have weight, and the more cases there are the finer their differences.
-            Way::Weighted { .. } => {
-                (Bins::default(), levels.max(known[0] / 16), (root * 2 / 3).min((affordable / 2.0) as usize))
-            }
-        };
-        let generations = self.generations.unwrap_or(generations.max(MIN_GENERATIONS));
-        let evolution = Evolution {
-            breeding: self.breeding,
-            init: self.init.clone(),
-            sample: self.sample,
-            bins,
-            levels,
-            generations,
-        };
-        Ok(Plan { roles, folds, evolution })
+/// The cases that calibration needs for a level, if there are so many.
+pub fn calibration_cases(cases: &Cases, confidence: f64) -> Result<usize> {
+    let needed = cases_needed(confidence)?;
+    if cases.rows() < needed.max(3) {
+        refuse!(
+            "a confidence of {confidence} needs at least {} cases, and there are {}", needed.max(3), cases.rows();
+            "add cases, lower " [confidence] ", or use " [uncalibrated] ", which promises nothing"
+        );
     }
-
-    fn roles(&self, cases: &Cases, confidence: f64, folds: usize) -> Result<Roles> {
-        let needed = cases_needed(confidence)?;
-        if cases.rows() < needed.max(3) {
-            refuse!(
-                "a confidence of {confidence} needs at least {} cases, and there are {}", needed.max(3), cases.rows();
-                "add cases, lower " [confidence] ", or use " [uncalibrated] ", which promises nothing"
-            );
-        }
-        Ok(Roles::assign(cases, self.breeding.seed, needed, folds))
-    }
+    Ok(needed)
 }

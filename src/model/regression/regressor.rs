@@ -15,19 +15,19 @@ use crate::{Progress, Result};
 #[derive(Clone)]
 pub struct Regressor {
     pub(in crate::model) stored: Stored,
-    pub(super) inferences: Vec<Inference>,
+    pub(super) inference: Inference,
     pub(super) answers: Answers,
 }
 
 impl Regressor {
-    pub(super) fn new(stored: Stored, inferences: Vec<Inference>) -> Result<Regressor> {
-        Ok(Regressor { answers: Answers::new(&stored)?, stored, inferences })
+    pub(super) fn new(stored: Stored, inference: Inference) -> Result<Regressor> {
+        Ok(Regressor { answers: Answers::new(&stored)?, stored, inference })
     }
 
     pub(in crate::model) fn from_stored(mut stored: Stored, backend: &Backend) -> Result<Regressor> {
         stored.history.retype(stored.settings.error_function());
-        let inferences = stored.inferences(backend)?;
-        Regressor::new(stored, inferences)
+        let inference = stored.inference(backend)?;
+        Regressor::new(stored, inference)
     }
 
     /// Answers queries, whose columns are found by name, at a level of confidence or else at the model's own.
@@ -51,7 +51,7 @@ impl Regressor {
         let known = &self.cases().attributes;
         let queries = queries.arranged_like(known)?;
         progress.expect(self.pairs_for(queries.rows()));
-        let estimates = Inference::mean_estimates(&self.inferences, &queries, progress)?;
+        let estimates = self.inference.estimates(&queries, progress)?;
         let at = |margin: Option<f64>| {
             let answer =
                 |(row, estimate)| self.answers.prediction(estimate, margin, self.answers.outside(known, &queries, row));
@@ -62,7 +62,7 @@ impl Regressor {
 
     /// The pair evaluations that answer so many queries.
     pub(super) fn pairs_for(&self, queries: usize) -> u64 {
-        (self.inferences.len() * self.case_base().problem.size()) as u64 * queries as u64
+        self.case_base().problem.size() as u64 * queries as u64
     }
 
     /// The margin of calibration at a level, or at the model's own; `None` for an uncalibrated model.
@@ -87,26 +87,36 @@ impl Regressor {
         &self.stored.settings
     }
 
-    /// Its measures: one for CCBI, and for `weighted` those whose answers it averages.
-    pub fn measures(&self) -> impl ExactSizeIterator<Item = &MeasureFile> {
-        self.stored.members.iter().map(|member| &member.measure)
+    /// Its similarity measure.
+    pub fn measure(&self) -> &MeasureFile {
+        &self.stored.measure
     }
 
-    /// How its first measure was found.
+    /// That measure as a list of one, for calls that take a batch.
+    pub fn measures(&self) -> impl ExactSizeIterator<Item = &MeasureFile> {
+        std::iter::once(self.measure())
+    }
+
+    /// Whether it works on the logarithm of the target.
+    pub fn log_target(&self) -> bool {
+        self.stored.log_target
+    }
+
+    /// How its measure was found.
     pub(crate) fn history(&self) -> &History {
         &self.stored.history
     }
 
-    /// How many of its measures work on adapted labels.
-    pub(crate) fn adapted_measures(&self) -> usize {
-        self.stored.members.iter().filter(|member| member.adapted).count()
+    /// Whether it corrects labels for how a case differs from the query.
+    pub(crate) fn adapts(&self) -> bool {
+        !matches!(self.stored.fitted, Fitted::Profile { adaptation: None, .. })
     }
 
     /// For CCBI, the bins of the profile and their radii, in the units of the target or of its logarithm.
     pub fn profile(&self) -> Option<(&Bins, &[f64])> {
-        match &self.stored.members[0].fitted {
+        match &self.stored.fitted {
             Fitted::Profile { bins, radii, .. } => Some((bins, radii)),
-            Fitted::Errors(_) => None,
+            Fitted::Weighted(_) => None,
         }
     }
 
@@ -120,9 +130,9 @@ impl Regressor {
         self.stored.base_rows()
     }
 
-    /// Those cases, under the first measure.
+    /// Those cases, under the measure.
     pub(crate) fn case_base(&self) -> &CaseBase {
-        self.inferences[0].base()
+        self.inference.base()
     }
 
     /// For a calibrated model, the number of cases that it was calibrated on, and whether they were held out from all

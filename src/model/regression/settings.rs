@@ -10,10 +10,12 @@ use crate::score::{Bins, ErrorFunction};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum RegressionMethod {
-    /// Credible case-based inference: two cases bound the label.
+    /// `Weighted`, unless a setting is given that only `Ccbi` has. A trained model names the one that it took.
     #[default]
+    Auto,
+    /// Credible case-based inference: two cases bound the label.
     Ccbi,
-    /// The weighted mean of similar cases, with a spread from their own errors.
+    /// The weighted mean of the nearest cases' adjusted labels, with a learned spread.
     Weighted,
 }
 
@@ -33,21 +35,21 @@ pub struct RegressionSettings {
     pub confidence: f64,
     /// Use the paper's inference on all cases, with no promise about confidence.
     pub uncalibrated: bool,
-    /// Correct each case's label for how it differs from the query. Without this `weighted` decides by validation.
+    /// Correct each case's label for how it differs from the query. Without this `weighted` learns how much.
     pub adapt: bool,
-    /// Infer the logarithm of the target; answers are still in its units.
+    /// Infer the logarithm of the target; answers are still in its units. Without this `weighted` decides by validation.
     pub log_target: bool,
-    /// The offspring of each generation.
+    /// The offspring of each generation; for `weighted`, of the first.
     pub population: usize,
-    /// Unless given, it falls as the cases grow. With 0 the starting measure is used as it is.
+    /// Unless given, it depends on the method and the cases. With 0 the starting measure is used as it is.
     pub generations: Option<usize>,
     /// Multiplies the step of every mutation.
     pub mutation: f64,
     /// The measure to start from, in place of the knowledge-poor one.
     pub init: Option<MeasureSource>,
-    /// Evolve the weights, and leave functions and tables as they start.
+    /// Learn the weights, and leave functions and tables as they start.
     pub weights_only: bool,
-    /// Evolve on changing subsets of so many cases.
+    /// Learn on changing subsets of so many cases.
     pub sample: Option<usize>,
     /// Decides the splits and the evolution.
     pub seed: u64,
@@ -56,7 +58,7 @@ pub struct RegressionSettings {
 impl Default for RegressionSettings {
     fn default() -> RegressionSettings {
         RegressionSettings {
-            method: RegressionMethod::Ccbi,
+            method: RegressionMethod::Auto,
             error: None,
             bins: None,
             confidence: 0.9,
@@ -78,8 +80,8 @@ impl RegressionSettings {
     /// The error that evolution lowers.
     pub(crate) fn error_function(&self) -> ErrorFunction {
         match self.method {
-            RegressionMethod::Ccbi => self.error.unwrap_or_default(),
             RegressionMethod::Weighted => ErrorFunction::WeightedLoo,
+            _ => self.error.unwrap_or_default(),
         }
     }
 }

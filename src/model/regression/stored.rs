@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::course::Trained;
 use super::settings::RegressionSettings;
 use crate::Result;
 use crate::cases::{Cases, Labels};
 use crate::error::refuse;
-use crate::infer::{Adaptation, CaseBase, Credible, Estimate, Inference, Known, Weighted};
+use crate::infer::{Adaptation, CaseBase, Credible, Estimate, Inference, Known, Weighted, WeightedFit};
 use crate::learn::{History, Roles};
 use crate::measure::MeasureFile;
 use crate::output::quoted;
@@ -16,13 +17,14 @@ use crate::score::{Backend, Bins};
 
 /// A [`Regressor`](super::Regressor) as it is saved.
 #[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Stored {
     /// With the generations that were really done.
     pub settings: RegressionSettings,
-    pub members: Vec<Member>,
-    pub adaptation: Option<Arc<Adaptation>>,
-    /// That of the first measure.
+    pub measure: MeasureFile,
+    /// Whether it works on logarithms, which the settings may have left open.
+    pub log_target: bool,
+    pub fitted: Fitted,
     pub history: History,
     pub roles: Roles,
     /// For the rows that calibrate, from a measure that never saw them. An uncalibrated model has none.
@@ -30,39 +32,12 @@ pub struct Stored {
     pub cases: Cases,
 }
 
-/// One measure, and what was fitted to it.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Member {
-    pub measure: MeasureFile,
-    pub adapted: bool,
-    pub fitted: Fitted,
-}
-
+/// What was fitted to the measure.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub enum Fitted {
-    Profile {
-        bins: Bins,
-        radii: Vec<f64>,
-        trim: [f64; 2],
-    },
-    /// Leave-one-out errors, in the order of the cases' residuals.
-    Errors(Vec<f64>),
-}
-
-impl Member {
-    pub fn new(measure: MeasureFile, inference: &Inference) -> Member {
-        let fitted = match inference {
-            Inference::Credible(credible) => Fitted::Profile {
-                bins: credible.base.problem.bins.clone(),
-                radii: credible.radii(),
-                trim: credible.trim,
-            },
-            Inference::Weighted(weighted) => Fitted::Errors(weighted.errors().to_vec()),
-        };
-        Member { measure, adapted: inference.base().known.adaptation.is_some(), fitted }
-    }
+    Profile { bins: Bins, radii: Vec<f64>, trim: [f64; 2], adaptation: Option<Arc<Adaptation>> },
+    Weighted(Box<WeightedFit>),
 }
 
 /// The labels that inference works on.
@@ -80,38 +55,45 @@ pub fn working_labels(cases: &Cases, log_target: bool) -> Result<Vec<f64>> {
 }
 
 impl Stored {
+    pub fn of(trained: Trained, settings: RegressionSettings, cases: Cases) -> (Stored, Inference) {
+        let Trained { measure, log_target, inference, history, roles, estimates } = trained;
+        let fitted = match &inference {
+            Inference::Credible(credible) => Fitted::Profile {
+                bins: credible.base.problem.bins.clone(),
+                radii: credible.radii(),
+                trim: credible.trim,
+                adaptation: credible.base.known.adaptation.clone(),
+            },
+            Inference::Weighted(weighted) => Fitted::Weighted(weighted.fit.clone().into()),
+        };
+        (Stored { settings, measure, log_target, fitted, history, roles, estimates, cases }, inference)
+    }
+
     /// The rows that answer queries.
     pub fn base_rows(&self) -> Vec<usize> {
         self.roles.known(self.cases.rows(), None)
     }
 
-    /// Puts the cases on a backend, once for each measure.
-    pub fn inferences(&self, backend: &Backend) -> Result<Vec<Inference>> {
-        let Stored { settings, members, adaptation, roles, estimates, cases, .. } = self;
-        let labels = working_labels(cases, settings.log_target)?;
-        Labels::new(&cases.target.name, &labels)?;
-        let attributes = cases.attributes.columns().len();
-        let parts_fit = !members.is_empty()
-            && roles.fit(cases.rows())
-            && roles.held_out.len() + 2 <= cases.rows()
+    /// Puts the cases on a backend.
+    pub fn inference(&self, backend: &Backend) -> Result<Inference> {
+        let Stored { measure, fitted, roles, estimates, cases, .. } = self;
+        let labels = working_labels(cases, self.log_target)?;
+        Labels::check_range(&cases.target.name, &labels)?;
+        let adaptation = if let Fitted::Profile { adaptation, .. } = fitted { adaptation.clone() } else { None };
+        let parts_fit = roles.fit(cases.rows())
+            && roles.held_out.len() + roles.copies.len() + 2 <= cases.rows()
             && roles.calibrating().len() == estimates.len()
-            && adaptation.as_ref().is_none_or(|adaptation| adaptation.attributes() == attributes);
+            && adaptation.iter().all(|adaptation| adaptation.attributes() == cases.attributes.columns().len());
         if !parts_fit {
             refuse!("the parts of this model do not fit together"; "train it again");
         }
-        let plain = Known::select(&cases.attributes, &labels, &self.base_rows());
-        let inference = |member: &Member| {
-            let known = Known { adaptation: adaptation.clone().filter(|_| member.adapted), ..plain.clone() };
-            let base = |bins: Bins| CaseBase::new(known, &member.measure, bins, backend);
-            Ok(match &member.fitted {
-                Fitted::Profile { bins, radii, trim } => {
-                    Inference::Credible(Credible::with_radii(base(bins.clone())?, radii, *trim)?)
-                }
-                Fitted::Errors(errors) => {
-                    Inference::Weighted(Weighted::with_errors(base(Bins::default())?, errors.clone())?)
-                }
-            })
-        };
-        members.iter().map(inference).collect()
+        let known = Known { adaptation, ..Known::select(&cases.attributes, &labels, &self.base_rows()) };
+        let base = |bins: Bins| CaseBase::new(known, measure, bins, backend);
+        match fitted {
+            Fitted::Profile { bins, radii, trim, .. } => {
+                Credible::with_radii(base(bins.clone())?, radii, *trim).map(Inference::Credible)
+            }
+            Fitted::Weighted(fit) => Weighted::new(base(Bins::default())?, (**fit).clone()).map(Inference::Weighted),
+        }
     }
 }

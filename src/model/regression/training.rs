@@ -2,16 +2,15 @@
 
 use std::time::Duration;
 
-use rayon::prelude::*;
-
-use super::assembly::{Assembly, Learned, Lesson};
-use super::recipe::{Plan, Recipe, Way};
+use super::course::Course;
+use super::credible::CredibleCourse;
+use super::recipe::Recipe;
 use super::regressor::Regressor;
 use super::settings::RegressionSettings;
-use super::stored::{Member, Stored, working_labels};
+use super::stored::{Stored, working_labels};
+use super::weighted::WeightedCourse;
 use crate::cases::{Cases, Labels};
-use crate::infer::{Effort, Known};
-use crate::learn::{Search, Searches};
+use crate::infer::Effort;
 use crate::score::{self, Backend, ErrorValue};
 use crate::{Error, Progress, Result};
 
@@ -50,12 +49,7 @@ const GRACE: Duration = Duration::from_secs(1);
 pub struct Training<'a> {
     pub(in crate::model) cases: &'a Cases,
     pub(in crate::model) settings: RegressionSettings,
-    pub(in crate::model) searches: Searches,
-    recipe: Recipe,
-    plan: Plan,
-    labels: Vec<f64>,
-    lessons: Vec<Lesson>,
-    backend: Backend,
+    pub(in crate::model) course: Box<dyn Course + 'a>,
 }
 
 impl Regressor {
@@ -73,67 +67,47 @@ impl Regressor {
 }
 
 impl<'a> Training<'a> {
-    /// Checks the cases and settings, and prepares the searches.
+    /// Checks the cases and settings, and prepares the first generation.
     pub fn new(cases: &'a Cases, settings: &RegressionSettings, backend: &Backend) -> Result<Training<'a>> {
         let recipe = settings.recipe()?;
         cases.check()?;
-        let labels = working_labels(cases, settings.log_target)?;
-        Labels::new(&cases.target.name, &labels)?;
-        let plan = recipe.plan(cases)?;
-        let kinds = recipe.adapt.searches();
-        let prepare = |search: usize| {
-            let (place, is_adapted) = (search / kinds.len(), kinds[search % kinds.len()]);
-            let fold = plan.folds[place];
-            let known = Known::select(&cases.attributes, &labels, &plan.roles.known(cases.rows(), fold));
-            let known = if is_adapted { known.adapted() } else { known };
-            let name = [place as u64, u64::from(is_adapted)];
-            Ok((Search::new(known.table.clone(), &known.residuals(), &plan.evolution, &name)?, Lesson { fold, known }))
+        Labels::new(&cases.target.name, &working_labels(cases, settings.log_target)?)?;
+        let course: Box<dyn Course> = match recipe {
+            Recipe::Credible(recipe) => Box::new(CredibleCourse::new(cases, recipe, backend)?),
+            Recipe::Weighted(recipe) => Box::new(WeightedCourse::new(cases, recipe, backend)?),
         };
-        // Collected whole first, so that the error is the same on any number of threads.
-        let prepared: Vec<Result<_>> = (0..plan.folds.len() * kinds.len()).into_par_iter().map(prepare).collect();
-        let (searches, lessons) = prepared.into_iter().collect::<Result<(Vec<_>, Vec<_>)>>()?;
-        let searches = Searches::new(searches, plan.evolution.clone(), backend);
-        Ok(Training {
-            cases,
-            settings: settings.clone(),
-            searches,
-            recipe,
-            plan,
-            labels,
-            lessons,
-            backend: backend.clone(),
-        })
+        Ok(Training { cases, settings: settings.with_method(), course })
     }
 
     /// The generations that are done.
     pub fn generation(&self) -> usize {
-        self.searches.state().generation
+        self.course.generation()
     }
 
     /// The generations of the whole training.
     pub fn generations(&self) -> usize {
-        self.searches.generations()
+        self.course.generations()
     }
 
-    /// The first search's least error so far.
+    /// The error of the best measure so far, on the cases that it learns from.
     pub fn least_error(&self) -> Option<ErrorValue> {
-        self.searches.least_error()
+        self.course.least_error()
     }
 
     /// The backend that the searches get, and why.
     pub(crate) fn backend(&self) -> Result<score::Plan> {
-        self.searches.plan()
+        self.course.plan()
     }
 
     /// Runs the remaining generations, or until `progress` is stopped, and calls `after_each`. A time limit stops it
     /// early enough for [`Training::model`].
     pub fn run(&mut self, progress: &Progress, mut after_each: impl FnMut(&Training) -> Result<()>) -> Result<()> {
-        let fit = self.assembly(Effort::Full, progress).pairs();
-        progress.expect(self.searches.pairs_left().saturating_add(fit));
+        let fit = [Effort::Full, Effort::Hurried].map(|effort| self.course.pairs_to_finish(effort));
+        progress.expect(self.course.pairs_left().saturating_add(fit[0]));
+        progress.reserve(fit.map(|pairs| FIT_COST * pairs));
         while self.generation() < self.generations() {
-            progress.reserve(FIT_COST * self.assembly(self.effort(progress), progress).pairs());
             // Inside the pool, a generation's parallel steps need no hand-over from this thread.
-            match rayon::scope(|_| self.searches.step(progress)) {
+            match rayon::scope(|_| self.course.step(progress)) {
                 Err(Error::Stopped) => break,
                 other => other?,
             }
@@ -142,11 +116,11 @@ impl<'a> Training<'a> {
         Ok(())
     }
 
-    /// Whether a whole fit would end well past the time limit. Only calibration on held-out cases allows less.
+    /// Whether a whole fit would end well past the time limit, and a hurried one would be quicker.
     fn effort(&self, progress: &Progress) -> Effort {
-        let can_hurry = matches!(self.recipe.way, Way::Credible { .. }) && !self.plan.roles.held_out.is_empty();
-        let overrun = || progress.overrun(FIT_COST * self.assembly(Effort::Full, progress).pairs());
-        if can_hurry && overrun().is_some_and(|overrun| overrun > GRACE) { Effort::Hurried } else { Effort::Full }
+        let [full, hurried] = [Effort::Full, Effort::Hurried].map(|effort| self.course.pairs_to_finish(effort));
+        let is_late = progress.overrun(FIT_COST * full).is_some_and(|overrun| overrun > GRACE);
+        if is_late && hurried < full { Effort::Hurried } else { Effort::Full }
     }
 
     /// Whether [`Training::model`] would now fit its profile on a sample of the cases, to keep the time limit.
@@ -154,32 +128,13 @@ impl<'a> Training<'a> {
         self.effort(progress) == Effort::Hurried
     }
 
-    fn assembly<'b>(&'b self, effort: Effort, progress: &'b Progress) -> Assembly<'b> {
-        let Training { cases, labels, recipe, plan, backend, .. } = self;
-        Assembly { table: &cases.attributes, labels, recipe, plan, effort, backend, progress }
-    }
-
     /// The model of the best measures so far. Only [`Progress::abandon`] stops this.
     pub fn model(&self, progress: &Progress) -> Result<Regressor> {
-        let assembly = self.assembly(self.effort(progress), progress);
-        progress.finish(assembly.pairs(), || {
-            let found = self.searches.best(progress)?.into_iter().zip(&self.lessons);
-            let learned: Vec<_> =
-                found.map(|((measure, history), lesson)| Learned { lesson, measure, history }).collect();
-            let parts = assembly.finish(&learned)?;
-            let members =
-                parts.members.iter().map(|(learned, inference)| Member::new(learned.measure.clone(), inference));
-            let stored = Stored {
-                settings: RegressionSettings { generations: Some(self.generation()), ..self.settings.clone() },
-                members: members.collect(),
-                adaptation: parts.members.iter().find_map(|(_, inference)| inference.base().known.adaptation.clone()),
-                history: parts.members[0].0.history.clone(),
-                roles: self.plan.roles.clone(),
-                estimates: parts.estimates,
-                cases: self.cases.clone(),
-            };
-            Regressor::new(stored, parts.members.into_iter().map(|(_, inference)| inference).collect())
-        })
+        let effort = self.effort(progress);
+        let trained = progress.finish(self.course.pairs_to_finish(effort), || self.course.finish(effort, progress))?;
+        let settings = RegressionSettings { generations: Some(self.generation()), ..self.settings.clone() };
+        let (stored, inference) = Stored::of(trained, settings, self.cases.clone());
+        Regressor::new(stored, inference)
     }
 }
 

@@ -44,7 +44,7 @@ impl Export {
     }
 }
 
-/// Exports the first measure of a model. A myCBR project takes its name from `path`, where it is meant to be written.
+/// Exports the measure of a model. A myCBR project takes its name from `path`, where it is meant to be written.
 pub fn export_measure(model: &Model, format: ExportFormat, path: &Path) -> Result<Export> {
     let Model::Regression(regressor) = model else {
         refuse!(
@@ -52,16 +52,13 @@ pub fn export_measure(model: &Model, format: ExportFormat, path: &Path) -> Resul
             "`casebound inspect` shows its terms, and a model for a numeric target can be exported"
         );
     };
-    let (measure, cases) = (regressor.measures().next().expect("a model has a measure"), regressor.cases());
+    let (measure, cases) = (regressor.measure(), regressor.cases());
     let mut export = match format {
         ExportFormat::Json => Export { bytes: json::text(measure).into(), notes: Vec::new() },
         ExportFormat::Mycbr => mycbr::project(measure, cases, &path.file_stem().unwrap_or_default().to_string_lossy())?,
         ExportFormat::Cbrkit => cbrkit::module(measure, &cases.attributes)?,
     };
-    if regressor.measures().len() > 1 {
-        export.notes.push(format!("the model averages {} measures; this is the first", regressor.measures().len()));
-    }
-    if regressor.adapted_measures() > 0 {
+    if regressor.adapts() {
         export.notes.push("the model also adapts labels to the query, which is no part of a measure".into());
     }
     if cases.attributes.columns().iter().any(|column| column.holds_dates()) {

@@ -107,12 +107,6 @@ pub fn section(model: &Regressor, measure: &MeasureFile) -> Result<Document> {
     }
 
     let mut document = Document::new("Local similarities");
-    if model.measures().len() > 1 {
-        document.paragraph(format!(
-            "The model averages {} measures. The weights above are their mean; the other figures show the first.",
-            model.measures().len()
-        ));
-    }
     let left_out = weights.len() - functions.len() - tables.len();
     if left_out > 0 {
         document

@@ -37,7 +37,7 @@ pub struct Inspection<'a> {
 
 /// Inspects a model, which compares all pairs of its cases.
 pub fn inspect_regressor<'a>(model: &'a Regressor, progress: &Progress) -> Result<Inspection<'a>> {
-    let measure = model.measures().next().expect("a model has a measure");
+    let measure = model.measure();
     let pairs = Pairs::new(model, measure, progress)?;
     Ok(Inspection {
         model,

@@ -36,7 +36,7 @@ fn panel(title: &str, pairs: &Pairs, densest: u64) -> Panel {
 
 /// What the distances are taken on, if not on the target itself.
 fn working_scale(model: &Regressor) -> &'static str {
-    match (model.settings().log_target, model.adapted_measures() > 0) {
+    match (model.log_target(), model.case_base().known.adaptation.is_some()) {
         (false, false) => "",
         (true, false) => " Distances are between the logarithms of the labels.",
         (false, true) => " Distances are between the labels after adaptation.",

@@ -27,6 +27,11 @@ impl Forecast {
         Forecast { evaluations: evaluations as f64, work, threads: rayon::current_num_threads() as f64 }
     }
 
+    /// Whether the job only answers queries.
+    pub fn is_idle(self) -> bool {
+        self.evaluations == 0.0
+    }
+
     /// The seconds that one measure should take on the CPU.
     pub fn cpu_seconds_each(self) -> f64 {
         self.work / (CORE_RATE * self.threads)

@@ -124,6 +124,9 @@ impl Backend {
         if self.log.is_gpu_dismissed() {
             return on_cpu("the GPU failed earlier in this run");
         }
+        if self.adapter.is_none() && forecast.is_idle() {
+            return on_cpu("no measure is scored on all pairs, which is what a GPU is for");
+        }
         let is_open = self.devices.is_open();
         if self.adapter.is_none() && !forecast.favours(AdapterKind::Discrete, is_open) {
             return on_cpu("the job is too short to repay starting a GPU");

@@ -10,7 +10,7 @@ use crate::error::refuse;
 use crate::learn::Splits;
 use crate::limits::{MAX_RUNS, MAX_TRAININGS};
 use crate::message::Place;
-use crate::model::fingerprint;
+use crate::model::{RegressionMethod, Settings, fingerprint};
 use crate::output::quoted;
 use crate::score::Backend;
 use crate::study::approach::Approach;
@@ -59,6 +59,16 @@ pub(super) struct Run {
     pub key: String,
     /// The same for its splits.
     pub split_key: String,
+}
+
+/// A digest of a method's settings and, once its results have changed, of its revision.
+fn method_key(approach: &Approach) -> String {
+    match approach {
+        Approach::Trained(Settings::Regression(settings)) if settings.method == RegressionMethod::Weighted => {
+            fingerprint(&(approach, 2))
+        }
+        _ => fingerprint(approach),
+    }
 }
 
 impl Study {
@@ -116,7 +126,7 @@ impl Study {
     }
 
     fn plan_runs(&self) -> Result<Vec<Run>> {
-        let methods: Vec<String> = self.contenders.iter().map(|contender| fingerprint(&contender.method)).collect();
+        let methods: Vec<String> = self.contenders.iter().map(|contender| method_key(&contender.method)).collect();
         let mut runs = Vec::new();
         for (cell, Cell { data, splits }) in self.cells.iter().enumerate() {
             for (contender, Contender { max_train, name, is_baseline, .. }) in self.contenders.iter().enumerate() {

@@ -1,5 +1,7 @@
 //! Evolution, calibration and explanations, through the library.
 
+mod weighted;
+
 use crate::cases::{Cases, Column, ReadOptions, Table, read_cases};
 use crate::measure::{MeasureFile, MeasureSource};
 use crate::model::{Model, RegressionMethod, RegressionSettings, Regressor, Role, Status};
@@ -16,7 +18,12 @@ fn split(cases: &Cases, train: usize) -> (Cases, Cases) {
 }
 
 fn quick() -> RegressionSettings {
-    RegressionSettings { population: 12, generations: Some(4), ..RegressionSettings::default() }
+    RegressionSettings {
+        method: RegressionMethod::Ccbi,
+        population: 12,
+        generations: Some(4),
+        ..RegressionSettings::default()
+    }
 }
 
 fn variants() -> [RegressionSettings; 4] {
@@ -102,7 +109,7 @@ fn calibrated_intervals_hold_their_level_when_cross_fitted_and_when_held_out() {
                 let recipe = Recipe { symbolic: 1, missing: 0.03, ..Recipe::continuous(size + 1000, 4) };
                 let (known, asked) = split(&recipe.labelled(seed), size);
                 let model = train(&known, settings);
-                assert_eq!(model.calibration().unwrap().1, exact);
+                assert_eq!(model.calibration().unwrap().1, exact && settings.method == RegressionMethod::Ccbi);
                 [0.5, 0.9]
                     .into_iter()
                     .zip(&mut found)
@@ -125,24 +132,13 @@ fn held_out_labels_touch_nothing_but_calibration() {
     model.base_rows().into_iter().for_each(|row| labels[row] = cases.target.numeric_labels().unwrap()[row]);
     let other = train(&Cases::new(cases.attributes.clone(), Column::numbers("y", labels)).unwrap(), &settings);
     assert!(model.measures().eq(other.measures()));
-    assert_eq!((model.profile(), model.case_base().residuals()), (other.profile(), other.case_base().residuals()));
+    assert_eq!(
+        (model.profile(), model.case_base().known.residuals()),
+        (other.profile(), other.case_base().known.residuals())
+    );
     let with_role = |role: Role| (0..2500).filter(|&row| model.role(row) == role).count();
     assert_eq!([Role::HeldOut, Role::Validation(0), Role::Training].map(with_role), [500, 285, 1715]);
     assert_ne!(model.margin(None).unwrap(), other.margin(None).unwrap());
-}
-
-#[test]
-fn weighted_widths_follow_the_noise_and_its_skew() {
-    let places: Vec<f64> = (0..600).map(|case| f64::from(case) / 600.0).collect();
-    let skewed = |case: usize| -((case * 7919 % 601 + 1) as f64 / 602.0).ln();
-    let labels =
-        places.iter().enumerate().map(|(case, place)| 20.0 * place + (0.1 + 3.0 * place) * skewed(case)).collect();
-    let table = |places: Vec<f64>| Table::new(vec![Column::numbers("x", places)]).unwrap();
-    let model = train(&Cases::new(table(places), Column::numbers("y", labels)).unwrap(), &variants()[2]);
-    let answers = model.predict(&table(vec![0.1, 0.9]), None).unwrap();
-    let [[low, high], [lower, upper]] = [0, 1].map(|query| answers[query].interval.unwrap());
-    assert!(upper - lower > 2.0 * (high - low));
-    assert!(upper - answers[1].point > 1.15 * (answers[1].point - lower));
 }
 
 #[test]
@@ -153,7 +149,7 @@ fn explanations_add_up_to_the_interval() {
     {
         let model = train(&known, &RegressionSettings { log_target, ..settings });
         let answers = model.predict(&asked.attributes, None).unwrap();
-        let working = |value: f64| if log_target { value.ln() } else { value };
+        let working = |value: f64| if model.log_target() { value.ln() } else { value };
         for (why, answer) in model.explain(&asked.attributes, None).unwrap().iter().zip(&answers) {
             assert_eq!(&why.prediction, answer);
             for (end, sum) in [why.lower, why.upper].iter().enumerate() {

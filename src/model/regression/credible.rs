@@ -1,0 +1,222 @@
+//! Training CCBI: a search for the model's measure and one for each fold, the choice of bins, and calibration.
+
+use rayon::prelude::*;
+
+use super::course::{Course, State, Trained};
+use super::recipe::{CredibleRecipe, calibration_cases};
+use super::stored::working_labels;
+use crate::cases::{Cases, Table};
+use crate::infer::{CaseBase, Credible, Effort, Estimate, Inference, Known, Margins, interval_score};
+use crate::learn::{Evolution, Roles, Search, Searches, usual_levels};
+use crate::limits::MAX_BINS;
+use crate::measure::MeasureFile;
+use crate::score::{Backend, Bins, ErrorValue, Plan};
+use crate::{Progress, Result};
+
+/// The pair evaluations of a default training with up to eight attributes: under half a minute on two cores.
+const BUDGET: f64 = 3.5e11;
+const MIN_GENERATIONS: usize = 8;
+
+/// What one search learns from.
+struct Lesson {
+    /// The fold that it does not see.
+    fold: Option<usize>,
+    known: Known,
+}
+
+pub struct CredibleCourse<'a> {
+    table: &'a Table,
+    labels: Vec<f64>,
+    recipe: CredibleRecipe,
+    roles: Roles,
+    /// The bins of the evolution and then, unless those were given, coarser and finer ones.
+    bin_choices: Vec<Bins>,
+    /// The first gives the model's measure.
+    lessons: Vec<Lesson>,
+    searches: Searches,
+    backend: Backend,
+}
+
+impl CredibleRecipe {
+    /// The cases at some rows, with an adaptation if that is wanted.
+    fn known(&self, table: &Table, labels: &[f64], rows: &[usize]) -> Known {
+        let known = Known::select(table, labels, rows);
+        if self.adapt { known.adapted() } else { known }
+    }
+
+    /// How to search, given the number of cases of each search.
+    fn evolution(&self, table: &Table, sizes: &[usize]) -> Result<Evolution> {
+        let searched = |size: usize| size.min(self.sample.unwrap_or(usize::MAX));
+        let pairs =
+            self.breeding.offspring as f64 * sizes.iter().map(|&size| (searched(size) as f64).powi(2)).sum::<f64>();
+        let affordable = (BUDGET / (table.columns().len().max(8) as f64 / 8.0) / pairs) as usize;
+        // A longer search fits the noise of the cases.
+        let useful = searched(sizes[0]).isqrt()
+            * match (self.adapt, sizes.len()) {
+                (true, _) => 3,
+                (false, 1) => 18,
+                (false, _) => 8,
+            };
+        Ok(Evolution {
+            breeding: self.breeding,
+            init: self.init.clone(),
+            sample: self.sample,
+            bins: self.bins.clone().map_or_else(|| Bins::equal(sizes[0].isqrt().clamp(4, 32)), Ok)?,
+            levels: usual_levels(table),
+            generations: self.generations.unwrap_or(affordable.min(useful).max(MIN_GENERATIONS)),
+        })
+    }
+}
+
+impl<'a> CredibleCourse<'a> {
+    pub fn new(cases: &'a Cases, recipe: CredibleRecipe, backend: &Backend) -> Result<CredibleCourse<'a>> {
+        let table = &cases.attributes;
+        let labels = working_labels(cases, recipe.log_target)?;
+        let roles = match recipe.confidence {
+            Some(confidence) => Roles::for_pairs(cases, recipe.breeding.seed, calibration_cases(cases, confidence)?),
+            None => Roles::default(),
+        };
+        // Without held-out cases, the model's own measure is learned from all.
+        let own = roles.held_out.is_empty().then_some(None);
+        let folds: Vec<Option<usize>> = own.into_iter().chain((0..roles.folds.len()).map(Some)).collect();
+        let lesson = |&fold: &Option<usize>| Lesson {
+            fold,
+            known: recipe.known(table, &labels, &roles.known(cases.rows(), fold)),
+        };
+        let lessons: Vec<Lesson> = folds.par_iter().map(lesson).collect();
+        let evolution =
+            recipe.evolution(table, &lessons.iter().map(|lesson| lesson.known.labels.len()).collect::<Vec<_>>())?;
+
+        let search = |(place, Lesson { known, .. }): (usize, &Lesson)| {
+            Search::new(known.table.clone(), &known.residuals(), &evolution, &[place as u64, recipe.adapt.into()])
+        };
+        // Collected whole first, so that the error is the same on any number of threads.
+        let searches: Vec<Result<Search>> = lessons.par_iter().enumerate().map(search).collect();
+        let searches = searches.into_iter().collect::<Result<_>>()?;
+
+        let evolved = evolution.bins.count();
+        let mut counts = vec![evolved, evolved / 2, 2, evolved * 2, (evolved * 4).min(MAX_BINS)];
+        counts.dedup();
+        let bin_choices = match &recipe.bins {
+            Some(bins) => vec![bins.clone()],
+            None => counts.into_iter().map(Bins::equal).collect::<Result<_>>()?,
+        };
+        let searches = Searches::new(searches, evolution, backend);
+        Ok(CredibleCourse { table, labels, recipe, roles, bin_choices, lessons, searches, backend: backend.clone() })
+    }
+
+    /// For each choice of bins, the estimates of the folds' measures for their own folds.
+    fn validate(&self, measures: &[&MeasureFile], confidence: f64, progress: &Progress) -> Result<Vec<Vec<Estimate>>> {
+        let of_fold = |(lesson, measure, fold): (&Lesson, &MeasureFile, usize)| {
+            let queries = self.table.select(&self.roles.folds[fold]);
+            let finest = self.bin_choices[self.bin_choices.len() - 1].clone();
+            let fine = Credible::fit(
+                CaseBase::new(lesson.known.clone(), measure, finest, &self.backend)?,
+                Effort::Full,
+                progress,
+            )?;
+            let estimates = |bins: &Bins| {
+                let credible = fine.with_bins(bins.clone(), progress)?;
+                credible.trimmed(confidence, Effort::Full, progress)?.estimates(&queries, progress)
+            };
+            self.bin_choices.iter().map(estimates).collect::<Result<Vec<_>>>()
+        };
+        let folds = self
+            .lessons
+            .par_iter()
+            .zip(measures)
+            .filter_map(|(lesson, &measure)| Some((lesson, measure, lesson.fold?)));
+        let by_fold = folds.map(of_fold).collect::<Result<Vec<_>>>()?;
+        let of_choice = |choice: usize| by_fold.iter().flat_map(|fold| fold[choice].iter().copied()).collect();
+        Ok((0..self.bin_choices.len()).map(of_choice).collect())
+    }
+
+    /// The summed interval score of estimates for the folds, at this level or the highest that they can calibrate.
+    fn score(&self, estimates: &[Estimate], confidence: f64) -> f64 {
+        let checks = || estimates.iter().zip(self.roles.folds.iter().flatten().map(|&row| self.labels[row]));
+        let confidence = confidence.min(estimates.len() as f64 / (estimates.len() + 1) as f64);
+        let margins = Margins::new(checks().map(|(estimate, label)| estimate.margin_for(label)));
+        let margin = margins.margin(confidence).unwrap_or(0.0);
+        checks().map(|(estimate, label)| interval_score(estimate.widened(margin), label, confidence)).sum()
+    }
+}
+
+impl Course for CredibleCourse<'_> {
+    fn generation(&self) -> usize {
+        self.searches.state().generation
+    }
+
+    fn generations(&self) -> usize {
+        self.searches.generations()
+    }
+
+    fn least_error(&self) -> Option<ErrorValue> {
+        self.searches.least_error()
+    }
+
+    fn plan(&self) -> Result<Plan> {
+        self.searches.plan()
+    }
+
+    fn pairs_left(&self) -> u64 {
+        self.searches.pairs_left()
+    }
+
+    fn pairs_to_finish(&self, effort: Effort) -> u64 {
+        let Roles { folds, held_out, .. } = &self.roles;
+        let base = self.labels.len() - held_out.len();
+        let answers = (held_out.len() + folds.iter().map(Vec::len).sum::<usize>()) as u64 * base as u64;
+        // Only calibration on held-out cases allows a hurry.
+        if effort == Effort::Hurried && !held_out.is_empty() {
+            return effort.pairs(base) + answers;
+        }
+        let choices = self.bin_choices.len() as u64;
+        Effort::Full.pairs(base) + folds.len() as u64 * (1 + choices) * (base as u64).pow(2) + choices * answers
+    }
+
+    fn step(&mut self, progress: &Progress) -> Result<()> {
+        self.searches.step(progress)
+    }
+
+    fn state(&self) -> State {
+        State::Searches(self.searches.state().clone())
+    }
+
+    fn restore(&mut self, state: State) -> bool {
+        let State::Searches(state) = state else { return false };
+        self.searches.restore(state)
+    }
+
+    fn finish(&self, effort: Effort, progress: &Progress) -> Result<Trained> {
+        let mut found = self.searches.best(progress)?;
+        let (choice, cross_fitted) = match self.recipe.confidence {
+            Some(confidence) if effort == Effort::Full => {
+                let measures: Vec<&MeasureFile> = found.iter().map(|(measure, _)| measure).collect();
+                let choices = self.validate(&measures, confidence, progress)?.into_iter().enumerate();
+                let scored = choices.map(|choice| (self.score(&choice.1, confidence), choice));
+                scored.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a choice").1
+            }
+            _ => (0, Vec::new()),
+        };
+        let (measure, history) = found.swap_remove(0);
+        let known = self.recipe.known(self.table, &self.labels, &self.roles.known(self.labels.len(), None));
+        let base = CaseBase::new(known, &measure, self.bin_choices[choice].clone(), &self.backend)?;
+        let mut credible = Credible::fit(base, effort, progress)?;
+        if let Some(confidence) = self.recipe.confidence {
+            credible = credible.trimmed(confidence, effort, progress)?;
+        }
+        let estimates = match &self.roles.held_out[..] {
+            [] => cross_fitted,
+            held_out => credible.estimates(&self.table.select(held_out), progress)?,
+        };
+        let inference = Inference::Credible(credible);
+        Ok(Trained {
+            measure,
+            log_target: self.recipe.log_target,
+            inference,
+            history,
+            roles: self.roles.clone(),
+            estimates,
+        })
+    }
+}
