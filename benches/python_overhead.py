@@ -37,7 +37,7 @@ def prepare(folder: Path) -> dict[str, Callable[[], object]]:
     ]
     (folder / "measures.jsonl").write_text("\n".join(map(json.dumps, measures)))
 
-    regressor = CaseRegressor(generations=3, backend="cpu", n_jobs=1).fit(X, y)
+    regressor = CaseRegressor(backend="cpu", n_jobs=1).fit(X, y)
     classifier = CaseClassifier(n_jobs=1).fit(X, ages)
     scorer, one = Scorer(X, y, errors="pci-loo", backend="cpu", n_jobs=1), X[:1]
     many = X.iloc[np.arange(100_000) % len(X)]

@@ -1,4 +1,4 @@
-"""Case-based inference with evolved similarity measures: narrow prediction intervals and explained classifications."""
+"""Case-based inference with learned similarity measures: narrow prediction intervals and explained classifications."""
 
 from ._classifier import CaseClassifier
 from ._core import VERSION as __version__

@@ -35,7 +35,7 @@ def test_regressors_agree(tmp_path, name, parameters, options):
         np.testing.assert_array_equal(np.column_stack([points, intervals[:, :, 0]]), expected)
     (why,) = command_json("explain", theirs, file, "--row", 5)
     assert {"row": 5, "id": "6", **loaded.explain(X)[4]} == why
-    assert (loaded.method, loaded.confidence_level) == (fitted.method, fitted.confidence_level)
+    assert (loaded.method, loaded.confidence_level) == (fitted.summary()["method"], fitted.confidence_level)
 
 
 @pytest.mark.parametrize("method", ["lid", "c-lid", "antiunify", "committee"])

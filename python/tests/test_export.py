@@ -45,6 +45,7 @@ GIVEN = {
 }
 MODELS = {
     "learned": (lambda: sample("auto-mpg"), QUICK),
+    "evolved": (lambda: sample("auto-mpg"), {"method": "ccbi", **QUICK}),
     "symbols": (lambda: sample("servo"), {"method": "weighted", **QUICK}),
     "asymmetric": (lambda: sample("servo"), {"init": GIVEN, "generations": 0}),
     "uniform": (lambda: sample("auto-mpg"), {"init": "uniform", "generations": 0}),

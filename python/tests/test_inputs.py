@@ -124,6 +124,11 @@ def test_wrong_parameters(parameters, message):
         CaseRegressor(**parameters).fit(*data("servo"))
 
 
+def test_an_option_of_another_method_is_refused():
+    with pytest.raises(ValueError, match="agents.*lid"):
+        CaseClassifier(method="lid", agents=9).fit(*data("vote"))
+
+
 def test_wrong_data():
     X, y = data("servo")
     with pytest.raises(ValueError, match="'pgain' has an infinite value"):

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use super::spread::Clues;
-use crate::learn::lists::{Places, Row, Rule, Surface, dot, seated, weights};
+use crate::learn::lists::{Additive, Places, Row, Rule, Surface, dot, seated, weights};
 use crate::measure::ONE;
 
 /// The cases as one rule sees them. Labels and adjustments are in [`Units`](super::Units).
@@ -15,6 +15,8 @@ pub struct Precedents<'a> {
     pub labels: &'a [f32],
     /// The additive adjustment's value at each case. A label is moved by the query's value less this.
     pub offsets: &'a [f32],
+    /// What that adjustment cannot know about a query.
+    pub ignorance: &'a Additive,
 }
 
 /// What a list says about its query. The rows of numbers are by seat.
@@ -62,13 +64,15 @@ impl Precedents<'_> {
         let adjusted: Row = from_fn(|seat| moved[seat] + local[seat]);
         let estimate = dot(&weights, &adjusted);
 
-        // The clues: four sizes, the estimate, and how far the adjustments moved it.
+        // The clues: five sizes, the estimate, and how far the adjustments moved it.
         let doubt = surface.doubt(&surface.influences(&weights)).sqrt();
         let roughness = nugget * dot(&weights, &bumps.map(f32::abs));
         let scatter = dot(&weights, &moved.map(|label| (label - estimate).abs()));
         let shift = estimate - dot(&weights, &seated(rows.iter().map(|&row| self.labels[row])));
         let log = |size: f32| libm::logf(size + 1e-3);
-        let clues = [log(roughness * doubt), log(scatter), log(doubt), log(distances[0]), estimate, shift];
+        let ignorance = self.ignorance.at(queries, query).sqrt();
+        let clues =
+            [log(roughness * doubt), log(scatter), log(doubt), log(distances[0]), log(ignorance), estimate, shift];
         Comparables { rows, weights, adjusted, clues }
     }
 }

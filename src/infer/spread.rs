@@ -7,7 +7,7 @@ use crate::learn::lists::{Additive, Axis, Places, pick, select};
 
 const FOLDS: usize = 4;
 
-pub type Clues = [f32; 6];
+pub type Clues = [f32; 7];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]

@@ -4,17 +4,27 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::comparables::{Comparables, Precedents};
-use super::spread::Spread;
+use super::spread::{Clues, Spread};
 use super::units::Units;
 use super::{CaseBase, Estimate};
-use crate::cases::Table;
+use crate::cases::{Table, Values};
 use crate::error::refuse;
-use crate::learn::lists::{Additive, Axis, LIST, Learner, Places, Rule, Taught, places, select};
+use crate::learn::lists::{
+    Additive, Axis, LIST, Learner, Masses, Places, Rule, Taught, masses_of, pick, places, select,
+};
 use crate::score::{Neighbour, Reach};
 use crate::{Progress, Result};
 
 /// The queries whose lists are held at once.
 const BATCH: usize = 1 << 15;
+
+/// A number that lies more than so many times the cases' range beyond it counts as lying just that far out.
+const MAX_RANGES: f64 = 3.0;
+/// A little less than the margin that a confidence of 90% usually needs.
+const USUAL_MARGIN: f32 = 1.6;
+
+/// A symbol is strange from this variance of its unknown effect, in units.
+const STRANGE: f32 = 0.01;
 
 /// All that was learned besides the measure.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,7 +42,7 @@ pub struct WeightedFit {
 impl WeightedFit {
     /// The fit for the mean `rule` of some members, and their estimates for their own folds, in that order.
     ///
-    /// A member's measure and adjustments never saw its fold's labels. Each case of the fold is answered from all others.
+    /// A member's measure and adjustments never saw its fold's labels.
     pub fn new(
         learner: &Learner,
         members: &[Taught],
@@ -41,18 +51,16 @@ impl WeightedFit {
         progress: &Progress,
     ) -> Result<(WeightedFit, Vec<Estimate>)> {
         let (places, labels) = (learner.places(), learner.labels());
-        let mut rows = Vec::new();
+        let seen_masses = |member: &Taught| {
+            let seen: Vec<usize> = (0..labels.len()).filter(|row| member.unseen.binary_search(row).is_err()).collect();
+            let of_attribute = |(axis, places): (&Axis, &Vec<f32>)| axis.masses(&pick(places, &seen));
+            learner.axes().iter().zip(places).map(of_attribute).collect()
+        };
+        let masses: Vec<Masses> = members.iter().map(seen_masses).collect();
+        let rows: Vec<usize> = members.iter().flat_map(|member| member.unseen).copied().collect();
         let mut answers = Vec::new();
-        for Taught { rule, rendered, fitted, unseen, .. } in members {
-            let offsets: Vec<f32> = fitted.iter().map(|fitted| rule.share * fitted).collect();
-            let precedents = Precedents { rule, reach: rendered.reach, places, labels, offsets: &offsets };
-            let (lists, _) = learner.lists(&rendered.measure, unseen, LIST, progress)?;
-            answers.par_extend(unseen.par_iter().zip(lists).map(|(&query, list)| {
-                let list = list.iter().map(|near| (near.case as usize, near.similarity));
-                let comparables = precedents.compare(places, query, offsets[query], list);
-                (comparables.estimate(), comparables.clues)
-            }));
-            rows.extend(*unseen);
+        for (member, masses) in members.iter().zip(&masses) {
+            answers.extend(answer_fold(learner, member, masses, progress)?);
         }
         let (centres, clues): (Vec<f32>, Vec<_>) = answers.into_iter().unzip();
         let errors: Vec<f32> =
@@ -61,7 +69,7 @@ impl WeightedFit {
         let (spread, sides) = Spread::fit(&axes, select(places, &rows), &clues, &errors);
         let estimates =
             centres.into_iter().zip(sides).map(|(centre, sides)| estimate(units.label(centre), sides, units));
-        let additive = Additive::mean(&members.iter().map(|member| member.additive).collect::<Vec<_>>());
+        let additive = Additive::pooled(&members.iter().map(|member| member.additive).collect::<Vec<_>>(), &masses);
         Ok((WeightedFit { units, axes: learner.axes().to_vec(), rule, reach, additive, spread }, estimates.collect()))
     }
 
@@ -69,6 +77,51 @@ impl WeightedFit {
     fn offsets(&self, places: &Places) -> Vec<f32> {
         (0..places[0].len()).map(|row| self.rule.share * self.additive.at(places, row)).collect()
     }
+
+    /// Beyond the cases' range an estimate stands still. The label may follow its trend, so that side grows by as much.
+    fn widen_beyond_the_cases(&self, queries: &Table, sides: &mut [[f32; 2]]) {
+        for ((axis, effect), column) in self.axes.iter().zip(&self.additive.effects).zip(queries.columns()) {
+            let (Axis::Knots(knots), Values::Numbers(numbers)) = (axis, &column.values) else { continue };
+            let [first, .., last] = knots[..] else { continue };
+            let end = knots.len() - 1;
+            let slope = |from: usize, to: usize| f64::from(effect[to] - effect[from]) / (knots[to] - knots[from]);
+            // The slope at an end, but no steeper than the whole.
+            let steepest = slope(0, end).abs();
+            let slopes = [slope(0, 1), slope(end - 1, end)].map(|slope| slope.min(steepest).max(-steepest));
+            // In a long tail new numbers often lie a little farther out, and calibration has seen that.
+            let tail = |piece: f64| (piece - (last - first) / end as f64).max(0.0);
+            let low = first - tail(knots[1] - first);
+            let high = last + tail(last - knots[end - 1]);
+            let farthest = MAX_RANGES * (last - first);
+            for (sides, &number) in sides.iter_mut().zip(numbers).filter(|(_, number)| !number.is_nan()) {
+                let beyond = (number - number.max(low).min(high)).clamp(-farthest, farthest);
+                let trend = (beyond * slopes[usize::from(beyond > 0.0)]) as f32;
+                sides[usize::from(trend > 0.0)] += trend.abs() / USUAL_MARGIN;
+            }
+        }
+    }
+}
+
+/// The estimate and the clues for each case of a member's fold, from all other cases.
+fn answer_fold(learner: &Learner, member: &Taught, masses: &Masses, progress: &Progress) -> Result<Vec<(f32, Clues)>> {
+    let Taught { rule, rendered, additive, fitted, unseen } = member;
+    let places = learner.places();
+    let offsets: Vec<f32> = fitted.iter().map(|fitted| rule.share * fitted).collect();
+    let ignorance = &additive.ignorance(learner.axes(), masses);
+    let precedents =
+        Precedents { rule, reach: rendered.reach, places, labels: learner.labels(), offsets: &offsets, ignorance };
+    // The model knows the symbols of all its cases. So a case whose symbol is strange to this member would give clues
+    // that no query gets, and is passed over.
+    let is_strange = |row: usize| unseen.binary_search(&row).is_ok() && ignorance.at(places, row) > STRANGE;
+    let (lists, _) = learner.lists(&rendered.measure, unseen, LIST * 3 / 2, progress)?;
+    let answers = unseen.par_iter().zip(lists).map(|(&query, list)| {
+        let list = list.iter().map(|near| (near.case as usize, near.similarity));
+        let has_others = list.clone().any(|(row, _)| !is_strange(row));
+        let list = list.filter(|&(row, _)| !(has_others && is_strange(row))).take(LIST);
+        let comparables = precedents.compare(places, query, offsets[query], list);
+        (comparables.estimate(), comparables.clues)
+    });
+    Ok(answers.collect())
 }
 
 fn estimate(centre: f64, sides: [f32; 2], units: Units) -> Estimate {
@@ -91,6 +144,7 @@ pub struct Weighted {
     places: Places,
     labels: Vec<f32>,
     offsets: Vec<f32>,
+    ignorance: Additive,
 }
 
 impl Weighted {
@@ -103,7 +157,9 @@ impl Weighted {
             refuse!("what this model learned does not fit its cases"; "train it again");
         }
         let places = places(axes, table, table);
-        Ok(Weighted { labels: units.numbers(&base.known.labels), offsets: fit.offsets(&places), places, base, fit })
+        let ignorance = additive.ignorance(axes, &masses_of(axes, &places));
+        let labels = units.numbers(&base.known.labels);
+        Ok(Weighted { labels, offsets: fit.offsets(&places), ignorance, places, base, fit })
     }
 
     /// The result of `each` for every query's comparables, and the queries' places.
@@ -114,8 +170,8 @@ impl Weighted {
         each: impl Fn(Comparables) -> T + Sync,
     ) -> Result<(Vec<T>, Places)> {
         let WeightedFit { axes, rule, reach, .. } = &self.fit;
-        let precedents =
-            Precedents { rule, reach: *reach, places: &self.places, labels: &self.labels, offsets: &self.offsets };
+        let Weighted { places: known, labels, offsets, ignorance, .. } = self;
+        let precedents = Precedents { rule, reach: *reach, places: known, labels, offsets, ignorance };
         let asked = places(axes, &self.base.known.table, queries);
         let offsets = self.fit.offsets(&asked);
         let lists = self.base.nearest(&self.base.probes(queries), Reach::Count(LIST), progress)?;
@@ -134,10 +190,11 @@ impl Weighted {
         };
         let mut estimates = Vec::with_capacity(queries.rows());
         for rows in (0..queries.rows()).collect::<Vec<_>>().chunks(BATCH) {
-            let (answers, asked) =
-                self.compare(&queries.select(rows), progress, |found| (centre(&found), found.clues))?;
+            let queries = queries.select(rows);
+            let (answers, asked) = self.compare(&queries, progress, |found| (centre(&found), found.clues))?;
             let (centres, clues): (Vec<f64>, Vec<_>) = answers.into_iter().unzip();
-            let sides = self.fit.spread.sides(asked, &clues);
+            let mut sides = self.fit.spread.sides(asked, &clues);
+            self.fit.widen_beyond_the_cases(&queries, &mut sides);
             estimates.extend(centres.into_iter().zip(sides).map(|(centre, sides)| estimate(centre, sides, units)));
         }
         Ok(estimates)

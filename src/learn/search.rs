@@ -31,7 +31,7 @@ pub struct Evolution {
 
 pub struct Search {
     pub table: Arc<Table>,
-    space: Space,
+    pub space: Space,
     breeding: Breeding,
     sample: Option<usize>,
     whole: Arc<Problem>,

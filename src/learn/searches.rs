@@ -73,6 +73,7 @@ impl Searches {
     /// Carries on from a state, unless it cannot be one of these searches.
     pub fn restore(&mut self, state: SearchesState) -> bool {
         let fits = state.populations.len() == self.searches.len()
+            && state.populations.iter().zip(&self.searches).all(|(population, search)| population.fits(&search.space))
             && state.curves.len() == self.searches.len()
             && state.generation <= self.generations();
         if fits {

@@ -149,6 +149,10 @@ fn checkpoint_1(file: &Envelope, cases: &Cases, settings: &RegressionSettings) -
     if !is_unchanged && !is_unchanged_1(file, &old) {
         return Err(file.changed());
     }
+    // A `weighted` model that gave the starting measure gives another once it is migrated, so that cannot be compared.
+    if matches!(settings.init, Some(MeasureSource::Given(_))) {
+        old.settings = fingerprint(settings);
+    }
     let is_ours = old.cases == fingerprint(cases) && old.settings == fingerprint(settings);
     let state = if is_ours && settings.method == RegressionMethod::Weighted {
         // Learning starts from the best measure of the first search.
@@ -158,7 +162,8 @@ fn checkpoint_1(file: &Envelope, cases: &Cases, settings: &RegressionSettings) -
             settings.init.as_ref().map(|init| init.bind(table)).transpose()?.map(|init| init.open_to_queries(table));
         let levels = usual_levels(table).max(table.rows() / 16);
         let space = Space::new(table, fold.target.numeric_labels()?, levels, init.as_ref());
-        let start = old.state.populations.first().map(|population| population.best(&space).to_file(table));
+        let first = old.state.populations.first().filter(|population| population.fits(&space));
+        let start = first.map(|population| population.best(&space).to_file(table));
         State::Lists(ListsState { start, ..ListsState::default() })
     } else {
         State::Searches(old.state)

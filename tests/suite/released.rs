@@ -149,6 +149,16 @@ fn a_checkpoint_of_weighted_carries_on_in_either_format() {
 }
 
 #[test]
+fn a_checkpoint_that_started_from_a_weighted_model_resumes() {
+    const TRAIN: &str = "train numbers.csv --method ccbi --generations 3000 --init weighted.model.json";
+    let resume = format!("{TRAIN} -o from-weighted.model.json --resume --time-limit 0.000001");
+    let old = stored("format-1");
+    old.fails(&resume, 0, &["resuming"]);
+    let other = "train numbers.csv --generations 3000 --uncalibrated --init weighted.model.json";
+    old.fails(&format!("{other} -o unfinished.model.json --resume"), 1, &["other options"]);
+}
+
+#[test]
 fn a_checkpoint_of_the_former_default_names_its_method() {
     let scratch = Scratch::new();
     scratch.ok("train @servo.csv --method ccbi --time-limit 0.000001");

@@ -49,6 +49,14 @@ impl Population {
         space.measure(self.survivors.first().map_or(space.start(), |(genome, _)| genome))
     }
 
+    /// Whether its genomes have the parts that those of a space have.
+    pub fn fits(&self, space: &Space) -> bool {
+        let sizes = |genome: &Genome| -> Vec<_> {
+            genome.genes.iter().map(|gene| (gene.stretches.len(), gene.table.len())).collect()
+        };
+        self.survivors.iter().all(|(genome, _)| sizes(genome) == sizes(space.start()))
+    }
+
     /// The best measure's error, once there is one.
     pub fn least_error(&self) -> Option<ErrorValue> {
         self.survivors.first().map(|&(_, error)| error)

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::axis::{Axis, Places, deposit, mean, mean_heights, read, typical_size};
+use super::axis::{Axis, Masses, Places, deposit, mean, mean_heights, read, root_mean_square, typical_size};
 
 struct Effort {
     sweeps: usize,
@@ -94,6 +94,28 @@ impl Additive {
     /// Whether a stored model can be one over these axes.
     pub fn fits<'a>(&self, axes: impl Iterator<Item = &'a Axis>) -> bool {
         self.effects.iter().map(Vec::len).eq(axes.map(|axis| axis.blank() + 1))
+    }
+
+    /// A mean in which each model counts by its `masses`, so one that never saw a symbol has no say in its effect.
+    pub fn pooled(models: &[&Additive], masses: &[Masses]) -> Additive {
+        let mut pooled = Additive::mean(models);
+        for (term, effect) in pooled.effects.iter_mut().enumerate() {
+            for (slot, height) in effect.iter_mut().enumerate() {
+                let votes = || masses.iter().map(|masses| masses[term][slot] + 1e-3);
+                let sum: f32 = models.iter().zip(votes()).map(|(model, vote)| vote * model.effects[term][slot]).sum();
+                *height = sum / votes().sum::<f32>();
+            }
+        }
+        pooled
+    }
+
+    /// The variance of what it cannot know, because a symbol is rare or new among the rows with these `masses`.
+    pub fn ignorance(&self, axes: &[Axis], masses: &Masses) -> Additive {
+        let term = |((axis, masses), effect): ((&Axis, &Vec<f32>), &Vec<f32>)| {
+            let size = if let Axis::Symbols(_) = axis { root_mean_square(effect, masses) } else { 0.0 };
+            masses.iter().map(|mass| size * size * libm::exp2f(-2.0 * mass)).collect()
+        };
+        Additive { constant: 0.0, effects: axes.iter().zip(masses).zip(&self.effects).map(term).collect() }
     }
 
     pub fn at(&self, places: &Places, row: usize) -> f32 {

@@ -12,6 +12,8 @@ use crate::cases::{Column, Table, Values, quantile, sorted_present};
 
 /// The place of each row, attribute by attribute.
 pub type Places = Vec<Vec<f32>>;
+/// The rows at each slot, attribute by attribute.
+pub type Masses = Vec<Vec<f32>>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -102,6 +104,10 @@ pub fn places(axes: &[Axis], cases: &Table, rows: &Table) -> Places {
     axes.iter().zip(columns).map(|(axis, (known, column))| axis.places(known, column)).collect()
 }
 
+pub fn masses_of(axes: &[Axis], places: &Places) -> Masses {
+    axes.iter().zip(places).map(|(axis, places)| axis.masses(places)).collect()
+}
+
 /// The slots on either side of a place, which are the same for a whole one, and the second's share.
 #[inline]
 fn between(place: f32) -> (usize, usize, f32) {
@@ -144,6 +150,11 @@ pub fn typical_size(numbers: &[f32]) -> f32 {
     let cut = *sizes.select_nth_unstable_by((numbers.len() - 1) * 19 / 20, f32::total_cmp).1;
     let limit = if cut > 0.0 { 3.0 * cut } else { f32::MAX };
     mean(numbers.iter().map(|number| number.abs().min(limit))).max(1e-6)
+}
+
+pub fn root_mean_square(heights: &[f32], masses: &[f32]) -> f32 {
+    let squares = heights.iter().zip(masses).map(|(height, mass)| height * height * mass);
+    (squares.sum::<f32>() / masses.iter().sum::<f32>()).sqrt()
 }
 
 pub fn mean_heights(functions: Vec<&[f32]>) -> Vec<f32> {

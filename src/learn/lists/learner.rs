@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::additive::Additive;
-use super::axis::{Axis, Places, places};
+use super::axis::{Axis, Places, masses_of, places};
 use super::member::{Example, Gene, Ground, Member};
 use super::population::Population;
 use super::rendering::{Given, Rendered};
@@ -88,7 +88,7 @@ impl Learner {
     ) -> Result<Learner> {
         let axes: Vec<Axis> = table.columns().par_iter().map(Axis::new).collect();
         let places = places(&axes, &table, &table);
-        let masses = axes.iter().zip(&places).map(|(axis, places)| axis.masses(places)).collect();
+        let masses = masses_of(&axes, &places);
         let problem = Arc::new(Problem::new(&table, Labels::on_grid(&vec![0.0; labels.len()]), Bins::default(), None));
         let scorer = backend.scorer(problem.clone(), Wanted::of(&[]), 0)?;
         let ground = Ground { axes, places, masses, labels };

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::additive::Additive;
-use super::axis::{Axis, Places, pick, select, typical_size};
+use super::axis::{Axis, Masses, Places, pick, select, typical_size};
 use super::rule::{Pace, Rule};
 use super::surface::{Row, Surface, dot, seated, weights};
 
@@ -17,8 +17,7 @@ const MAX_GENE: f32 = 8.0;
 pub struct Ground {
     pub axes: Vec<Axis>,
     pub places: Places,
-    /// For each attribute, the cases at each slot.
-    pub masses: Vec<Vec<f32>>,
+    pub masses: Masses,
     /// With a median of 0 and a median size of 1.
     pub labels: Vec<f32>,
 }
@@ -118,7 +117,7 @@ impl Member {
 
 #[cfg(test)]
 mod tests {
-    use super::super::axis::places;
+    use super::super::axis::{masses_of, places};
     use super::*;
     use crate::infer::Units;
     use crate::score::samples::Recipe;
@@ -128,7 +127,7 @@ mod tests {
         let (table, labels) = Recipe { symbolic: 1, ..Recipe::continuous(120, 2) }.cases(1);
         let axes: Vec<Axis> = table.columns().iter().map(Axis::new).collect();
         let places = places(&axes, &table, &table);
-        let masses = axes.iter().zip(&places).map(|(axis, places)| axis.masses(places)).collect();
+        let masses = masses_of(&axes, &places);
         let ground = Ground { axes, places, masses, labels: Units::new(&labels).numbers(&labels) };
         let member = Member::new(&ground, &[], None);
         let examples: Vec<Example> = (0..20).map(|query| (query, (20 + query..45 + query).collect())).collect();

@@ -21,7 +21,7 @@ mod rule;
 mod surface;
 
 pub use additive::Additive;
-pub use axis::{Axis, Places, pick, places, select};
+pub use axis::{Axis, Masses, Places, masses_of, pick, places, select};
 pub use learner::{Learner, ListSettings, ListsState, Taught};
 pub use rendering::Rendered;
 pub use rule::Rule;

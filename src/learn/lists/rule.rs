@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::axis::{Axis, mean};
+use super::axis::{Axis, mean, root_mean_square};
 use super::surface::{Scale, Slopes};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -183,9 +183,4 @@ fn deviation(heights: &[f32], masses: &[f32]) -> f32 {
     let total = present().map(|(_, mass)| mass).sum::<f32>().max(1.0);
     let centre = present().map(|(height, mass)| height * mass).sum::<f32>() / total;
     present().map(|(height, mass)| (height - centre).abs() * mass).sum::<f32>() / total
-}
-
-fn root_mean_square(heights: &[f32], masses: &[f32]) -> f32 {
-    let squares = heights.iter().zip(masses).map(|(height, mass)| height * height * mass);
-    (squares.sum::<f32>() / masses.iter().sum::<f32>()).sqrt()
 }

@@ -109,6 +109,43 @@ fn repeated_rows_give_what_they_give_once_and_a_wild_label_moves_little() {
 }
 
 #[test]
+fn a_row_that_is_common_is_answered_with_its_own_label() {
+    let drawn = made(3000, 2, 6, |x, noise| if x[1] < 0.4 { 3.0 } else { x[0] + 0.1 * noise });
+    let labels = drawn.target.numeric_labels().unwrap();
+    let common = labels.iter().position(|&label| label == 3.0).unwrap();
+    let rows: Vec<usize> = (0..3000).map(|row| if labels[row] == 3.0 { common } else { row }).collect();
+    let (known, asked) = split(&drawn.select(&rows), 1500);
+    let model = usual(&known);
+    assert!(confidence(&model, &asked, 0.9) > 0.87);
+    assert_eq!(model.predict(&drawn.select(&[common]).attributes, None).unwrap()[0].point.round(), 3.0);
+}
+
+#[test]
+fn the_confidence_holds_where_symbols_have_two_or_three_cases_each() {
+    let symbol = |x: f64| (x * 800.0) as u64;
+    let effect = |x: f64| stream(symbol(x), &[]).sample::<f64, _>(StandardNormal);
+    let drawn = made(4000, 2, 7, |x, noise| 3.0 * effect(x[0]) + x[1] + 0.2 * noise);
+    let [hidden, shown] = drawn.attributes.columns() else { panic!() };
+    let names: Vec<String> = hidden.numeric_labels().unwrap().iter().map(|&x| format!("s{}", symbol(x))).collect();
+    let names = names.iter().map(|name| Some(name.as_str()));
+    let table = Table::new(vec![Column::symbols("s", names), shown.clone()]).unwrap();
+    let (known, asked) = split(&Cases::new(table, drawn.target).unwrap(), 2000);
+    let held = confidence(&usual(&known), &asked, 0.9);
+    assert!(held > 0.875, "{held}");
+}
+
+#[test]
+fn beyond_the_cases_an_interval_reaches_towards_the_trend() {
+    let model = usual(&made(500, 1, 8, |x, noise| 10.0 * x[0] + 0.1 * noise));
+    let far = Table::new(vec![Column::numbers("x0", vec![-1.0, 2.0, 1e300])]).unwrap();
+    let answers = model.predict(&far, None).unwrap();
+    let [below, above, wild] = [0, 1, 2].map(|query| answers[query].interval.unwrap());
+    assert!(below[0] < -8.0 && below[1] < 1.0, "{below:?}");
+    assert!(above[0] > 9.0 && above[1] > 18.0, "{above:?}");
+    assert!(wild[1] < 100.0, "{wild:?}");
+}
+
+#[test]
 fn each_option_of_learning_has_its_effect() {
     let cases = shipped("auto-mpg.csv");
     let default = RegressionSettings::default;
