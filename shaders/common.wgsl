@@ -8,13 +8,18 @@
 @group(0) @binding(3) var<storage, read> labels: array<vec4<u32>>;
 // Lists that `shape` points into.
 @group(0) @binding(4) var<storage, read> facts: array<u32>;
+// A batch of measures, and after them any queries.
 @group(0) @binding(5) var<storage, read> measures: array<u32>;
 // For each individual and tabled attribute, the loss of every pair of levels.
 @group(0) @binding(6) var<storage, read_write> tables: array<u32>;
-// What one stage tells the next about each row of the band, for each individual.
+// What one stage tells the next about each row of the band, and what is found for queries.
 @group(0) @binding(7) var<storage, read_write> rows: array<u32>;
 // What is read back.
 @group(0) @binding(8) var<storage, read_write> totals: array<atomic<u32>>;
+// For each case its entry in each resident column, eight to a vector.
+@group(0) @binding(9) var<storage, read> entries: array<vec4<u32>>;
+
+const FOUR = vec4(0u, 1u, 2u, 3u);
 
 // A 64-bit number: the low word, then the high one.
 alias Long = vec2<u32>;
@@ -30,6 +35,10 @@ fn add_long(a: Long, b: Long) -> Long {
 
 fn subtract_long(a: Long, b: Long) -> Long {
     return Long(a.x - b.x, a.y - b.y - u32(a.x < b.x));
+}
+
+fn is_less(a: Long, b: Long) -> bool {
+    return a.y < b.y || (a.y == b.y && a.x < b.x);
 }
 
 fn high_words(a: vec4<u32>, b: u32) -> vec4<u32> {
@@ -48,16 +57,16 @@ fn sum_of(words: vec4<u32>) -> u32 {
     return words.x + words.y + words.z + words.w;
 }
 
-fn distances(a: vec4<u32>, b: u32) -> vec4<u32> {
-    return max(a, vec4(b)) - min(a, vec4(b));
+fn distance_of(a: u32, b: u32) -> u32 {
+    return max(a, b) - min(a, b);
 }
 
 fn label_of(row: u32) -> u32 {
     return labels[row / 4u][row % 4u];
 }
 
-fn row_at(individual: u32, row: u32) -> u32 {
-    return ((row - job.first_row) * job.individuals + individual) * ROW_WORDS;
+fn row_at(place: u32, row: u32) -> u32 {
+    return ((row - select(job.first_row, 0u, QUERIES)) * job.places + place) * ROW_WORDS;
 }
 
 fn totals_at(individual: u32) -> u32 {

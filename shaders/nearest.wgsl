@@ -1,27 +1,38 @@
-// A sweep that finds how far each row's most similar other case falls short of 1.
+// Screens for each query's nearest cases in one segment. The cases are shuffled, and in place of a label each has its
+// rank among equals. A *key* is a shortfall and then that rank, so the least keys are the nearest cases.
 
-var<private> shortfalls: array<vec4<u32>, 2>;
+// Each row's `job.count` least keys so far, least first.
+var<workgroup> kept: array<atomic<u32>, SLOTS * ROWS>;
+
+fn saved_at(item: u32) -> u32 {
+    return ((top_row + item % ROWS) * job.places + place) * job.count + item / ROWS;
+}
 
 fn begin(thread: u32) {
-    shortfalls = array(vec4(NOTHING), vec4(NOTHING));
-    if thread < ROWS {
-        let earlier = rows[row_at(individual, first_row + thread) + NEAREST_AT];
-        atomicStore(&least[thread], select(earlier, NOTHING, job.first_case == 0u));
+    for (var item = thread; item < job.count * ROWS; item += THREADS) {
+        atomicStore(&kept[item], select(rows[saved_at(item)], NO_KEY, job.first_case == 0u));
     }
 }
 
-fn visit(part: u32, quad: u32, similarities: Block) {
-    let every = Block(ONE - similarities[0], ONE - similarities[1], ONE - similarities[2], ONE - similarities[3]);
-    shortfalls[part] = min(shortfalls[part], least_of(leave_out(part, quad, every, NOTHING)));
+fn window_of(line: u32, first: u32, last: u32) -> Window {
+    let worst = atomicLoad(&kept[(job.count - 1u) * ROWS + line]);
+    return Window(0u, ONE - min(worst / SEGMENT, ONE));
 }
+
+// Each place keeps the lesser key and passes the greater on. That sorts a list whatever the order of the invocations.
+fn examine(line: u32, other: u32, shortfall: u32) {
+    var key = shortfall * SEGMENT + label_of(other);
+    if key < atomicLoad(&kept[(job.count - 1u) * ROWS + line]) {
+        for (var item = line; item < job.count * ROWS; item += ROWS) {
+            key = max(key, atomicMin(&kept[item], key));
+        }
+    }
+}
+
+fn settle(thread: u32) {}
 
 fn finish(thread: u32) {
-    offer(0u, shortfalls[0]);
-    if !WIDE {
-        offer(4u, shortfalls[1]);
-    }
-    workgroupBarrier();
-    if thread < ROWS {
-        rows[row_at(individual, first_row + thread) + NEAREST_AT] = atomicLoad(&least[thread]);
+    for (var item = thread; item < job.count * ROWS; item += THREADS) {
+        rows[saved_at(item)] = atomicLoad(&kept[item]);
     }
 }

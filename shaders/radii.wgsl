@@ -1,58 +1,53 @@
-// A sweep that finds each bin's radius and gap. Both are kept as maxima that are 0 for an empty bin: first each
-// radius plus one, then each gap with its bits inverted.
+// Screens for each bin's radius and gap. Both are kept as maxima that are 0 for an empty bin: first each radius plus
+// one, then each gap with its bits inverted.
 
-var<workgroup> extremes: array<atomic<u32>, 2u * BIN_SLOTS>;
+var<workgroup> extremes: array<atomic<u32>, 2u * SLOTS>;
+// Like `profile`, a plain copy for the windows: on DirectX 12 even reading an atomic locks it.
+var<workgroup> gaps: array<u32, SLOTS>;
 
-fn extreme_count() -> u32 {
-    return shape.bins * (1u + job.gaps);
-}
-
-// Starting from what earlier workgroups found makes a new record, and with it any atomic write, rare.
+// Starting from what earlier workgroups found leaves few suspects.
 fn begin(thread: u32) {
-    for (var slot = thread; slot < extreme_count(); slot += THREADS) {
-        atomicStore(&extremes[slot], atomicLoad(&totals[totals_at(individual) + RADII_AT + slot]));
+    for (var bin = thread; bin < shape.bins; bin += THREADS) {
+        profile[bin] = stored_radius(bin);
+        // Gaps that nobody wants count as 0, which no pair can better.
+        gaps[bin] = select(0xffffffffu, stored_radius(shape.bins + bin), job.gaps != 0u);
+        atomicStore(&extremes[bin], profile[bin]);
+        atomicStore(&extremes[SLOTS + bin], gaps[bin]);
     }
 }
 
-fn raise(slots: vec4<u32>, values: vec4<u32>) {
-    let known = vec4(
-        atomicLoad(&extremes[slots.x]),
-        atomicLoad(&extremes[slots.y]),
-        atomicLoad(&extremes[slots.z]),
-        atomicLoad(&extremes[slots.w]),
-    );
-    if any(values > known) {
-        atomicMax(&extremes[slots.x], values.x);
-        atomicMax(&extremes[slots.y], values.y);
-        atomicMax(&extremes[slots.z], values.z);
-        atomicMax(&extremes[slots.w], values.w);
+fn is_settled(bin: u32, radius: u32, distances: vec2<u32>) -> bool {
+    return (radius > distances.y) & (~gaps[bin] <= distances.x);
+}
+
+fn window_of(line: u32, first: u32, last: u32) -> Window {
+    return settled_window(distance_range(line, first, last));
+}
+
+fn examine(line: u32, other: u32, shortfall: u32) {
+    let bin = bin_of(shortfall);
+    let apart = distance_of(label_of(top_row + line), label_of(other));
+    if apart >= profile[bin] {
+        atomicMax(&extremes[bin], apart + 1u);
+    }
+    if ~apart > gaps[bin] {
+        atomicMax(&extremes[SLOTS + bin], ~apart);
     }
 }
 
-fn visit_case(distance: vec4<u32>, similarity: vec4<u32>) {
-    let bins = bins_of(similarity);
-    raise(bins, distance + 1u);
-    if job.gaps != 0u {
-        raise(shape.bins + bins, ~distance);
+fn settle(thread: u32) {
+    for (var bin = thread; bin < shape.bins; bin += THREADS) {
+        profile[bin] = atomicLoad(&extremes[bin]);
+        gaps[bin] = atomicLoad(&extremes[SLOTS + bin]);
     }
-}
-
-// A copy of the last case repeats a real pair, so nothing needs to be left out.
-fn visit(part: u32, quad: u32, similarities: Block) {
-    let label = labels[quad];
-    visit_case(distances(row_labels[part], label.x), similarities[0]);
-    visit_case(distances(row_labels[part], label.y), similarities[1]);
-    visit_case(distances(row_labels[part], label.z), similarities[2]);
-    visit_case(distances(row_labels[part], label.w), similarities[3]);
 }
 
 fn finish(thread: u32) {
-    workgroupBarrier();
-    for (var slot = thread; slot < extreme_count(); slot += THREADS) {
-        let found = atomicLoad(&extremes[slot]);
-        let at = totals_at(individual) + RADII_AT + slot;
-        if found > atomicLoad(&totals[at]) {
-            atomicMax(&totals[at], found);
+    for (var bin = thread; bin < shape.bins; bin += THREADS) {
+        let at = totals_at(individual) + RADII_AT + bin;
+        atomicMax(&totals[at], profile[bin]);
+        if job.gaps != 0u {
+            atomicMax(&totals[at + shape.bins], gaps[bin]);
         }
     }
 }

@@ -10,7 +10,7 @@ struct Weighed {
 var<private> weighed: array<Weighed, 2>;
 
 fn best_of(row: u32) -> u32 {
-    return ONE - rows[row_at(individual, first_row + row) + NEAREST_AT];
+    return rows[row_at(place, first_row + row) + BEST_AT];
 }
 
 fn begin(thread: u32) {
@@ -21,27 +21,20 @@ fn begin(thread: u32) {
     }
 }
 
-// `weights::weight`.
-fn weights_of(shortfall: vec4<u32>) -> vec4<u32> {
-    let capped = min(shortfall, vec4(WEIGHTLESS));
-    let fraction = capped & vec4((1u << HALVING_BITS) - 1u);
-    return (FULL_WEIGHT - fraction * (FULL_WEIGHT >> (HALVING_BITS + 1u))) >> (capped >> vec4(HALVING_BITS));
-}
-
-fn visit(part: u32, quad: u32, similarities: Block) {
-    let best = weighed[part].best;
+fn visit(half: u32, quad: u32, shortfalls: Block) {
+    let best = weighed[half].best;
     let every = Block(
-        weights_of(best - similarities[0]),
-        weights_of(best - similarities[1]),
-        weights_of(best - similarities[2]),
-        weights_of(best - similarities[3]),
+        weights_of(shortfalls[0] - best),
+        weights_of(shortfalls[1] - best),
+        weights_of(shortfalls[2] - best),
+        weights_of(shortfalls[3] - best),
     );
-    let weight = leave_out(part, quad, every, 0u);
+    let weight = leave_out(half, quad, every, 0u);
     let label = labels[shape.quads + quad];
     let products = weight[0] * label.x + weight[1] * label.y + weight[2] * label.z + weight[3] * label.w;
-    weighed[part].weights += weight[0] + weight[1] + weight[2] + weight[3];
-    weighed[part].labels_low += products;
-    weighed[part].labels_high += vec4<u32>(weighed[part].labels_low < products);
+    weighed[half].weights += weight[0] + weight[1] + weight[2] + weight[3];
+    weighed[half].labels_low += products;
+    weighed[half].labels_high += vec4<u32>(weighed[half].labels_low < products);
 }
 
 fn gather_row(row: u32, weights: u32, weighted_labels: Long) {
@@ -49,7 +42,7 @@ fn gather_row(row: u32, weights: u32, weighted_labels: Long) {
     gather(ROWS + row, weighted_labels);
 }
 
-fn gather_part(first: u32, sums: Weighed) {
+fn gather_half(first: u32, sums: Weighed) {
     gather_row(first, sums.weights.x, Long(sums.labels_low.x, sums.labels_high.x));
     gather_row(first + 1u, sums.weights.y, Long(sums.labels_low.y, sums.labels_high.y));
     gather_row(first + 2u, sums.weights.z, Long(sums.labels_low.z, sums.labels_high.z));
@@ -57,13 +50,13 @@ fn gather_part(first: u32, sums: Weighed) {
 }
 
 fn finish(thread: u32) {
-    gather_part(0u, weighed[0]);
+    gather_half(part * PART_ROWS, weighed[0]);
     if !WIDE {
-        gather_part(4u, weighed[1]);
+        gather_half(part * PART_ROWS + 4u, weighed[1]);
     }
     workgroupBarrier();
     if thread < 2u * ROWS {
-        let at = row_at(individual, first_row + thread % ROWS) + select(WEIGHTS_AT, WEIGHTED_LABELS_AT, thread >= ROWS);
+        let at = row_at(place, top_row + thread % ROWS) + select(WEIGHTS_AT, WEIGHTED_LABELS_AT, thread >= ROWS);
         let earlier = select(Long(rows[at], rows[at + 1u]), Long(), job.first_case == 0u);
         let sum = add_long(earlier, gathered_sum(thread));
         rows[at] = sum.x;

@@ -13,7 +13,7 @@ def main() -> None:
     parser.add_argument("--binary", type=Path, default=ROOT / "target/release/casebound")
     commands = parser.add_subparsers(dest="command", required=True)
 
-    timing = commands.add_parser("speed", help="against SciPy, the literal loops and, on a GPU, PyTorch")
+    timing = commands.add_parser("speed", help="against SciPy and the literal loops")
     timing.add_argument("--parts", default=",".join(speed.PARTS), help="default: %(default)s")
     timing.add_argument("--plot", type=Path, help="save the plot of time against cases here")
     timing.add_argument("--large", type=Path, help="a CSV of tens of thousands of cases, for time and memory")

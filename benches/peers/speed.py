@@ -13,7 +13,7 @@ import pandas as pd
 from common import ROOT, Casebound, Run, print_header, print_row, synthetic
 from scipy.spatial.distance import cdist
 
-PARTS = ["errors", "shapes", "supplied", "queries", "scale", "curve", "torch"]
+PARTS = ["errors", "shapes", "supplied", "queries", "scale", "curve"]
 REPEATS = 3
 PAIRS_PER_RUN = 1.2e10
 
@@ -138,22 +138,6 @@ class Bench:
         if plot:
             draw(curves, plot)
 
-    def torch(self) -> None:
-        try:
-            import torch_pci
-        except ImportError:
-            print("\nPyTorch is not installed, so it was left out.")
-            return
-        if not torch_pci.has_gpu():
-            print("\nPyTorch has no GPU, so it was left out.")
-            return
-        print_header("cases", "casebound on the GPU", "PyTorch on the GPU", "ratio")
-        for cases in [4000, 16_000]:
-            timed = ("--backend", "gpu", "--cases", cases, "--population", 128, "--seconds", 10, "--json")
-            ours = json.loads(self.casebound("speed", self.cases(cases), *timed).output)["throughput"][-1]["median"]
-            theirs = torch_pci.rate(self.casebound, self.folder, cases, 128, "cuda")
-            print_row([cases, f"{ours:.3g}", f"{theirs:.3g}", f"{ours / theirs:.1f}"])
-
 
 def draw(curves: dict[str, dict[int, float]], path: Path) -> None:
     from matplotlib import pyplot
@@ -176,7 +160,7 @@ def run(casebound: Casebound, parts: list[str], plot: Path | None, large: Path |
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(casebound, Path(folder))
         rates = {"errors": bench.errors, "shapes": bench.shapes, "supplied": bench.supplied, "queries": bench.queries}
-        others = {"scale": lambda: bench.scale(large), "curve": lambda: bench.curve(plot), "torch": bench.torch}
+        others = {"scale": lambda: bench.scale(large), "curve": lambda: bench.curve(plot)}
         if any(part in rates for part in parts):
             print_header("job", "10⁹ pairs a second (range)", "SciPy", "ratio")
         for part in parts:

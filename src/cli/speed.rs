@@ -11,7 +11,7 @@ use super::ending::wrong_call;
 use super::input::{ColumnArgs, DataArgs};
 use super::method::BinArgs;
 use crate::cases::{Cases, LabelKind};
-use crate::diagnose::{Crosscheck, Population, Speed, SpeedGrid, crosscheck, speed, spread_sample};
+use crate::diagnose::{Crosscheck, Population, Speed, SpeedGrid, Work, crosscheck, speed, spread_sample};
 use crate::message::message;
 use crate::random::DEFAULT_SEED;
 use crate::report::diagnosis::{describe_crosscheck, describe_speed};
@@ -38,7 +38,10 @@ pub struct SpeedArgs {
     #[arg(long, value_name = "N,…", value_delimiter = ',', default_value = "200,1000,4000,16000")]
     #[arg(value_parser = value_parser!(u32).range(2..=1_000_000))]
     cases: Vec<u32>,
-    /// Sizes of a generation
+    /// What to time
+    #[arg(long, default_value_t, ignore_case = true)]
+    work: Work,
+    /// Sizes of a generation, or numbers of queries
     #[arg(long, value_name = "N,…", value_delimiter = ',', default_value = "16,128")]
     #[arg(value_parser = value_parser!(u16).range(1..))]
     population: Vec<u16>,
@@ -78,13 +81,12 @@ impl SpeedArgs {
         if self.json {
             let Speed { throughput, crossovers } = found;
             return print_json(&serde_json::json!({
-                "crosscheck": check, "error": error, "bins": bins, "attributes": attributes,
+                "crosscheck": check, "work": self.work, "error": error, "bins": bins, "attributes": attributes,
                 "throughput": throughput, "crossovers": crossovers,
             }));
         }
-        print(format_args!(
-            "\n{error}, {attributes} attributes, {bins} bins; billions of pair evaluations a second\n"
-        ))?;
+        let work = if self.work == Work::Generations { error.to_string() } else { self.work.to_string() };
+        print(format_args!("\n{work}, {attributes} attributes, {bins} bins; billions of pair evaluations a second\n"))?;
         print(describe_speed(&found))
     }
 
@@ -122,6 +124,6 @@ impl SpeedArgs {
         sizes.dedup();
         let populations = self.population.iter().map(|&size| size.into()).collect();
         let time = Duration::from_secs(self.seconds.into());
-        SpeedGrid { cases: sizes, populations, error: self.error, bins, time, seed: self.seed }
+        SpeedGrid { cases: sizes, work: self.work, populations, error: self.error, bins, time, seed: self.seed }
     }
 }

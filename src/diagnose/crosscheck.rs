@@ -11,11 +11,17 @@ use crate::measure::{FixedMeasure, Measure};
 use crate::message::message;
 use crate::score::cpu::SimdLevel;
 use crate::score::samples::varied_measures;
-use crate::score::{Backend, Bins, CpuScorer, ErrorFunction, Problem, ReferenceScorer, Scorer, Summary, Wanted};
+use crate::score::{
+    Backend, Bins, CpuScorer, ErrorFunction, Probes, Problem, Reach, ReferenceScorer, Scorer, ShortList, Summary,
+    Wanted,
+};
 use crate::{Error, Progress, Result};
 
 /// The most cases on which the reference and the slower SIMD levels take part.
 const REFERENCE_CASES: usize = 100;
+/// The most cases that are also asked as queries, and the nearest cases that each asks for.
+const QUERIES: usize = 100;
+const NEAREST: usize = 10;
 
 /// What a cross-check compared, and what differed.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -50,12 +56,44 @@ pub struct Difference {
     pub values: [(String, String); 2],
 }
 
-fn quantities(summary: &Summary) -> Vec<(String, String)> {
+/// Names and values.
+type Quantities = Vec<(String, String)>;
+
+fn quantities(summary: &Summary) -> Quantities {
     let Summary { radii, gaps, ss2p, pii, pci, pci_loo, width, weighted_loo } = summary;
     let counts = [("pii", pii), ("pci", pci), ("pci-loo", pci_loo), ("width", width), ("weighted-loo", weighted_loo)];
     let others = [("radii", format!("{radii:?}")), ("gaps", format!("{gaps:?}")), ("ss2p", ss2p.to_string())];
     let all = counts.map(|(name, count)| (name, count.to_string())).into_iter().chain(others);
     all.map(|(name, value)| (name.to_owned(), value)).collect()
+}
+
+/// What a backend finds for some of the cases as queries.
+fn answers(scorer: &dyn Scorer, problem: &Problem, measure: &FixedMeasure) -> Result<Quantities> {
+    let measure = &Arc::new(measure.clone());
+    let cases = (0..problem.size()).step_by(problem.size().div_ceil(QUERIES));
+    let queries = &Probes::of_cases(problem, measure, cases.clone());
+    let bins = problem.bins.count() as u32;
+    let radii: Vec<u32> = (0..bins).map(|bin| problem.ranks.span() / bins * (bins - bin)).collect();
+    let nearest = scorer.nearest(measure, queries, Reach::Count(NEAREST), &Progress::default())?;
+    let sets = scorer.credible_sets(measure, &radii, queries, &Progress::default())?;
+
+    let mut found = Vec::new();
+    let mut lists = Vec::new();
+    for ((query, nearest), set) in cases.zip(nearest).zip(sets) {
+        let row = problem.rows[query] + 1;
+        found.push((format!("the list of case {row}'s nearest"), format!("{nearest:?}")));
+        found.push((format!("case {row}'s credible set"), format!("{set:?}")));
+        let cases: Vec<usize> = nearest.iter().map(|near| near.case as usize).collect();
+        lists.push(ShortList {
+            query,
+            misses: cases.iter().map(|&case| case.wrapping_sub(query) as i16).collect(),
+            cases,
+        });
+    }
+    let weighting = |step: usize| (0..measure.locals.len()).map(|attribute| (256 + attribute * step) as u16).collect();
+    let errors = scorer.list_errors(problem, measure, &lists, &[0, 100, 3000].map(weighting))?;
+    found.push(("the errors on short lists".into(), format!("{errors:?}")));
+    Ok(found)
 }
 
 /// The measures to compare the backends on.
@@ -138,21 +176,26 @@ impl Crosscheck {
         let asked = [Wanted::all(), Wanted::of(&[ErrorFunction::PciLoo])];
         progress.expect(problem.pairs() * (measures.len() * scorers.len() * asked.len()) as u64);
         for wanted in asked {
-            let results = scorers
-                .iter_mut()
-                .map(|(name, scorer)| Ok((name.clone(), scorer.summarise(measures, wanted, progress)?)));
+            let results = scorers.iter_mut().map(|(name, scorer)| {
+                Ok((name.clone(), scorer.summarise(measures, wanted, progress)?.iter().map(quantities).collect()))
+            });
             self.differences.extend(differences(&results.collect::<Result<Vec<_>>>()?, problem.size(), before));
         }
+        let answers = scorers.iter().map(|(name, scorer)| {
+            let answers = measures.iter().map(|measure| answers(&**scorer, problem, measure));
+            Ok((name.clone(), answers.collect::<Result<_>>()?))
+        });
+        self.differences.extend(differences(&answers.collect::<Result<Vec<_>>>()?, problem.size(), before));
         Ok(scorers.into_iter().map(|(name, _)| name).collect())
     }
 }
 
-fn differences(results: &[(String, Vec<Summary>)], cases: usize, before: usize) -> Vec<Difference> {
+fn differences(results: &[(String, Vec<Quantities>)], cases: usize, before: usize) -> Vec<Difference> {
     let (standard, expected) = &results[0];
     let mut found = Vec::new();
     for (name, summaries) in &results[1..] {
         for (index, (expected, summary)) in expected.iter().zip(summaries).enumerate() {
-            let unequal = quantities(expected).into_iter().zip(quantities(summary)).filter(|(a, b)| a != b);
+            let unequal = expected.iter().cloned().zip(summary.iter().cloned()).filter(|(a, b)| a != b);
             found.extend(unequal.map(|((quantity, expected), (_, value))| Difference {
                 cases,
                 measure: before + index + 1,
@@ -170,7 +213,7 @@ mod tests {
 
     #[test]
     fn a_difference_is_reported_with_both_values() {
-        let with = |pci| vec![Summary::default(), Summary { pci, ..Summary::default() }];
+        let with = |pci| vec![quantities(&Summary::default()), quantities(&Summary { pci, ..Summary::default() })];
         let found = differences(&[("cpu".into(), with(7)), ("same".into(), with(7)), ("gpu".into(), with(8))], 50, 0);
         let values = [("cpu".into(), "7".into()), ("gpu".into(), "8".into())];
         assert_eq!(found, [Difference { cases: 50, measure: 2, quantity: "pci".into(), values }]);

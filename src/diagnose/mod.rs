@@ -4,7 +4,7 @@ mod crosscheck;
 mod speed;
 
 pub use crosscheck::{Crosscheck, Population, crosscheck};
-pub use speed::{Speed, SpeedGrid, speed};
+pub use speed::{Speed, SpeedGrid, Work, speed};
 
 use crate::Result;
 use crate::cases::Cases;

@@ -1,25 +1,47 @@
-//! The throughput of whole generations: making offspring, their integer form, scoring, and any transfers.
+//! The throughput of whole generations, from making the offspring on, and of answers to queries. Transfers count.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use rand::RngExt;
 use serde::Serialize;
 
 use super::usual_space;
 use crate::cases::Cases;
 use crate::learn::{Breeding, Generation, Population, Space};
-use crate::score::{Backend, BackendChoice, Bins, ErrorFunction, Problem, Wanted};
+use crate::random::stream;
+use crate::score::{Backend, BackendChoice, Bins, ErrorFunction, Plan, Probes, Problem, Reach, Wanted};
 use crate::{Progress, Result};
 
 /// The timings behind each figure, time permitting.
 const REPEATS: usize = 7;
+
+/// The nearest cases that a query asks for, as in a default answer.
+const NEAREST: usize = 31;
+
+/// The work that is timed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Work {
+    /// Generations of a search
+    #[default]
+    Generations,
+    /// Each query's 31 nearest cases
+    Nearest,
+    /// Each query's credible set
+    Sets,
+}
+
+crate::output::display_as_serialised!(Work);
 
 /// What to time.
 #[derive(Clone, Debug)]
 pub struct SpeedGrid {
     /// Rising numbers of cases, none above that of the table.
     pub cases: Vec<usize>,
-    /// Sizes of a generation.
+    /// Generations, or answers.
+    pub work: Work,
+    /// Sizes of a generation, or numbers of queries.
     pub populations: Vec<usize>,
     /// The error that is computed.
     pub error: ErrorFunction,
@@ -31,7 +53,7 @@ pub struct SpeedGrid {
     pub seed: u64,
 }
 
-/// Pair evaluations a second: population × cases² ÷ wall time.
+/// Pair evaluations a second: population × cases², or queries × cases, ÷ wall time.
 #[derive(Clone, Debug, Serialize)]
 pub struct Throughput {
     /// `cpu`, `gpu` or `reference`.
@@ -85,10 +107,26 @@ pub fn speed(cases: &Cases, grid: &SpeedGrid, backends: &[Backend], progress: &P
         for &size in &grid.cases {
             let problem = Arc::new(whole.sample(size, |_| 0));
             for &offspring in &grid.populations {
-                if (offspring as f64 * problem.pairs() as f64 / rate) < 1.5 * allowed.as_secs_f64() {
+                let pairs = offspring as f64 * (size as f64).powi(if grid.work == Work::Generations { 2 } else { 1 });
+                if pairs / rate < 1.5 * allowed.as_secs_f64() {
                     let breeding =
                         Breeding { error: grid.error, offspring, mutation: 1.0, weights_only: false, seed: grid.seed };
-                    let timed = time(backend, &problem, &space, &breeding, allowed)?;
+                    let Plan { backend: choice, hardware, .. } =
+                        backend.plan(&problem, Wanted::of(&[grid.error]), offspring)?;
+                    let rates = match grid.work {
+                        Work::Generations => time_generations(backend, &problem, &space, &breeding, allowed)?,
+                        work => time_answers(backend, &problem, &space, &breeding, work, allowed)?,
+                    };
+                    let timed = Throughput {
+                        backend: choice,
+                        hardware,
+                        cases: size,
+                        population: offspring,
+                        median: pairs * rates[rates.len() / 2].midpoint(rates[(rates.len() - 1) / 2]),
+                        least: pairs * rates[0],
+                        most: pairs * rates[rates.len() - 1],
+                        timings: rates.len(),
+                    };
                     rate = timed.median;
                     throughput.push(timed);
                 }
@@ -99,40 +137,67 @@ pub fn speed(cases: &Cases, grid: &SpeedGrid, backends: &[Backend], progress: &P
     Ok(Speed { crossovers: crossovers(&throughput, &grid.populations), throughput })
 }
 
-fn time(
+/// The steps in a second, in rising order over the timings. The first step pays for compiling, tuning and any index,
+/// which a job does once.
+fn rates(allowed: Duration, mut step: impl FnMut() -> Result<()>) -> Result<Vec<f64>> {
+    step()?;
+    let start = Instant::now();
+    let mut rates = Vec::new();
+    while rates.is_empty() || (rates.len() < REPEATS && start.elapsed() < allowed) {
+        let began = Instant::now();
+        let mut steps = 0;
+        while steps == 0 || began.elapsed() < allowed / REPEATS as u32 {
+            step()?;
+            steps += 1;
+        }
+        rates.push(f64::from(steps) / began.elapsed().as_secs_f64());
+    }
+    rates.sort_by(f64::total_cmp);
+    Ok(rates)
+}
+
+fn time_generations(
     backend: &Backend,
     problem: &Arc<Problem>,
     space: &Space,
     breeding: &Breeding,
     allowed: Duration,
-) -> Result<Throughput> {
-    let (wanted, start, progress) = (Wanted::of(&[breeding.error]), Instant::now(), Progress::default());
-    let plan = backend.plan(problem, wanted, breeding.offspring)?;
-    let mut scorer = backend.scorer(problem.clone(), wanted, breeding.offspring)?;
-    let mut generation = Generation { breeding, space, problem, scorer: &mut *scorer, progress: &progress };
-    // The first generation pays for compiling and tuning, which a training does once.
-    let mut population = generation.advance(&Population::default(), 0, false)?;
-    let (mut number, mut rates) = (0, Vec::new());
-    while rates.is_empty() || (rates.len() < REPEATS && start.elapsed() < allowed) {
-        let (began, before) = (Instant::now(), number);
-        while number == before || began.elapsed() < allowed / REPEATS as u32 {
-            number += 1;
-            population = generation.advance(&population, number, false)?;
-        }
-        rates.push(
-            ((number - before) * breeding.offspring) as f64 * problem.pairs() as f64 / began.elapsed().as_secs_f64(),
-        );
+) -> Result<Vec<f64>> {
+    let scorer = &mut *backend.scorer(problem.clone(), Wanted::of(&[breeding.error]), breeding.offspring)?;
+    let mut generation = Generation { breeding, space, problem, scorer, heat: None, progress: &Progress::default() };
+    let mut population = Population::default();
+    let mut number = 0;
+    rates(allowed, || {
+        population = generation.advance(&population, number, false)?;
+        number += 1;
+        Ok(())
+    })
+}
+
+/// The queries are cases, as many as `breeding` has offspring, and the measure is the one that a search starts from.
+fn time_answers(
+    backend: &Backend,
+    problem: &Arc<Problem>,
+    space: &Space,
+    breeding: &Breeding,
+    work: Work,
+    allowed: Duration,
+) -> Result<Vec<f64>> {
+    let progress = &Progress::default();
+    let measure = Population::default().best(space).quantise(&problem.cases)?;
+    let mut scorer = backend.scorer(problem.clone(), Wanted::of(&[]), 0)?;
+    let mut radii = Vec::new();
+    if work == Work::Sets {
+        let profile = scorer.summarise(std::slice::from_ref(&measure), Wanted::of(&[ErrorFunction::Str]), progress)?;
+        radii.extend(profile[0].radii.iter().map(|radius| radius.unwrap_or(0)));
     }
-    rates.sort_by(f64::total_cmp);
-    Ok(Throughput {
-        backend: plan.backend,
-        hardware: plan.hardware,
-        cases: problem.size(),
-        population: breeding.offspring,
-        median: rates[rates.len() / 2].midpoint(rates[(rates.len() - 1) / 2]),
-        least: rates[0],
-        most: rates[rates.len() - 1],
-        timings: rates.len(),
+    let random = &mut stream(breeding.seed, &[]);
+    let queries =
+        Probes::of_cases(problem, &measure, (0..breeding.offspring).map(|_| random.random_range(0..problem.size())));
+    let measure = Arc::new(measure);
+    rates(allowed, || match work {
+        Work::Sets => scorer.credible_sets(&measure, &radii, &queries, progress).map(drop),
+        _ => scorer.nearest(&measure, &queries, Reach::Count(NEAREST), progress).map(drop),
     })
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rand::RngExt;
 
-use super::evolution::{Breeding, Generation, Population, Space};
+use super::evolution::{Breeding, Generation, Heat, Population, Space, is_raced, raced_pairs};
 use crate::cases::{Labels, Table};
 use crate::measure::{Measure, MeasureFile, MeasureSource};
 use crate::message::message;
@@ -35,8 +35,15 @@ pub struct Search {
     breeding: Breeding,
     sample: Option<usize>,
     whole: Arc<Problem>,
-    /// The number of the sample that the scorer holds, its cases, and the scorer.
-    current: Option<(usize, Arc<Problem>, Box<dyn Scorer>)>,
+    current: Option<Epoch>,
+}
+
+/// The generations that are scored on the same cases.
+struct Epoch {
+    number: usize,
+    problem: Arc<Problem>,
+    scorer: Box<dyn Scorer>,
+    heat: Option<Heat>,
 }
 
 impl Search {
@@ -55,9 +62,21 @@ impl Search {
         Ok(Search { table, space, breeding, sample, whole, current: None })
     }
 
-    /// The pair evaluations of one measure.
+    /// The number of cases that a generation is scored on.
+    pub fn size(&self) -> usize {
+        self.sample.unwrap_or(self.whole.size())
+    }
+
+    fn is_raced(&self) -> bool {
+        is_raced(self.breeding.error, self.size(), self.breeding.offspring)
+    }
+
+    /// The pair evaluations of one generation.
     pub fn pairs(&self) -> u64 {
-        self.sample.map_or(self.whole.pairs(), |sample| (sample as u64).pow(2))
+        if self.is_raced() {
+            return raced_pairs(self.size(), self.breeding.offspring);
+        }
+        (self.size() as u64).pow(2).saturating_mul(self.breeding.offspring as u64)
     }
 
     pub fn wanted(&self) -> Wanted {
@@ -88,17 +107,25 @@ impl Search {
         evaluations: usize,
         progress: &Progress,
     ) -> Result<Population> {
-        let epoch = self.epoch(generation);
-        let (_, problem, scorer) = match self.current.take().filter(|current| current.0 == epoch) {
-            Some(current) => self.current.insert(current),
+        let number = self.epoch(generation);
+        let is_raced = self.is_raced();
+        let Epoch { problem, scorer, heat, .. } = match self.current.take().filter(|epoch| epoch.number == number) {
+            Some(epoch) => self.current.insert(epoch),
             None => {
                 let problem = self.problem(generation);
                 let scorer = backend.scorer(problem.clone(), self.wanted(), evaluations)?;
-                self.current.insert((epoch, problem, scorer))
+                self.current.insert(Epoch { number, problem, scorer, heat: None })
             }
         };
+        let (breeding, space) = (&self.breeding, &self.space);
+        if is_raced {
+            let leader = Arc::new(parents.best(space).quantise(&problem.cases)?);
+            if heat.as_ref().is_none_or(|heat| heat.leader != leader) {
+                *heat = Some(Heat::new(leader, problem, &mut **scorer, backend, breeding.offspring)?);
+            }
+        }
         let rescore = self.sample.is_some() && generation.is_multiple_of(GENERATIONS_PER_SAMPLE);
-        Generation { breeding: &self.breeding, space: &self.space, problem, scorer: &mut **scorer, progress }
+        Generation { breeding, space, problem, scorer: &mut **scorer, heat: heat.as_mut(), progress }
             .advance(parents, generation, rescore)
     }
 

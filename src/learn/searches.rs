@@ -93,12 +93,14 @@ impl Searches {
 
     /// The pair evaluations that are still to do.
     pub fn pairs_left(&self) -> u64 {
-        let measures = (self.generations() - self.state.generation).saturating_mul(self.evolution.breeding.offspring);
-        self.searches.iter().map(Search::pairs).sum::<u64>().saturating_mul(measures as u64)
+        let generation = self.searches.iter().map(Search::pairs).fold(0, u64::saturating_add);
+        generation.saturating_mul((self.generations() - self.state.generation) as u64)
     }
 
+    /// The work of all generations, in measures that are scored on all of a search's cases.
     fn evaluations(&self) -> usize {
-        self.generations().saturating_mul(self.evolution.breeding.offspring * self.searches.len())
+        let each = self.searches.iter().map(|search| (search.pairs() / (search.size() as u64).pow(2)) as usize);
+        self.generations().saturating_mul(each.sum())
     }
 
     /// The backend that the searches get, and why.

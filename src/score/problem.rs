@@ -47,8 +47,13 @@ impl Problem {
         let start = |run: usize| run * self.size() / size;
         let mut kept: Vec<usize> = (0..size).map(|run| start(run) + pick(start(run + 1) - start(run))).collect();
         (kept[0], kept[size - 1]) = (0, self.size() - 1);
+        self.select(&kept)
+    }
+
+    /// The cases at some rising places, the first among them, since labels are counted from the smallest.
+    pub fn select(&self, kept: &[usize]) -> Problem {
         Problem {
-            cases: self.cases.select(&kept).into(),
+            cases: self.cases.select(kept).into(),
             ranks: Ranks::new(kept.iter().map(|&case| self.ranks.labels[case]).collect()).into(),
             bins: self.bins.clone(),
             grid: self.grid.clone(),

@@ -37,8 +37,7 @@ pub trait Scorer: Send + Sync {
         progress: &Progress,
     ) -> Result<Vec<[i64; 2]>>;
 
-    /// The error on short lists of each way to weigh a measure's attributes. `problem` is the one that it holds. The
-    /// work does not grow with the cases, so no backend has a kernel of its own for it.
+    /// The error on short lists of each way to weigh a measure's attributes. `problem` is the one that it holds.
     fn list_errors(
         &self,
         problem: &Problem,

@@ -4,10 +4,12 @@
 //! on neither threads nor backend, and a [`Population`] is all that a checkpoint needs.
 
 mod genome;
+mod race;
 mod scaled;
 mod space;
 
 use genome::Genome;
+pub use race::{Heat, is_raced, raced_pairs};
 use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -86,6 +88,8 @@ pub struct Generation<'a> {
     pub space: &'a Space,
     pub problem: &'a Problem,
     pub scorer: &'a mut dyn Scorer,
+    /// Without one, every offspring is scored on all the cases.
+    pub heat: Option<&'a mut Heat>,
     pub progress: &'a Progress,
 }
 
@@ -110,7 +114,16 @@ impl Generation<'_> {
             Ok((space.measure(&genome).quantise(&problem.cases)?, genome))
         });
         // A given measure near the limit of steepness can have offspring beyond it; they are not born.
-        let (measures, genomes): (Vec<_>, Vec<_>) = individuals.filter_map(Result::<_>::ok).unzip();
+        let (mut measures, mut genomes): (Vec<_>, Vec<_>) = individuals.filter_map(Result::<_>::ok).unzip();
+        if let Some(heat) = &mut self.heat {
+            let born = measures.len() - rescored.len();
+            let finalists = heat.finalists(&measures[..born], breeding.error, self.progress)?;
+            // The starting measure and the parents need no heat, so the best is never lost.
+            let is_start = |place: usize| place == 0 && parents.survivors.is_empty();
+            let goes_on = |place: &usize| finalists.contains(place) || is_start(*place) || *place >= born;
+            let entrants = measures.into_iter().zip(genomes).enumerate();
+            (measures, genomes) = entrants.filter(|(place, _)| goes_on(place)).map(|(_, entrant)| entrant).unzip();
+        }
         let summaries = self.scorer.summarise(&measures, Wanted::of(&[breeding.error]), self.progress)?;
 
         // Offspring come first, so that they win ties and the search can drift across a plateau.

@@ -2,6 +2,8 @@
 
 mod adapter;
 mod forecast;
+mod log;
+mod standby;
 mod supervised;
 #[cfg(not(feature = "gpu"))]
 mod without_gpu;
@@ -10,9 +12,11 @@ use std::sync::Arc;
 
 use adapter::NO_ADAPTER;
 pub use adapter::{Adapter, AdapterKind};
-use forecast::Forecast;
+use forecast::{Forecast, start_up};
+use log::Log;
 use serde::{Deserialize, Serialize};
-use supervised::{Log, Supervised, with_remedy};
+use standby::Standby;
+use supervised::{Supervised, with_remedy};
 #[cfg(not(feature = "gpu"))]
 use without_gpu::Devices;
 
@@ -125,10 +129,10 @@ impl Backend {
             return on_cpu("the GPU failed earlier in this run");
         }
         if self.adapter.is_none() && forecast.is_idle() {
-            return on_cpu("no measure is scored on all pairs, which is what a GPU is for");
+            return on_cpu("a GPU takes over only if the queries come to repay starting it");
         }
         let is_open = self.devices.is_open();
-        if self.adapter.is_none() && !forecast.favours(AdapterKind::Discrete, is_open) {
+        if self.adapter.is_none() && !forecast.favours(AdapterKind::Discrete, start_up(None, is_open)) {
             return on_cpu("the job is too short to repay starting a GPU");
         }
         let Some(index) = self.preferred_adapter()? else { return on_cpu(NO_ADAPTER) };
@@ -140,7 +144,7 @@ impl Backend {
         if let Err(misfit) = self.devices.check_fits(index, problem) {
             return on_cpu(&misfit.to_string());
         }
-        if !forecast.favours(adapter.kind, is_open) {
+        if !forecast.favours(adapter.kind, start_up(Some(adapter), is_open)) {
             return on_cpu(&format!("it should finish sooner than {}", adapter.name));
         }
         let reason = "it should finish sooner than the CPU".into();
@@ -151,13 +155,30 @@ impl Backend {
     pub(crate) fn scorer(&self, problem: Arc<Problem>, wanted: Wanted, evaluations: usize) -> Result<Box<dyn Scorer>> {
         match self.plan(&problem, wanted, evaluations)?.backend {
             BackendChoice::Reference => Ok(Box::new(ReferenceScorer::new(problem))),
-            BackendChoice::Cpu | BackendChoice::Auto => Ok(Box::new(CpuScorer::new(problem))),
+            BackendChoice::Cpu | BackendChoice::Auto => Ok(self.on_cpu(problem)),
             BackendChoice::Gpu => {
                 let adapter = self.preferred_adapter()?.expect("the plan found one");
                 let gpu = self.devices.scorer(adapter, Arc::clone(&problem), evaluations);
                 self.supervise(gpu, problem, evaluations)
             }
         }
+    }
+
+    /// The CPU's scorer. Under `auto` it may hand queries to a card.
+    fn on_cpu(&self, problem: Arc<Problem>) -> Box<dyn Scorer> {
+        let cpu = CpuScorer::new(Arc::clone(&problem));
+        if self.choice != BackendChoice::Auto {
+            return Box::new(cpu);
+        }
+        let forecast = Forecast::new(&problem, 0);
+        let backend = self.clone();
+        let open = move || {
+            let index = backend.preferred_adapter().ok()??;
+            let is_card = backend.adapters()[index].kind != AdapterKind::Software;
+            is_card.then(|| backend.devices.scorer(index, problem, 0).ok())?
+        };
+        let start_up = start_up(None, self.devices.is_open());
+        Box::new(Standby::new(cpu, Box::new(open), forecast, start_up, Arc::clone(&self.log)))
     }
 
     /// Puts a GPU's scorer, or the failure to make one, under this backend's policy for faults.
@@ -167,8 +188,9 @@ impl Backend {
         problem: Arc<Problem>,
         evaluations: usize,
     ) -> Result<Box<dyn Scorer>> {
-        let has_fallback = self.choice == BackendChoice::Auto;
-        Ok(Box::new(Supervised::new(gpu, problem, evaluations, has_fallback, Arc::clone(&self.log))?))
+        let forecast = Forecast::new(&problem, evaluations);
+        let cpu = (self.choice == BackendChoice::Auto).then(|| self.on_cpu(problem));
+        Ok(Box::new(Supervised::new(gpu, cpu, forecast, Arc::clone(&self.log))?))
     }
 
     /// Whether any result came from a GPU.

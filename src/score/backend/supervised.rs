@@ -1,49 +1,18 @@
 //! What happens when a GPU fails, or turns out slower than the CPU.
 
 use std::ops::Range;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::forecast::Forecast;
+use super::log::Log;
 use crate::measure::FixedMeasure;
 use crate::message::remedy;
-use crate::score::{CpuScorer, Neighbour, Probes, Problem, Reach, Scorer, Summary, Wanted};
+use crate::score::{Neighbour, Probes, Problem, Reach, Scorer, ShortList, Summary, Wanted, Weighting};
 use crate::{Error, Progress, Result};
 
 /// A job of fewer calls cannot spare one to time the CPU.
 const CALLS_FOR_A_RACE: usize = 16;
-
-/// What the scorers of one backend tell it.
-#[derive(Debug, Default)]
-pub struct Log {
-    notes: Mutex<Vec<String>>,
-    used_gpu: AtomicBool,
-    gpu_dismissed: AtomicBool,
-}
-
-impl Log {
-    pub fn used_gpu(&self) -> bool {
-        self.used_gpu.load(Relaxed)
-    }
-
-    pub fn is_gpu_dismissed(&self) -> bool {
-        self.gpu_dismissed.load(Relaxed)
-    }
-
-    pub fn take_notes(&self) -> Vec<String> {
-        std::mem::take(&mut self.notes.lock().expect("no holder panics"))
-    }
-
-    fn note_switch(&self, cause: impl std::fmt::Display) {
-        let note = format!("{cause}; the CPU took over, which gives the same result");
-        let mut notes = self.notes.lock().expect("no holder panics");
-        if !notes.contains(&note) {
-            notes.push(note);
-        }
-    }
-}
 
 /// Tells a user who asked for the GPU what to do about a fault.
 pub fn with_remedy(error: Error) -> Error {
@@ -59,10 +28,9 @@ pub fn with_remedy(error: Error) -> Error {
 /// A GPU's scorer with, under `auto`, the CPU behind it.
 pub struct Supervised {
     gpu: Option<Box<dyn Scorer>>,
-    cpu: CpuScorer,
-    problem: Arc<Problem>,
-    evaluations: usize,
-    has_fallback: bool,
+    /// `None` if the GPU was asked for.
+    cpu: Option<Box<dyn Scorer>>,
+    forecast: Forecast,
     log: Arc<Log>,
     calls: usize,
     /// The GPU's seconds for each measure, if the next call is to time the CPU against them.
@@ -72,14 +40,11 @@ pub struct Supervised {
 impl Supervised {
     pub fn new(
         gpu: Result<Box<dyn Scorer>>,
-        problem: Arc<Problem>,
-        evaluations: usize,
-        has_fallback: bool,
+        cpu: Option<Box<dyn Scorer>>,
+        forecast: Forecast,
         log: Arc<Log>,
     ) -> Result<Supervised> {
-        let cpu = CpuScorer::new(Arc::clone(&problem));
-        let mut scorer =
-            Supervised { gpu: None, cpu, problem, evaluations, has_fallback, log, calls: 0, time_to_beat: None };
+        let mut scorer = Supervised { gpu: None, cpu, forecast, log, calls: 0, time_to_beat: None };
         match gpu {
             Ok(gpu) => scorer.gpu = Some(gpu),
             Err(error) => scorer.survive(error)?,
@@ -89,31 +54,34 @@ impl Supervised {
 
     /// Gives the GPU up after its fault, or passes the error on.
     fn survive(&mut self, error: Error) -> Result<()> {
-        if !(self.has_fallback && matches!(error, Error::Gpu(_))) {
+        if !(self.cpu.is_some() && matches!(error, Error::Gpu(_))) {
             return Err(with_remedy(error));
         }
         self.gpu = None;
-        self.log.gpu_dismissed.store(true, Relaxed);
-        self.log.note_switch(error);
+        self.log.dismiss_gpu(error);
         Ok(())
     }
 
-    /// Answers queries. The GPU would send back every similarity, so it does that only if it was asked for.
+    fn cpu(&mut self) -> &mut dyn Scorer {
+        self.cpu.as_deref_mut().expect("only `auto` goes on without the GPU")
+    }
+
+    /// Answers queries. Under `auto` the CPU's scorer decides where.
     fn answer<T>(&self, ask: impl Fn(&dyn Scorer) -> Result<T>) -> Result<T> {
-        match &self.gpu {
-            Some(gpu) if !self.has_fallback => {
-                ask(&**gpu).inspect(|_| self.log.used_gpu.store(true, Relaxed)).map_err(with_remedy)
-            }
-            _ => ask(&self.cpu),
+        let scorer = self.cpu.as_deref().or(self.gpu.as_deref()).expect("one is left");
+        let answers = ask(scorer).map_err(with_remedy)?;
+        if self.cpu.is_none() {
+            self.log.note_gpu_result();
         }
+        Ok(answers)
     }
 
     /// The first call compiles and tunes, so the second shows the GPU's pace.
     fn is_worth_a_race(&self, measures: usize, seconds_each: f64) -> bool {
-        self.has_fallback
+        self.cpu.is_some()
             && self.calls == 2
-            && self.evaluations >= CALLS_FOR_A_RACE * measures
-            && seconds_each > Forecast::new(&self.problem, self.evaluations).cpu_seconds_each()
+            && self.forecast.evaluations >= (CALLS_FOR_A_RACE * measures) as f64
+            && seconds_each > self.forecast.cpu_seconds_each()
     }
 }
 
@@ -121,18 +89,23 @@ impl Scorer for Supervised {
     fn summarise(&mut self, measures: &[FixedMeasure], wanted: Wanted, progress: &Progress) -> Result<Vec<Summary>> {
         let start = Instant::now();
         let seconds_each = || start.elapsed().as_secs_f64() / measures.len().max(1) as f64;
-        self.calls += 1;
-        if let (Some(gpu), None) = (&mut self.gpu, self.time_to_beat) {
+        // A single measure between two generations says nothing about their pace.
+        let is_generation = measures.len() > 1;
+        self.calls += usize::from(is_generation);
+        let is_cpus_turn = is_generation && self.time_to_beat.is_some();
+        if !is_cpus_turn && let Some(gpu) = &mut self.gpu {
             match gpu.summarise(measures, wanted, progress) {
                 Ok(summaries) => {
-                    self.log.used_gpu.store(true, Relaxed);
-                    self.time_to_beat = Some(seconds_each()).filter(|&time| self.is_worth_a_race(measures.len(), time));
+                    self.log.note_gpu_result();
+                    if is_generation && self.is_worth_a_race(measures.len(), seconds_each()) {
+                        self.time_to_beat = Some(seconds_each());
+                    }
                     return Ok(summaries);
                 }
                 Err(error) => self.survive(error)?,
             }
         }
-        let summaries = self.cpu.summarise(measures, wanted, progress)?;
+        let summaries = self.cpu().summarise(measures, wanted, progress)?;
         if self.time_to_beat.take().is_some_and(|time| seconds_each() < time) {
             self.gpu = None;
             self.log.note_switch("the GPU was slower than the CPU on these cases");
@@ -146,7 +119,7 @@ impl Scorer for Supervised {
             Some(Err(error)) => self.survive(error)?,
             None => {}
         }
-        self.cpu.similarities(measure, rows, out)
+        self.cpu().similarities(measure, rows, out)
     }
 
     fn nearest(
@@ -167,5 +140,15 @@ impl Scorer for Supervised {
         progress: &Progress,
     ) -> Result<Vec<[i64; 2]>> {
         self.answer(|scorer| scorer.credible_sets(measure, radii, queries, progress))
+    }
+
+    fn list_errors(
+        &self,
+        problem: &Problem,
+        measure: &FixedMeasure,
+        lists: &[ShortList],
+        population: &[Weighting],
+    ) -> Result<Vec<u64>> {
+        self.answer(|scorer| scorer.list_errors(problem, measure, lists, population))
     }
 }

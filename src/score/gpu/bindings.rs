@@ -14,12 +14,13 @@ pub enum Slot {
     Tables,
     Rows,
     Totals,
+    Entries,
 }
 
 impl Slot {
-    pub const ALL: [Slot; 9] = {
+    pub const ALL: [Slot; 10] = {
         use Slot::*;
-        [Job, Shape, Codes, Labels, Facts, Measures, Tables, Rows, Totals]
+        [Job, Shape, Codes, Labels, Facts, Measures, Tables, Rows, Totals, Entries]
     };
 
     pub fn binding_type(self) -> BufferBindingType {

@@ -4,11 +4,7 @@ use wgpu::{BufferBindingType, BufferUsages};
 
 use super::bindings::Slot;
 use super::device::Gpu;
-use super::encode;
-use super::layout::DeviceLayout;
 use super::records::Job;
-use crate::Result;
-use crate::score::Problem;
 
 /// The distance between the jobs of a submission.
 pub const JOB_BYTES: usize = wgpu::Limits::defaults().min_uniform_buffer_offset_alignment as usize;
@@ -36,17 +32,10 @@ pub struct Buffers {
 }
 
 impl Buffers {
-    /// Uploads the cases.
-    pub fn new(gpu: &Gpu, problem: &Problem, layout: &DeviceLayout) -> Result<Buffers> {
+    pub fn new(gpu: &Gpu) -> Buffers {
         let mut buffers = Buffers { all: Slot::ALL.map(|slot| create_for(slot, gpu, 1)), bound: None };
-        let (shape, facts) = encode::facts(problem, layout);
         buffers.reserve(gpu, Slot::Job, MAX_JOBS * JOB_BYTES / 4);
-        buffers.write(gpu, Slot::Shape, bytemuck::cast_slice(&[shape]));
-        buffers.write(gpu, Slot::Facts, &facts);
-        buffers.write(gpu, Slot::Codes, &encode::codes(problem, layout));
-        buffers.write(gpu, Slot::Labels, &encode::labels(problem, layout));
-        gpu.fault.check()?;
-        Ok(buffers)
+        buffers
     }
 
     pub fn get(&self, slot: Slot) -> &wgpu::Buffer {
@@ -64,7 +53,12 @@ impl Buffers {
     /// Replaces a buffer's contents, from the next submission on.
     pub fn write(&mut self, gpu: &Gpu, slot: Slot, words: &[u32]) {
         self.reserve(gpu, slot, words.len());
-        gpu.queue.write_buffer(self.get(slot), 0, bytemuck::cast_slice(words));
+        self.write_at(gpu, slot, 0, words);
+    }
+
+    /// Replaces some of the words for which there is room.
+    pub fn write_at(&self, gpu: &Gpu, slot: Slot, at: usize, words: &[u32]) {
+        gpu.queue.write_buffer(self.get(slot), 4 * at as u64, bytemuck::cast_slice(words));
     }
 
     pub fn bind_group(&mut self, gpu: &Gpu) -> &wgpu::BindGroup {

@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use super::adapters::Found;
 use super::bindings::bind_group_layout;
-use super::kernels::Kernel;
-use super::tuning::{Tuning, Workload};
+use super::kernels::{Kernel, Tuning};
+use super::tuning::Workload;
 use crate::message::message;
 use crate::{Error, Result};
 
@@ -24,6 +24,8 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     pub bindings: wgpu::BindGroupLayout,
     pub binding_bytes: u64,
+    /// The usual one.
+    pub tuning: Tuning,
     pub pipelines: Mutex<HashMap<Kernel, wgpu::ComputePipeline>>,
     pub tunings: Mutex<HashMap<Workload, Tuning>>,
     pub fault: Fault,
@@ -57,12 +59,9 @@ impl Fault {
 
 impl Gpu {
     pub fn open(adapter: &Found) -> Result<Gpu> {
-        let binding_bytes = adapter.binding_bytes();
         let settings = wgpu::DeviceDescriptor {
-            required_limits: wgpu::Limits {
-                max_storage_buffer_binding_size: binding_bytes,
-                ..wgpu::Limits::defaults()
-            },
+            // The defaults would also ask for graphics, which a card that only computes may lack.
+            required_limits: adapter.handle.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
@@ -77,7 +76,17 @@ impl Gpu {
         });
         let bindings = bind_group_layout(&device);
         let (pipelines, tunings, calls) = Default::default();
-        Ok(Gpu { device, queue, bindings, binding_bytes, pipelines, tunings, fault, calls })
+        Ok(Gpu {
+            device,
+            queue,
+            bindings,
+            binding_bytes: adapter.binding_bytes(),
+            tuning: adapter.tuning(),
+            pipelines,
+            tunings,
+            fault,
+            calls,
+        })
     }
 
     /// An odd number that differs from call to call, so that an earlier call's words cannot pass for a result.

@@ -30,7 +30,8 @@ impl Devices {
     }
 
     pub fn check_fits(&self, adapter: usize, problem: &Problem) -> Result<()> {
-        DeviceLayout::of(problem).check(self.found()[adapter].binding_bytes())
+        let found = &self.found()[adapter];
+        DeviceLayout::of(problem, found.tuning().workgroup_bytes).check(found.binding_bytes())
     }
 
     pub fn scorer(&self, adapter: usize, problem: Arc<Problem>, evaluations: usize) -> Result<Box<dyn Scorer>> {

@@ -32,20 +32,29 @@ pub fn codes(problem: &Problem, layout: &DeviceLayout) -> Vec<u32> {
     words
 }
 
+/// The contents of `entries`.
+pub fn entries(problem: &Problem, layout: &DeviceLayout) -> Vec<u32> {
+    let mut words = vec![0; layout.padded() * layout.entry_words()];
+    for (index, (column, &attribute)) in layout.columns[..layout.resident].iter().zip(&layout.attributes).enumerate() {
+        let codes = padded(&problem.cases.columns[attribute].codes, layout);
+        for (of_case, code) in words.chunks_mut(layout.entry_words()).zip(codes) {
+            of_case[index / 2] |= (column.first_entry + code) << (16 * (index % 2));
+        }
+    }
+    words
+}
+
 /// The contents of `labels`.
-pub fn labels(problem: &Problem, layout: &DeviceLayout) -> Vec<u32> {
-    let labels = &problem.ranks.labels;
-    padded(labels, layout).chain(padded(&coarse_labels(labels, problem.ranks.span()), layout)).collect()
+pub fn labels(labels: &[u32], problem: &Problem, layout: &DeviceLayout) -> Vec<u32> {
+    padded(labels, layout).chain(padded(&coarse_labels(&problem.ranks.labels, problem.ranks.span()), layout)).collect()
 }
 
 /// The contents of `facts`, and the shape that points into them.
 pub fn facts(problem: &Problem, layout: &DeviceLayout) -> (Shape, Vec<u32>) {
     let (ranks, bins) = (&problem.ranks, &problem.bins);
-    let tabled = layout.columns[..layout.tabled].iter().zip(0u32..);
-    let entries: Vec<u32> = tabled.flat_map(|(column, index)| (0..column.entries).map(move |_| index)).collect();
     let mut bin_list = Vec::new();
     if !bins.are_equal() {
-        pack_bytes((0..=ONE).map(|similarity| bins.of(similarity) as u32), &mut bin_list);
+        pack_bytes((0..=ONE).map(|shortfall| bins.of(ONE - shortfall) as u32), &mut bin_list);
     }
     // A few buckets for each distinct label keep the searches short and the list small.
     let bucket_shift = (ranks.span() / (4 * ranks.distinct.len() as u32)).checked_ilog2().map_or(0, |bits| bits + 1);
@@ -57,16 +66,15 @@ pub fn facts(problem: &Problem, layout: &DeviceLayout) -> (Shape, Vec<u32>) {
         cases: layout.cases,
         quads: layout.padded() as u32 / 4,
         columns: layout.columns.len() as u32,
+        resident: layout.resident as u32,
         tabled: layout.tabled as u32,
-        groups: layout.groups.len() as u32,
         table_words: layout.table_words as u32,
         bins: bins.count() as u32,
         span: ranks.span(),
         distinct: ranks.distinct.len() as u32,
         bucket_shift,
         columns_at: append(&mut words, &layout.columns),
-        groups_at: append(&mut words, &layout.groups),
-        entries_at: append(&mut words, &entries),
+        floors_at: append(&mut words, bins.floors()),
         bin_list_at: append(&mut words, &bin_list),
         distinct_at: append(&mut words, &ranks.distinct),
         cases_before_at: append(&mut words, &ranks.cases_before),
@@ -162,12 +170,15 @@ pub fn check_complete(totals: &[u32], signatures: u32) -> Result<()> {
     Ok(())
 }
 
+/// One of the three-word sums in an individual's `totals`.
+pub fn sum(totals: &[u32], sum: u32) -> u128 {
+    let words = &totals[(SUMS_AT + 3 * sum) as usize..][..3];
+    words.iter().rev().fold(0, |high: u128, &low| high << 32 | u128::from(low))
+}
+
 /// The summary in one individual's complete `totals`.
 pub fn summary(totals: &[u32], problem: &Problem, wanted: Wanted) -> Summary {
-    let sum = |sum: u32| {
-        let words = &totals[(SUMS_AT + 3 * sum) as usize..][..3];
-        words.iter().rev().fold(0, |high: u128, &low| high << 32 | u128::from(low))
-    };
+    let sum = |which: u32| sum(totals, which);
     let (radii, gaps) = totals[RADII_AT as usize..].split_at(problem.bins.count());
     let radii = radii.iter().map(|radius| radius.checked_sub(1));
     let gaps = gaps.iter().map(|&inverted| (inverted != 0).then_some(!inverted));

@@ -17,6 +17,12 @@ macro_rules! constants {
 constants! {
     known ONE, WIDE_SLACK, COARSE_SPAN, FULL_WEIGHT, HALVING_BITS, WEIGHTLESS;
     DIGIT_BITS = 15;
+    // For queries, a workgroup visits at most so many cases.
+    SEGMENT = 1 << 15;
+    // A place in a list of nearest cases that is still empty.
+    NO_KEY = u32::MAX;
+    // An end of a credible set that no case has bounded yet.
+    UNBOUNDED = u32::MAX - 1;
 
     // An individual's three-word sums.
     SUM_PCI = 0;
@@ -36,14 +42,14 @@ constants! {
     SUMS_AT = 2;
     RADII_AT = SUMS_AT + 3 * SUMS;
 
-    // A row's words in `rows`: between `bounds` and `counts`, and then from `nearest` to `means`.
+    // A row's words in `rows`: between `bounds` and `counts`, and then from `best` to `means`.
     ROW_WORDS = 5;
     LOWER_AT = 0;
     UPPER_AT = 2;
     OWN_RADIUS_AT = 4;
     WEIGHTS_AT = 0;
     WEIGHTED_LABELS_AT = 2;
-    NEAREST_AT = 4;
+    BEST_AT = 4;
 }
 
 /// A record's name, its fields, and the buffer that holds lists of it.
@@ -68,9 +74,10 @@ records! {
         /// A quarter of the cases, once they are padded to whole workgroups of rows.
         quads,
         columns,
-        /// How many of the columns, from the first, have tables.
+        /// How many of the columns, from the first, are in the slice.
+        resident,
+        /// How many of them, from the first, have tables.
         tabled,
-        groups,
         /// The size of one individual's tables.
         table_words,
         bins,
@@ -78,10 +85,9 @@ records! {
         distinct,
         bucket_shift,
         columns_at,
-        groups_at,
-        /// The column of each entry.
-        entries_at,
-        /// The bin of each similarity, in bytes.
+        /// The least similarity of each bin, and then `ONE + 1`.
+        floors_at,
+        /// The bin of each shortfall, in bytes, unless the bins are equal.
         bin_list_at,
         distinct_at,
         cases_before_at,
@@ -90,27 +96,33 @@ records! {
 
     /// One dispatch. Flags are 0 or 1.
     Job in None => {
-        individuals,
+        /// The individuals or, for queries, the segments.
+        places,
         first_row,
-        /// The first row of the similarities that `matrix` stores.
-        first_stored_row,
+        end_row,
         first_case,
         end_case,
         /// Whether the cases before a workgroup's rows are skipped.
         triangle,
-        transposed,
         gaps,
-        ss2p,
-        pii,
         pci,
         pci_loo,
+        /// Where in `measures` the queries or the short lists are.
+        queries_at,
+        /// The queries that there is room for.
+        queries,
+        left_out_at,
+        /// The length of a list of nearest cases.
+        count,
+        /// For each column, each individual's factor.
+        weightings_at,
         /// A loop bound that no compiler can see.
         two,
         /// What a finished workgroup adds to its individual's signatures.
         signature,
     }
 
-    /// An attribute. An *entry* is one of its codes that can occur, counted over all tabled attributes.
+    /// An attribute. An *entry* is one of its codes that can occur, counted over the resident attributes.
     Column in Some("facts") => {
         missing_code,
         first_entry,
@@ -120,12 +132,13 @@ records! {
         stride,
     }
 
-    /// Tabled attributes whose entries fit workgroup memory together.
-    Group in Some("facts") => {
-        first_column,
-        end_column,
-        first_entry,
-        end_entry,
+    /// A [`crate::score::ShortList`]. Its shortfalls are in `rows`, and the rest in `measures`.
+    List in Some("measures") => {
+        query,
+        length,
+        cases_at,
+        misses_at,
+        shortfalls_at,
     }
 
     /// An attribute's part in a measure. Places are in `measures`.

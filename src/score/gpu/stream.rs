@@ -46,7 +46,8 @@ pub struct Dispatch {
 struct InFlight {
     index: wgpu::SubmissionIndex,
     since: Instant,
-    cost: u64,
+    /// Without the stages that may skip most of their work.
+    sure_cost: u64,
     pairs: u64,
 }
 
@@ -54,17 +55,31 @@ struct InFlight {
 pub struct Stream<'a> {
     gpu: &'a Gpu,
     pub buffers: &'a mut Buffers,
-    pub budget: &'a mut Budget,
+    budget: &'a mut Budget,
     progress: &'a Progress,
     waiting: Vec<Dispatch>,
     encoder: wgpu::CommandEncoder,
     in_flight: VecDeque<InFlight>,
+    signature: u32,
+    /// The pairs of all the dispatches so far.
+    pairs: u64,
 }
 
 impl<'a> Stream<'a> {
     pub fn new(gpu: &'a Gpu, buffers: &'a mut Buffers, budget: &'a mut Budget, progress: &'a Progress) -> Stream<'a> {
         let encoder = gpu.device.create_command_encoder(&Default::default());
-        Stream { gpu, buffers, budget, progress, waiting: Vec::new(), encoder, in_flight: VecDeque::new() }
+        let signature = gpu.new_signature();
+        Stream {
+            gpu,
+            buffers,
+            budget,
+            progress,
+            waiting: Vec::new(),
+            encoder,
+            in_flight: VecDeque::new(),
+            signature,
+            pairs: 0,
+        }
     }
 
     /// Starts a batch from empty totals.
@@ -72,7 +87,22 @@ impl<'a> Stream<'a> {
         self.encoder.clear_buffer(self.buffers.get(Slot::Totals), 0, None);
     }
 
-    pub fn push(&mut self, dispatch: Dispatch) -> Result<()> {
+    /// Pushes bands of dispatches while there are any, and gives the signatures that each individual must collect.
+    pub fn push_all(&mut self, mut next_band: impl FnMut(Budget) -> Option<Vec<Dispatch>>) -> Result<u32> {
+        let mut signatures = 0u32;
+        while let Some(dispatches) = next_band(*self.budget) {
+            for dispatch in dispatches {
+                let [across, down] = dispatch.workgroups;
+                let signers = if dispatch.kernel.stage.has_queries() { across * down } else { down };
+                signatures = signatures.wrapping_add(signers.wrapping_mul(self.signature));
+                self.pairs += dispatch.pairs;
+                self.push(Dispatch { job: Job { signature: self.signature, two: 2, ..dispatch.job }, ..dispatch })?;
+            }
+        }
+        Ok(signatures)
+    }
+
+    fn push(&mut self, dispatch: Dispatch) -> Result<()> {
         let cost = self.waiting.iter().map(|waiting| waiting.cost).sum::<u64>() + dispatch.cost;
         if self.waiting.len() == MAX_JOBS || (cost > self.budget.0 && !self.waiting.is_empty()) {
             self.submit(|_, _| {})?;
@@ -81,10 +111,13 @@ impl<'a> Stream<'a> {
         Ok(())
     }
 
-    /// Ends a batch: copies so many words of a buffer to a place in `results`.
-    pub fn save(&mut self, slot: Slot, words: usize, results: &wgpu::Buffer, at: usize) -> Result<()> {
+    /// Ends a batch: copies so many words of some buffers, one after the other, to a place in `results`.
+    pub fn save(&mut self, slots: &[(Slot, usize)], results: &wgpu::Buffer, mut at: usize) -> Result<()> {
         self.submit(|encoder, buffers| {
-            encoder.copy_buffer_to_buffer(buffers.get(slot), 0, results, 4 * at as u64, 4 * words as u64)
+            for &(slot, words) in slots {
+                encoder.copy_buffer_to_buffer(buffers.get(slot), 0, results, 4 * at as u64, 4 * words as u64);
+                at += words;
+            }
         })
     }
 
@@ -107,21 +140,22 @@ impl<'a> Stream<'a> {
 
         let since = Instant::now();
         let index = gpu.queue.submit([commands]).ok_or_else(|| gpu.fault.lost("it refused a submission"))?;
-        let cost = dispatches.iter().map(|dispatch| dispatch.cost).sum();
+        let sure = dispatches.iter().filter(|dispatch| !dispatch.kernel.stage.skips());
+        let sure_cost = sure.map(|dispatch| dispatch.cost).sum();
         let pairs = dispatches.iter().map(|dispatch| dispatch.pairs).sum();
-        self.in_flight.push_back(InFlight { index, since, cost, pairs });
+        self.in_flight.push_back(InFlight { index, since, sure_cost, pairs });
         if self.in_flight.len() > 1 { self.retire() } else { Ok(()) }
     }
 
     fn retire(&mut self) -> Result<()> {
-        let Some(InFlight { index, since, cost, pairs }) = self.in_flight.pop_front() else { return Ok(()) };
+        let Some(InFlight { index, since, sure_cost, pairs }) = self.in_flight.pop_front() else { return Ok(()) };
         self.gpu.wait(index)?;
-        *self.budget = self.budget.after(cost, since.elapsed());
+        *self.budget = self.budget.after(sure_cost, since.elapsed());
         self.progress.advance(pairs)
     }
 
-    /// Waits for all the batches, and reads what they saved.
-    pub fn finish(mut self, results: &wgpu::Buffer) -> Result<Vec<u32>> {
+    /// Waits for all the batches, and reads what they saved. Progress has then advanced by exactly `pairs`.
+    pub fn finish(mut self, results: &wgpu::Buffer, pairs: u64) -> Result<Vec<u32>> {
         let (sender, mapped) = std::sync::mpsc::channel();
         results.map_async(wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
         self.retire()?;
@@ -129,6 +163,7 @@ impl<'a> Stream<'a> {
         let fault = &self.gpu.fault;
         mapped.recv_timeout(PATIENCE).map_err(|cause| fault.lost(cause))?.map_err(|cause| fault.lost(cause))?;
         let bytes = results.get_mapped_range(..).map_err(|cause| fault.lost(cause))?;
-        Ok(bytes.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect())
+        self.progress.advance(pairs - self.pairs)?;
+        Ok(bytemuck::pod_collect_to_vec(&bytes))
     }
 }

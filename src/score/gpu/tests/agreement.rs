@@ -9,12 +9,15 @@ use crate::Progress;
 use crate::cases::{Column, Table};
 use crate::measure::Measure;
 use crate::score::ErrorFunction::{self, Pci, PciLoo, Pii, WeightedLoo};
+use crate::score::gpu::kernels::Tuning;
 use crate::score::gpu::layout::DeviceLayout;
 use crate::score::gpu::stream::Budget;
-use crate::score::gpu::tuning::{THREADS, Tuning};
+use crate::score::gpu::tuning::OTHER_SIZES;
 use crate::score::samples::Recipe;
 use crate::score::tests::Awkward;
-use crate::score::{Backend, BackendChoice, Bins, CpuScorer, Probes, Reach, ReferenceScorer, Scorer, Wanted};
+use crate::score::{
+    Backend, BackendChoice, Bins, CpuScorer, Probes, Reach, ReferenceScorer, Scorer, ShortList, Wanted,
+};
 
 #[test]
 fn small_cases_of_every_kind_equal_the_reference() {
@@ -48,31 +51,31 @@ fn small_cases_of_every_kind_equal_the_reference() {
 }
 
 #[test]
-fn every_tile_batch_and_span_gives_the_same_integers() {
+fn every_size_of_workgroup_and_span_gives_the_same_integers() {
     let Some(gpu) = shared_gpu() else { return };
     let recipe = Recipe { symbolic: 1, label_span: 300, missing: 0.05, ..coarse(1061, 2) };
     let trial = Trial::new(recipe, Bins::default(), 6, 2);
     let expected = trial.on_cpu(Wanted::all());
-    for (threads, batch) in THREADS.into_iter().zip(1..) {
-        let (mut scorer, progress) = (trial.scorer(&gpu), Progress::default());
-        // One tile in each dispatch, and few rows in the first bands.
-        scorer.tuning = Some(Tuning { threads, batch, laps: 1 });
-        scorer.budget = Budget(1 << 20);
+    for (threads, parts) in [(256, 8), (128, 1)].into_iter().chain(OTHER_SIZES) {
+        // The least span in each dispatch, and few rows in the first bands.
+        let mut scorer = trial.scorer_with(&gpu, Budget(1 << 20));
+        scorer.tuning = Some(Tuning { threads, parts, laps: 1, ..gpu.tuning });
+        let progress = Progress::default();
         assert_eq!(scorer.summarise(&trial.measures, Wanted::all(), &progress).unwrap(), expected, "{threads} threads");
         assert_eq!(progress.done(), 6 * trial.problem.pairs());
     }
 }
 
 #[test]
-fn attributes_that_take_turns_or_have_no_table_equal_the_cpu() {
+fn attributes_that_are_not_resident_or_have_no_table_equal_the_cpu() {
     let Some(gpu) = shared_gpu() else { return };
-    // Nine numeric attributes overfill workgroup memory, and the symbolic one has too many values for a table.
-    let turns = Recipe { numbers: 250, symbolic: 1, symbols: 900, missing: 0.05, ..Recipe::continuous(531, 9) };
+    // Twelve numeric attributes overfill workgroup memory, and the symbolic one has too many values for a table.
+    let overfull = Recipe { numbers: 255, symbolic: 1, symbols: 900, missing: 0.05, ..Recipe::continuous(531, 12) };
     let direct = Recipe { missing: 0.05, ..Recipe::continuous(301, 2) };
-    for (recipe, regroups) in [(turns, true), (direct, false)] {
+    for (recipe, overfills) in [(overfull, true), (direct, false)] {
         let trial = Trial::new(recipe, Bins::default(), 8, 3);
-        let variant = DeviceLayout::of(&trial.problem).variant;
-        assert!(variant.has_direct && variant.regroups == regroups);
+        let layout = DeviceLayout::of(&trial.problem, gpu.tuning.workgroup_bytes);
+        assert!(layout.tabled < layout.columns.len() && (layout.resident < layout.tabled) == overfills);
         let wanted = Wanted::of(&[PciLoo, Pii]);
         assert_eq!(trial.try_on(&mut trial.scorer(&gpu), wanted).unwrap(), trial.on_cpu(wanted));
     }
@@ -126,7 +129,7 @@ fn a_long_job_is_tuned_once_and_scored_the_same() {
         assert_eq!(trial.try_on(&mut scorer, wanted).unwrap(), trial.on_cpu(wanted));
     }
     assert_eq!(gpu.tunings.lock().unwrap().len(), 1);
-    assert_eq!(gpu.pipelines.lock().unwrap().len(), pipelines + 2 * (THREADS.len() - 1));
+    assert_eq!(gpu.pipelines.lock().unwrap().len(), pipelines + 2 * OTHER_SIZES.len());
 }
 
 #[test]
@@ -145,10 +148,10 @@ fn more_than_65536_cases_equal_the_cpu() {
 fn similarity_matrices_equal_the_reference() {
     let Some(gpu) = shared_gpu() else { return };
     let trial = Trial::new(Recipe { symbolic: 1, missing: 0.1, ..Recipe::continuous(301, 2) }, Bins::default(), 4, 5);
-    let (mut scorer, mut reference) = (trial.scorer(&gpu), ReferenceScorer::new(Arc::clone(&trial.problem)));
+    let (mut scorer, mut reference) =
+        (trial.scorer_with(&gpu, Budget(1 << 18)), ReferenceScorer::new(Arc::clone(&trial.problem)));
     for (measure, rows) in trial.measures.iter().zip([0..301, 13..14, 299..301, 5..77]) {
         let (mut found, mut expected) = (vec![0; rows.len() * 301], vec![0; rows.len() * 301]);
-        scorer.budget = Budget(1 << 18);
         scorer.similarities(measure, rows.clone(), &mut found).unwrap();
         reference.similarities(measure, rows, &mut expected).unwrap();
         assert_eq!(found, expected);
@@ -163,6 +166,43 @@ fn answers_to_queries_equal_the_reference() {
         let scorer = super::GpuScorer::new(Arc::clone(&gpu), Arc::clone(&awkward.problem), 0).unwrap();
         awkward.assert_stops(&scorer);
         awkward.assert_answers_equal_reference(&[Box::new(scorer)]);
+    }
+}
+
+/// Few levels give ties, which the table's order must break across segments.
+#[test]
+fn answers_from_several_segments_equal_the_cpu() {
+    let Some(gpu) = shared_gpu() else { return };
+    let trial = Trial::new(coarse(70_001, 2), Bins::default(), 2, 10);
+    let radii: Vec<u32> = (0..15).map(|bin| trial.problem.ranks.span() / (bin + 1)).collect();
+    for measure in trial.measures.iter().cloned().map(Arc::new) {
+        let queries = Probes::of_cases(&trial.problem, &measure, (0..70_001).step_by(10_000));
+        let ask = |scorer: &dyn Scorer| {
+            let progress = &Progress::default();
+            let nearest = |count| scorer.nearest(&measure, &queries, Reach::Count(count), progress).unwrap();
+            ([5, 127, 128].map(nearest), scorer.credible_sets(&measure, &radii, &queries, progress).unwrap())
+        };
+        assert!(ask(&trial.scorer(&gpu)) == ask(&CpuScorer::new(Arc::clone(&trial.problem))));
+    }
+}
+
+#[test]
+fn errors_on_short_lists_equal_the_cpu() {
+    let Some(gpu) = shared_gpu() else { return };
+    let random = &mut Pcg64Mcg::seed_from_u64(11);
+    let trial = Trial::new(Recipe { symbolic: 2, missing: 0.1, ..Recipe::continuous(300, 2) }, Bins::default(), 4, 11);
+    let scorer = trial.scorer(&gpu);
+    for (measure, (lists, individuals)) in trial.measures.iter().zip([(1100, 2), (5, 300), (40, 9), (1, 1)]) {
+        let list = |length: usize| ShortList {
+            query: random.random_range(0..300),
+            cases: (0..length % 40).map(|_| random.random_range(0..300)).collect(),
+            misses: (0..length % 40).map(|_| random.random()).collect(),
+        };
+        let lists: Vec<ShortList> = (1..=lists).map(list).collect();
+        let weighting = |_| (0..4).map(|_| random.random::<u16>() >> random.random_range(0..12)).collect();
+        let population: Vec<Vec<u16>> = (0..individuals).map(weighting).collect();
+        let ask = |scorer: &dyn Scorer| scorer.list_errors(&trial.problem, measure, &lists, &population).unwrap();
+        assert_eq!(ask(&scorer), ask(&CpuScorer::new(Arc::clone(&trial.problem))));
     }
 }
 

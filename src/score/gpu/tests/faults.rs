@@ -3,10 +3,9 @@ use std::sync::Arc;
 use super::{Gpu, Trial, adapter, coarse, own_gpu, shared_gpu};
 use crate::measure::{FixedMeasure, Form};
 use crate::score::ErrorFunction::{PciLoo, Str};
-use crate::score::gpu::kernels::{Kernel, Stage};
+use crate::score::gpu::kernels::{Kernel, Stage, Tuning};
 use crate::score::gpu::records::SUMS_AT;
 use crate::score::gpu::stream::Budget;
-use crate::score::gpu::tuning::Tuning;
 use crate::score::samples::Recipe;
 use crate::score::{AdapterKind, Backend, BackendChoice, Bins, Neighbour, Probes, Reach, Scorer, Summary, Wanted};
 use crate::{Error, Progress, Result};
@@ -30,7 +29,7 @@ fn sabotage(gpu: &Gpu, stage: Stage, edit: impl Fn(&Kernel) -> String) {
 /// Scores, breaks the device, and scores again: `auto` must carry on, and `gpu` must stop.
 fn check_fault(expected: &str, inject: impl Fn(&Gpu)) {
     let Some(gpu) = own_gpu() else { return };
-    let (trial, wanted) = (Trial::new(coarse(40, 2), Bins::default(), 1, 1), Wanted::of(&[PciLoo]));
+    let (trial, wanted) = (Trial::new(coarse(140, 2), Bins::default(), 1, 1), Wanted::of(&[PciLoo]));
     let [auto, forced] = [BackendChoice::Auto, BackendChoice::Gpu].map(|choice| Backend::new(choice, None));
     let mut scorers = [&auto, &forced]
         .map(|backend| backend.supervise(Ok(Box::new(trial.scorer(&gpu))), Arc::clone(&trial.problem), 2).unwrap());
@@ -60,8 +59,8 @@ fn running_out_of_memory_is_survived_or_reported() {
 
 #[test]
 fn one_workgroup_that_never_finishes_is_detected() {
-    let start = "    individual = id.x;";
-    let skip = |kernel: &Kernel| kernel.source().replace(start, &format!("if id.y == 3u {{ return; }}{start}"));
+    let start = "    locate(id, thread);";
+    let skip = |kernel: &Kernel| kernel.source().replace(start, &format!("if id.y == 1u {{ return; }}{start}"));
     check_fault("did not finish", |gpu| sabotage(gpu, Stage::Bounds, skip));
 }
 
@@ -90,13 +89,14 @@ fn a_driver_that_rations_iterations_never_gives_a_wrong_result() {
 fn long_rows_of_costly_pairs_stay_within_a_drivers_ration() {
     let Some(gpu) = shared_gpu() else { return };
     let trial = Trial::new(Recipe::continuous(33_000, 40), Bins::default(), 1, 2);
-    let mut scorer = trial.scorer(&gpu);
-    let mut first_rows = |tuning: Tuning| {
-        scorer.budget = Budget(1 << 40);
-        scorer.run(&trial.measures, Wanted::of(&[PciLoo]), tuning, 8, &Progress::default())
+    let first_rows = |tuning: Tuning| {
+        let scorer = trial.scorer_with(&gpu, Budget(1 << 40));
+        scorer.with_sorted(|upload| {
+            upload.totals(&trial.measures, Wanted::of(&[PciLoo]), tuning, 8, &Progress::default())
+        })
     };
-    let in_spans = first_rows(Tuning::default()).unwrap();
-    match first_rows(Tuning { laps: u64::from(u32::MAX), ..Tuning::default() }) {
+    let in_spans = first_rows(gpu.tuning).unwrap();
+    match first_rows(Tuning { laps: u64::from(u32::MAX), ..gpu.tuning }) {
         Ok(at_once) => assert_eq!(at_once[0][SUMS_AT as usize..], in_spans[0][SUMS_AT as usize..]),
         Err(refusal) => assert!(refusal.to_string().contains("loop short")),
     }
@@ -105,8 +105,8 @@ fn long_rows_of_costly_pairs_stay_within_a_drivers_ration() {
 /// Runs a call of many submissions, and interferes once the first has finished.
 fn interrupt(gpu: &Arc<Gpu>, interfere: impl FnOnce(&Progress) + Send) -> Result<Vec<Summary>> {
     let trial = Trial::new(coarse(100_000, 1), Bins::default(), 64, 3);
-    let (mut scorer, progress) = (trial.scorer(gpu), Progress::default());
-    (scorer.tuning, scorer.budget) = (Some(Default::default()), Budget(1 << 22));
+    let (mut scorer, progress) = (trial.scorer_with(gpu, Budget(1 << 22)), Progress::default());
+    scorer.tuning = Some(gpu.tuning);
     std::thread::scope(|scope| {
         let call = scope.spawn(|| scorer.summarise(&trial.measures, Wanted::of(&[PciLoo]), &progress));
         while progress.done() == 0 && !call.is_finished() {
@@ -172,7 +172,7 @@ fn auto_gives_up_a_gpu_that_is_slower_than_the_cpu() {
             self.0.credible_sets(measure, radii, queries, progress)
         }
     }
-    let (trial, auto) = (Trial::new(coarse(10, 2), Bins::default(), 1, 5), Backend::default());
+    let (trial, auto) = (Trial::new(coarse(10, 2), Bins::default(), 2, 5), Backend::default());
     let slow = Box::new(Slow(crate::score::CpuScorer::new(Arc::clone(&trial.problem))));
     let mut scorer = auto.supervise(Ok(slow), Arc::clone(&trial.problem), 100).unwrap();
     for _ in 0..4 {

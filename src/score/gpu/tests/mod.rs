@@ -10,6 +10,8 @@ use std::sync::{Arc, LazyLock};
 use super::adapters::Found;
 use super::device::Gpu;
 use super::scorer::GpuScorer;
+use super::stream::Budget;
+use super::upload::Upload;
 use crate::Progress;
 use crate::cases::{Labels, Table};
 use crate::measure::FixedMeasure;
@@ -59,6 +61,17 @@ impl Trial {
 
     fn scorer(&self, gpu: &Arc<Gpu>) -> GpuScorer {
         GpuScorer::new(Arc::clone(gpu), Arc::clone(&self.problem), self.measures.len()).unwrap()
+    }
+
+    /// A scorer that has uploaded its cases, and starts from this budget.
+    fn scorer_with(&self, gpu: &Arc<Gpu>, budget: Budget) -> GpuScorer {
+        let scorer = self.scorer(gpu);
+        let set = |upload: &mut Upload| {
+            upload.budget = budget;
+            Ok(())
+        };
+        scorer.with_sorted(set).unwrap();
+        scorer
     }
 
     fn try_on(&self, scorer: &mut dyn Scorer, wanted: Wanted) -> crate::Result<Vec<Summary>> {
