@@ -40,6 +40,12 @@ pub struct Window<S: Simd> {
 }
 
 impl<S: Simd> Window<S> {
+    /// Whether every lane's similarity lies inside.
+    #[inline(always)]
+    pub fn holds(&self, similarities: u16x32<S>) -> bool {
+        (similarities - self.start).simd_lt(self.size).all_true()
+    }
+
     /// Sets a bit in the lanes whose similarity lies outside.
     #[inline(always)]
     pub fn mark(&self, marks: u16x32<S>, similarities: u16x32<S>, bit: usize) -> u16x32<S> {

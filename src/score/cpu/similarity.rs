@@ -132,6 +132,9 @@ impl<'a, S: Simd> Comparer<'a, S> {
                 }
                 _ => {
                     self.compare(chunk, out);
+                    if windows[0].holds(out[0].least) && windows[0].holds(out[0].most) {
+                        return [0; GROUP];
+                    }
                     let mut outside = [u16x32::splat(self.simd, 0); 2];
                     for (case, &similarities) in out[0].cases.iter().enumerate() {
                         outside[case / 16] = windows[0].mark(outside[case / 16], similarities, case % 16);
