@@ -1,4 +1,4 @@
-"""Pair evaluations a second of whole casebound processes, beside peers that run in the same minute."""
+"""Pair evaluations a second of casebound, beside peers that run in the same minute."""
 
 import json
 import os
@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,8 @@ from scipy.spatial.distance import cdist
 
 PARTS = ["errors", "shapes", "supplied", "queries", "scale", "curve"]
 REPEATS = 3
-PAIRS_PER_RUN = 1.2e10
+# The most offspring that `train` scores in full on any number of cases.
+UNRACED = 15
 
 
 def scipy_rate(cases: int, attributes: int) -> float:
@@ -41,26 +43,29 @@ class Bench:
             synthetic(cases, numeric, symbolic).to_csv(path, index=False)
         return path
 
-    def train(self, data: Path, population: int, generations: int, *options: object, simd: str | None = None) -> Run:
+    def train(self, data: Path, population: int, generations: int, *options: object) -> Run:
         search = ("--population", population, "--generations", generations)
-        return self.casebound("train", data, "--uncalibrated", "-o", self.model, *search, *options, simd=simd)
+        return self.casebound("train", data, "--uncalibrated", "-o", self.model, *search, *options)
+
+    def report(self, name: str, rates: list[float], shape: tuple[int, int]) -> None:
+        ours, scipy = statistics.median(rates) / 1e9, scipy_rate(min(shape[0], 3000), shape[1]) / 1e9
+        spread = f"{min(rates) / 1e9:.2f} to {max(rates) / 1e9:.2f}"
+        print_row([name, f"{ours:.2f} ({spread})", f"{scipy:.3f}", f"{ours / scipy:.1f}"])
 
     def compare(self, name: str, pairs: float, shape: tuple[int, int], run: Callable[[], Run]) -> None:
-        rates = [pairs / run().wall_seconds / 1e9 for _ in range(REPEATS)]
-        ours, scipy = statistics.median(rates), scipy_rate(min(shape[0], 3000), shape[1]) / 1e9
-        print_row([name, f"{ours:.2f} ({min(rates):.2f} to {max(rates):.2f})", f"{scipy:.3f}", f"{ours / scipy:.1f}"])
+        self.report(name, [pairs / run().wall_seconds for _ in range(REPEATS)], shape)
+
+    def generations(self, data: Path, cases: int, population: int, *options: object, simd: str | None = None) -> Any:
+        """The rates of generations that score every offspring in full, which a raced `train` does not."""
+        timed = ("--cases", cases, "--population", population, "--seconds", 4, "--json")
+        return json.loads(self.casebound("speed", data, *timed, *options, simd=simd).output)["throughput"][0]
 
     def training(
         self, name: str, data: Path, *options: object, population: int = 128, threads: int = 1, simd: str | None = None
     ) -> None:
         cases, columns = pd.read_csv(data).shape
-        work = PAIRS_PER_RUN * min(1, 8 / (columns - 1), cases / 1000) * threads
-        generations = max(2, round(work / population / cases**2))
-        options = (*options, "--backend", "cpu", "--threads", threads)
-        pairs = generations * population * cases**2
-        self.compare(
-            name, pairs, (cases, columns - 1), lambda: self.train(data, population, generations, *options, simd=simd)
-        )
+        found = self.generations(data, cases, population, *options, "--backend", "cpu", "--threads", threads, simd=simd)
+        self.report(name, [found[key] for key in ("least", "median", "most")], (cases, columns - 1))
 
     def errors(self) -> None:
         for label, data in [("abalone", ROOT / "data/abalone.csv"), ("synthetic", self.cases(4000))]:
@@ -114,14 +119,13 @@ class Bench:
             )
 
     def scale(self, large: Path | None) -> None:
-        print_header("on two cores", "seconds", "10⁹ pairs a second")
+        print_header("on two cores", "seconds")
         jobs = [(self.cases(10_000), 64, 100), *([(large, 64, 1)] if large else [])]
         for data, population, generations in jobs:
             cases = len(pd.read_csv(data))
             run = self.train(data, population, generations, "--backend", "cpu", "--threads", 2)
-            rate = population * generations * cases**2 / run.wall_seconds / 1e9
             name = f"{cases:,} cases, population {population}, {generations} generations"
-            print_row([name, f"{run.wall_seconds:.1f}", f"{rate:.1f}"])
+            print_row([name, f"{run.wall_seconds:.1f}"])
 
     def curve(self, plot: Path | None) -> None:
         print_header("backend", "cases", "seconds for `pci` of one measure, on one core")
@@ -129,7 +133,7 @@ class Bench:
         for backend, sizes in [("reference", [50, 100, 200, 400]), ("cpu", [100, 300, 1000, 3000, 10_000, 30_000])]:
             for cases in sizes:
                 measures = max(1, round((100 / cases) ** 4 * 4)) if backend == "reference" else round(4e9 / cases**2)
-                population = min(max(measures, 1 if backend == "reference" else 32), 64)
+                population = min(max(measures, 1 if backend == "reference" else 8), UNRACED)
                 generations = min(max(1, measures // population), 500)
                 options = ("--error", "pci", "--backend", backend, "--threads", 1)
                 run = self.train(self.cases(cases), population, generations, *options)
