@@ -72,7 +72,7 @@ impl Progress {
     /// Announces work to come.
     pub fn expect(&self, work: u64) {
         self.began.get_or_init(Instant::now);
-        let _ = self.expected.fetch_update(Relaxed, Relaxed, |expected| Some(expected.saturating_add(work)));
+        let _ = self.expected.try_update(Relaxed, Relaxed, |expected| Some(expected.saturating_add(work)));
     }
 
     /// Counts finished work, and fails if the job should stop.

@@ -31,6 +31,8 @@ class Cases(NamedTuple):
     attributes: list[Column]
     target: Column
     ids: Column
+    groups: Column | None = None
+    time: str | None = None
 
 
 def as_rows(X: Data) -> Rows:
@@ -59,7 +61,7 @@ def names_of(X: Data, rows: Rows) -> list[str]:
 
 
 def columns(rows: Rows, names: Sequence[str], symbolic: Symbolic = None) -> list[Column]:
-    forced = _named(symbolic, names)
+    forced = {column_name("symbolic", key, names) for key in listed(symbolic)}
     cells: Any = (series for _, series in rows.items()) if isinstance(rows, pd.DataFrame) else rows.T
     return [(symbols if name in forced else _column)(name, own) for name, own in zip(names, cells, strict=True)]
 
@@ -68,12 +70,23 @@ def listed(symbolic: Symbolic) -> list[str | int]:
     return [] if symbolic is None else [symbolic] if isinstance(symbolic, str) else list(symbolic)
 
 
-def _named(symbolic: Symbolic, names: Sequence[str]) -> set[str]:
-    by_key: dict[str | int, str] = {key: name for place, name in enumerate(names) for key in (name, place)}
-    keys = listed(symbolic)
-    if unknown := [key for key in keys if key not in by_key]:
-        raise ValueError(f"symbolic names {unknown}, but X has no such column; give names, or places from 0")
-    return {by_key[key] for key in keys}
+def column_name(parameter: str, key: str | int | None, names: Sequence[str]) -> str | None:
+    """The column that a parameter gives by name or by place from 0."""
+    if key is None:
+        return None
+    if key in names:
+        return str(key)
+    if key in range(len(names)):
+        return names[int(key)]
+    raise ValueError(f"{parameter} names {key!r}, but X has no such column; give a name, or a place from 0")
+
+
+def group_column(groups: ArrayLike | None, cases: Cases) -> Column | None:
+    if groups is None:
+        return None
+    if np.shape(groups) != cases.target.values.shape:
+        raise ValueError(f"groups must hold one value for each case, but its shape is {np.shape(groups)}")
+    return symbols(str(getattr(groups, "name", None) or "group"), pd.Series(np.asarray(groups, dtype=object)))
 
 
 def _column(name: str, cells: Any) -> Column:

@@ -43,7 +43,7 @@ class Model:
         runner: Runner,
     ) -> Model: ...
     def description(self) -> str:
-        """Its `attributes` (none for nested cases), its `settings` and, for a classifier, its `classes`."""
+        """Its `attributes` (none for nested cases), `time`, `settings` and, for a classifier, `classes`."""
 
     def measures(self) -> str: ...
     def summary(self, runner: Runner) -> tuple[str, str]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import RegressorMixin
 
-from ._columns import Data, Symbolic, numeric_target
+from ._columns import Data, Symbolic, column_name, group_column, numeric_target
 from ._core import Model
 from ._estimator import CaseEstimator, Path, Seed
 from ._report import Report
@@ -41,6 +41,8 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
     error : What evolution lowers for "ccbi"; "pci-loo" unless given.
     confidence_level : The share of true values that the intervals must hold, or several such shares. With None
         the inference is uncalibrated: it promises nothing, and an interval can be empty.
+    calibrate_by : A column, by name or by place from 0, within each of whose symbols the confidence must hold.
+    time : A column of dates or numbers, by name or by place from 0, in which queries come later than the cases.
     bins : The number of equal bins in the profile of "ccbi", or a list of their edges.
     adapt : Correct each case's label for how it differs from the query. Without this "weighted" learns how much.
     log_target : Infer the logarithm of the target; answers are still in its units. Without this "weighted" decides.
@@ -63,6 +65,8 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
         *,
         error: ErrorName | None = None,
         confidence_level: Levels = 0.9,
+        calibrate_by: str | int | None = None,
+        time: str | int | None = None,
         bins: int | Sequence[float] | None = None,
         adapt: bool = False,
         log_target: bool = False,
@@ -83,6 +87,8 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
         self.method = method
         self.error = error
         self.confidence_level = confidence_level
+        self.calibrate_by = calibrate_by
+        self.time = time
         self.bins = bins
         self.adapt = adapt
         self.log_target = log_target
@@ -100,11 +106,16 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: Data, y: ArrayLike) -> Self:
-        """Learn from an array or a frame, which may have categories, strings, dates and gaps."""
+    def fit(self, X: Data, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Learn from an array or a frame, which may have categories, strings, dates and gaps.
+
+        With `groups`, which has a value for each case, the confidence holds for queries from new groups.
+        """
         cases = self._cases(X, numeric_target(y))
+        cases = cases._replace(groups=group_column(groups, cases), time=column_name("time", self.time, self._names))
         settings = self._settings("method", "error", "bins", "adapt", "log_target", "init", *_EVOLUTION)
         settings |= self._calibration(len(cases.target.values))
+        settings["calibrate-by"] = column_name("calibrate_by", self.calibrate_by, self._names)
         if isinstance(self.init, dict):
             settings["init"] = {"given": self.init}
         with running("training", self.n_jobs, self.verbose) as runner:
@@ -130,6 +141,7 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
     def _of_file(cls, model: Model, description: Mapping[str, Any]) -> Self:
         self, settings = super()._of_file(model, description), description["settings"]
         self.confidence_level = None if settings["uncalibrated"] else settings["confidence"]
+        self.time = description["time"]
         if isinstance(self.init, dict):
             self.init = self.init["given"]
         return self
@@ -154,7 +166,7 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
         return points, ends.reshape(len(points), 2, -1)
 
     def outside(self, X: Data) -> NDArray[np.bool_]:
-        """Whether each query has a number beyond the cases' range, or a symbol that no case has."""
+        """Whether each query has a number beyond the cases' range, a new symbol, or a blank where no case has one."""
         return self._answers(X, [None])[2]
 
     def explain(self, X: Data, confidence_level: float | None = None) -> list[Report]:

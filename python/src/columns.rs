@@ -46,23 +46,33 @@ pub fn table(columns: Vec<PyColumn>) -> PyResult<Table> {
 }
 
 /// A `NestedCases` of `_nested.py`, or a `Cases` of `_columns.py`: the attributes, the target and the names.
+/// A table also has any groups, and the name of any time.
 #[derive(FromPyObject)]
 pub enum PyCases<'py> {
-    Table(Vec<PyColumn<'py>>, PyColumn<'py>, PyColumn<'py>),
+    Table(Vec<PyColumn<'py>>, PyColumn<'py>, PyColumn<'py>, Option<PyColumn<'py>>, Option<String>),
     Nested { lines: String, symbolic: Vec<String>, target: PyColumn<'py>, ids: PyColumn<'py> },
 }
 
 impl PyCases<'_> {
     pub fn read(self, py: Python) -> PyResult<Cases> {
-        let (attributes, target, ids) = match self {
-            PyCases::Table(attributes, target, ids) => (table(attributes)?, target, ids),
+        let cases = match self {
+            PyCases::Table(attributes, target, ids, groups, time) => {
+                let mut cases = Cases::with_ids(table(attributes)?, target.read()?, ids.read()?);
+                if let Some(groups) = groups.map(PyColumn::read).transpose()? {
+                    cases = cases.and_then(|cases| cases.with_groups(groups));
+                }
+                if let Some(time) = time {
+                    cases = cases.and_then(|cases| cases.with_time(&time));
+                }
+                cases
+            }
             PyCases::Nested { lines, symbolic, target, ids } => {
                 let options = ReadOptions { target: Some(target.name.clone()), symbolic, ..ReadOptions::default() };
                 let reading = py.detach(|| read_nested_cases_from(lines.as_bytes(), "X", &options));
-                (reading.map_err(exception)?.cases.attributes, target, ids)
+                Cases::with_ids(reading.map_err(exception)?.cases.attributes, target.read()?, ids.read()?)
             }
         };
-        Cases::with_ids(attributes, target.read()?, ids.read()?).map_err(exception)
+        cases.map_err(exception)
     }
 }
 

@@ -10,6 +10,7 @@ fn spell_parameter(Setting { name, value }: &Setting) -> String {
         "uncalibrated" => return "confidence_level=None".into(),
         "target" => "y",
         "confidence" => "confidence_level",
+        "group" => "groups",
         "seed" => "random_state",
         "bin_edges" => "bins",
         other => other,

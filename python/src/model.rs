@@ -96,7 +96,8 @@ impl Model {
     fn description(&self) -> String {
         let table = &self.0.cases().attributes;
         let names: Vec<_> = table.columns().iter().filter(|_| !table.is_nested()).map(|column| &column.name).collect();
-        let mut description = json!({"attributes": names, "settings": self.0.settings().options()});
+        let mut description =
+            json!({"attributes": names, "time": self.0.cases().time, "settings": self.0.settings().options()});
         if let model::Model::Classification(classifier) = &*self.0 {
             description["classes"] = json!(classifier.classes());
         }

@@ -1,6 +1,7 @@
 //! A column of numbers or symbols.
 
 use indexmap::IndexSet;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::DateOrder;
 use super::cell::date;
@@ -159,6 +160,28 @@ impl Column {
         match &self.values {
             Values::Numbers(numbers) => numbers[row].is_nan(),
             Values::Symbols(symbols) => symbols.codes[row] == MISSING_SYMBOL,
+        }
+    }
+
+    /// Takes a row's value away.
+    pub(crate) fn clear(&mut self, row: usize) {
+        match &mut self.values {
+            Values::Numbers(numbers) => numbers[row] = f64::NAN,
+            Values::Symbols(symbols) => symbols.codes[row] = MISSING_SYMBOL,
+        }
+    }
+
+    /// Gives each row's value as an integer that is the same in any table and on any platform.
+    pub(crate) fn keys(&self) -> impl Fn(usize) -> u64 {
+        let of_symbols: Vec<u64> = match &self.values {
+            Values::Numbers(_) => Vec::new(),
+            Values::Symbols(symbols) => symbols.names.iter().map(|name| xxh3_64(name.as_bytes())).collect(),
+        };
+        move |row| match &self.values {
+            _ if self.is_missing(row) => u64::MAX,
+            // Adding zero turns −0 into 0.
+            Values::Numbers(numbers) => xxh3_64(&(numbers[row] + 0.0).to_le_bytes()),
+            Values::Symbols(symbols) => of_symbols[symbols.codes[row] as usize],
         }
     }
 

@@ -58,10 +58,19 @@ impl Cases {
         }
         let attributes: Vec<_> = others.iter().map(|other| &other.attributes).collect();
         let (targets, ids): (Vec<_>, Vec<_>) = others.iter().map(|other| (&other.target, &other.ids)).unzip();
-        Cases::with_ids(
-            self.attributes.followed_by(&attributes)?,
-            self.target.followed_by(&targets),
-            self.ids.followed_by(&ids),
-        )
+        let groups = self.groups.as_ref().map(|groups| {
+            let ungrouped = |other: &Cases| Column::numbers(&groups.name, vec![f64::NAN; other.rows()]);
+            let more: Vec<_> =
+                others.iter().map(|other| other.groups.clone().unwrap_or_else(|| ungrouped(other))).collect();
+            groups.followed_by(&more.iter().collect::<Vec<_>>())
+        });
+        let cases = Cases {
+            attributes: self.attributes.followed_by(&attributes)?,
+            target: self.target.followed_by(&targets),
+            ids: self.ids.followed_by(&ids),
+            groups,
+            time: self.time.clone(),
+        };
+        cases.check().map(|()| cases)
     }
 }

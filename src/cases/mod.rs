@@ -15,6 +15,7 @@ mod roles;
 mod separated;
 mod sheet;
 mod stored;
+mod structure;
 mod summary;
 mod table;
 #[cfg(test)]
@@ -47,6 +48,10 @@ pub struct Cases {
     pub target: Column,
     /// What names each case in an explanation: the `id` column, or else `line`, its line in the file.
     pub ids: Column,
+    /// See [`Cases::with_groups`].
+    pub groups: Option<Column>,
+    /// The name of an attribute; see [`Cases::with_time`].
+    pub time: Option<String>,
 }
 
 /// Some queries, in the order of their file.
@@ -69,13 +74,13 @@ impl Cases {
 
     /// Like [`Cases::new`], with a column that names the cases.
     pub fn with_ids(attributes: Table, target: Column, ids: Column) -> Result<Cases> {
-        let cases = Cases { attributes, target, ids };
+        let cases = Cases { attributes, target, ids, groups: None, time: None };
         cases.check().map(|()| cases)
     }
 
     /// Checks what the public fields cannot promise.
     pub(crate) fn check(&self) -> Result<()> {
-        let Cases { attributes, target, ids } = self;
+        let Cases { attributes, target, ids, .. } = self;
         let (rows, name) = (attributes.rows(), quoted(&target.name));
         if rows > MAX_CASES {
             refuse!("there are {rows} cases, and the limit is {MAX_CASES}"; "use a sample");
@@ -88,7 +93,12 @@ impl Cases {
         if !attributes.is_nested() && attributes.columns().iter().any(|column| column.name == target.name) {
             refuse!("the target and an attribute are both named {name}"; "rename one");
         }
-        Ok(())
+        self.check_structure()
+    }
+
+    /// What a message calls a case, such as `line 7`.
+    pub(crate) fn name_of(&self, row: usize) -> String {
+        format!("{} {}", self.ids.name, self.ids.text(row).unwrap_or_default().escape_debug())
     }
 
     /// The number of cases.
@@ -101,6 +111,12 @@ impl Cases {
     /// # Panics
     /// If there is no such row.
     pub fn select(&self, rows: &[usize]) -> Cases {
-        Cases { attributes: self.attributes.select(rows), target: self.target.select(rows), ids: self.ids.select(rows) }
+        Cases {
+            attributes: self.attributes.select(rows),
+            target: self.target.select(rows),
+            ids: self.ids.select(rows),
+            groups: self.groups.as_ref().map(|groups| groups.select(rows)),
+            time: self.time.clone(),
+        }
     }
 }

@@ -16,6 +16,10 @@ pub struct ReadOptions {
     pub include: Vec<String>,
     /// The column that names each case.
     pub id: Option<String>,
+    /// The column that gives each case's group, and is no attribute; see [`Cases::with_groups`](super::Cases::with_groups).
+    pub group: Option<String>,
+    /// The attribute that gives each case's time; see [`Cases::with_time`](super::Cases::with_time).
+    pub time: Option<String>,
     /// Further words that mean "missing".
     pub missing: Vec<String>,
     /// Words such as `NA` that are symbols here.

@@ -19,6 +19,7 @@ pub(super) enum Role {
     Candidate,
     Attribute,
     Target,
+    Group,
     Ignored,
     /// The row numbers of pandas or R.
     Index,
@@ -30,6 +31,7 @@ pub(super) struct Roles {
     pub of: Vec<Role>,
     pub target: usize,
     pub id: Option<usize>,
+    pub time: Option<usize>,
     pub symbolic: Vec<usize>,
 }
 
@@ -43,7 +45,14 @@ impl Roles {
         };
         let (ignore, include) = (resolve("ignore", &options.ignore)?, resolve("include", &options.include)?);
         let (symbolic, id) = (resolve("symbolic", &options.symbolic)?, resolve("id", options.id.as_slice())?.pop());
+        let group = resolve("group", options.group.as_slice())?.pop();
+        let time = resolve("time", options.time.as_slice())?.pop();
+        if time.is_some() && time == group {
+            refuse!("one column is both the group and the time"; "keep " [time] ", which keeps equal times together too");
+        }
         let role = |column: usize| match sheet.names[column].as_str() {
+            _ if group == Some(column) => Role::Group,
+            _ if time == Some(column) => Role::Attribute,
             _ if ignore.contains(&column) => Role::Ignored,
             _ if include.contains(&column) => Role::Attribute,
             _ if id == Some(column) => Role::Ignored,
@@ -56,7 +65,9 @@ impl Roles {
         let mut of: Vec<_> = (0..width).map(role).collect();
         let target = match &options.target {
             Some(given) => names.resolve("target", given)?,
-            None => match of.iter().rposition(|role| matches!(role, Role::Candidate | Role::Attribute)) {
+            None => match (0..width)
+                .rfind(|&column| matches!(of[column], Role::Candidate | Role::Attribute) && time != Some(column))
+            {
                 Some(last) => last,
                 None => refuse!("no column is left to be the target"; "a case needs a target and an attribute"),
             },
@@ -64,8 +75,11 @@ impl Roles {
         if ignore.contains(&target) {
             refuse!("column {} is the target", quoted(&sheet.name(target)); "take it out of " [ignore] ", or change " [target]);
         }
+        if [group, time].contains(&Some(target)) {
+            refuse!("column {} is the target", quoted(&sheet.name(target)); "change " [target] ", " [group] " or " [time]);
+        }
         of[target] = Role::Target;
-        Ok(Roles { of, target, id, symbolic })
+        Ok(Roles { of, target, id, time, symbolic })
     }
 }
 

@@ -44,11 +44,13 @@ pub(super) fn read(
     decimals.observe((0..sheet.names.len()).filter(used).map(|column| (column, &rows.columns[column])));
 
     let (mut attributes, mut target) = (Vec::new(), None);
+    let mut groups = None;
     let mut layout = FileLayout { width: 0, attributes: Vec::new(), target: 0 };
     for (index, cells) in std::mem::take(&mut rows.columns).into_iter().enumerate() {
         let (name, role) = (sheet.name(index), roles.of[index]);
         let wanted = match role {
             _ if roles.symbolic.contains(&index) => Wanted::Symbols,
+            Role::Group => Wanted::Symbols,
             Role::Target if options.labels == LabelKind::Classes => Wanted::Symbols,
             Role::Target => Wanted::Target,
             _ => Wanted::Attribute,
@@ -71,19 +73,14 @@ pub(super) fn read(
             _ => Some(typed(findings)),
         };
         if let Some(description) = &mut description {
-            description.push(summary::column_line(
-                index,
-                &name,
-                column.as_ref(),
-                role == Role::Target,
-                roles.id == Some(index),
-            ));
+            description.push(summary::column_line(index, &name, column.as_ref(), role, roles.id == Some(index)));
         }
         match column {
             Some(column) if role == Role::Target => {
                 check_target(&column, options.target.is_some() || listed, options.labels, findings);
                 (target, layout.target) = (Some(column), layout.width);
             }
+            Some(column) if role == Role::Group => groups = Some(column),
             Some(column) => {
                 attributes.push(column);
                 layout.attributes.push(layout.width);
@@ -103,7 +100,9 @@ pub(super) fn read(
     let mut attributes = Table::new(attributes)?;
     (attributes.missing, attributes.layout) = (options.missing.clone(), layout);
     attributes.decimal_comma = decimals.is_comma();
-    target.filter(|_| findings.problems.is_empty()).map(|target| Cases::with_ids(attributes, target, ids)).transpose()
+    let Some(target) = target.filter(|_| findings.problems.is_empty()) else { return Ok(None) };
+    let cases = Cases { attributes, target, ids, groups, time: roles.time.map(|column| sheet.name(column)) };
+    cases.check().map(|()| Some(cases))
 }
 
 fn read_sheet<'a>(
@@ -113,7 +112,10 @@ fn read_sheet<'a>(
     findings: &mut Findings,
 ) -> Result<(Sheet<'a>, Rows)> {
     let lists = [&options.ignore, &options.symbolic, &options.include];
-    let given = options.target.iter().chain(&options.id).chain(lists.into_iter().flatten());
+    let given = [&options.target, &options.id, &options.group, &options.time]
+        .into_iter()
+        .flatten()
+        .chain(lists.into_iter().flatten());
     let names = given.map(String::as_str).filter(|name| !is_quantity(name)).collect();
     let expected = Expected { names, complete: false, is_symbol: &|_| false, missing };
     let mut sheet = Sheet::open(source, &options.dialect, &expected, findings)?;

@@ -167,15 +167,32 @@ struct StoredCases<'a> {
     attributes: Cow<'a, Table>,
     target: Cow<'a, Column>,
     ids: Cow<'a, Column>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    groups: Option<Cow<'a, Column>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time: Option<String>,
 }
 
 impl<'a> StoredCases<'a> {
-    fn of(Cases { attributes, target, ids }: &'a Cases) -> Self {
-        StoredCases { attributes: Cow::Borrowed(attributes), target: Cow::Borrowed(target), ids: Cow::Borrowed(ids) }
+    fn of(Cases { attributes, target, ids, groups, time }: &'a Cases) -> Self {
+        StoredCases {
+            attributes: Cow::Borrowed(attributes),
+            target: Cow::Borrowed(target),
+            ids: Cow::Borrowed(ids),
+            groups: groups.as_ref().map(Cow::Borrowed),
+            time: time.clone(),
+        }
     }
 
     fn load(self) -> Result<Cases> {
-        Cases::with_ids(self.attributes.into_owned(), self.target.into_owned(), self.ids.into_owned())
+        let cases = Cases {
+            attributes: self.attributes.into_owned(),
+            target: self.target.into_owned(),
+            ids: self.ids.into_owned(),
+            groups: self.groups.map(Cow::into_owned),
+            time: self.time,
+        };
+        cases.check().map(|()| cases)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Says which columns were read as what.
 
+use super::roles::Role;
 use super::{Cases, Column, Notation, Values};
 use crate::output::{counted, listed, quoted, terminal_text};
 
@@ -19,14 +20,18 @@ impl Cases {
                 lines.push(format!("{wanted:<9} {}", names.join(", ")));
             }
         }
+        lines.extend(self.groups.iter().map(|groups| format!("{:<9} {}", "group", terminal_text(&groups.name))));
+        lines.extend(self.time.iter().map(|name| format!("{:<9} {}", "time", terminal_text(name))));
         lines.join("\n")
     }
 }
 
 /// One column of a dry run; `column` is `None` if it was left out.
-pub(super) fn column_line(index: usize, name: &str, column: Option<&Column>, is_target: bool, is_id: bool) -> String {
+pub(super) fn column_line(index: usize, name: &str, column: Option<&Column>, role: Role, is_id: bool) -> String {
     let reading = match column {
-        Some(column) => format!("{:<9} {}", if is_target { "target" } else { kind(column) }, contents(column)),
+        Some(column) if role == Role::Target => format!("target    {}", contents(column)),
+        Some(column) if role == Role::Group => format!("group     {}", contents(column)),
+        Some(column) => format!("{:<9} {}", kind(column), contents(column)),
         None if is_id => "names the cases".to_owned(),
         None => "left out".to_owned(),
     };

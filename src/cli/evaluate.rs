@@ -7,7 +7,7 @@ use clap::{Args, value_parser};
 use super::backend::BackendArgs;
 use super::console::{note, print, print_json, tell_backend_notes, with_bar};
 use super::form::Form;
-use super::input::DataArgs;
+use super::input::{DataArgs, StructureArgs};
 use super::method::MethodArgs;
 use crate::message::message;
 use crate::report::evaluation::describe_evaluation;
@@ -17,6 +17,8 @@ use crate::{Progress, Result};
 const EXAMPLES: &str = "Examples:
   casebound evaluate data/servo.csv
   casebound evaluate data/abalone.csv --split 200/1000 --repeats 10 --uncalibrated --error pii
+  casebound evaluate visits.csv --group patient
+  casebound evaluate sales.csv --time sold
   casebound evaluate old.csv --test new.csv -o answers.csv
   casebound evaluate data/soybean.csv --method committee --agents 9 --dealing skewed";
 
@@ -55,6 +57,8 @@ pub struct EvaluateArgs {
     #[command(flatten)]
     data: DataArgs,
     #[command(flatten)]
+    structure: StructureArgs,
+    #[command(flatten)]
     method: MethodArgs,
     #[command(flatten)]
     backend: BackendArgs,
@@ -67,7 +71,7 @@ impl EvaluateArgs {
         let inputs: Vec<&Path> = inputs.into_iter().flatten().collect();
         let output = self.output.as_ref().map(|path| Form::create(path, Form::Csv, &inputs)).transpose()?;
         let (options, labels) = self.method.options()?;
-        let mut cases = self.data.read_described(labels)?;
+        let mut cases = self.data.read_described(&self.structure.options(&self.data, labels))?;
         let settings = options.resolve(&cases)?;
         let protocol = self.protocol(cases.rows());
         if let Some(path) = &self.test {

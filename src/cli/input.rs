@@ -49,6 +49,24 @@ pub struct ColumnArgs {
     file: FileArgs,
 }
 
+/// How the cases came about, for the commands that split them.
+#[derive(Args, Clone, Debug)]
+pub struct StructureArgs {
+    /// Keep cases with the same value together, so that the confidence holds for new groups; COL is no attribute
+    #[arg(long, value_name = "COL", help_heading = "Columns")]
+    group: Option<String>,
+    /// Queries come later than the cases, so always test on later ones; COL stays an attribute
+    #[arg(long, value_name = "COL", help_heading = "Columns")]
+    time: Option<String>,
+}
+
+impl StructureArgs {
+    /// The options for reading these cases.
+    pub fn options(&self, data: &DataArgs, labels: LabelKind) -> ReadOptions {
+        ReadOptions { group: self.group.clone(), time: self.time.clone(), ..data.options(labels) }
+    }
+}
+
 /// A file of queries.
 #[derive(Args, Clone, Debug)]
 pub struct QueryArgs {
@@ -116,6 +134,8 @@ impl DataArgs {
             symbolic,
             include,
             id,
+            group: None,
+            time: None,
             missing,
             not_missing,
             case_sensitive,
@@ -136,19 +156,20 @@ impl DataArgs {
         cases::read_file(&self.data, options).map(aloud)
     }
 
-    /// Like [`DataArgs::read`], and says what the cases hold.
-    pub fn read_described(&self, labels: LabelKind) -> Result<Cases> {
-        self.read(labels).inspect(|cases| tell(cases.describe()))
+    /// Like [`DataArgs::read_with`], and says what the cases hold.
+    pub fn read_described(&self, options: &ReadOptions) -> Result<Cases> {
+        self.read_with(options).inspect(|cases| tell(cases.describe()))
     }
 
     /// Reads another agent's cases, or test cases, with the types of the first file.
     pub fn read_more(&self, path: &Path, first: &Cases) -> Result<Cases> {
-        cases::read_more(path, first, &self.options(LabelKind::Any)).map(aloud)
+        let group = first.groups.as_ref().map(|groups| groups.name.clone());
+        cases::read_more(path, first, &ReadOptions { group, ..self.options(LabelKind::Any) }).map(aloud)
     }
 
     /// Shows how the file is read, and fails with every problem in it.
-    pub fn dry_run(&self, labels: LabelKind) -> Result<()> {
-        let run = cases::dry_run(&self.data, &self.options(labels))?;
+    pub fn dry_run(&self, options: &ReadOptions) -> Result<()> {
+        let run = cases::dry_run(&self.data, options)?;
         print(format_args!("{}\n", run.description))?;
         run.notes.into_iter().for_each(note);
         let mut problems = run.problems.into_iter();

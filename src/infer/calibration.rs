@@ -7,29 +7,48 @@ use crate::error::refuse;
 
 /// An interval before calibration. A margin of *t* moves its ends out by *t* × `below` and *t* × `above`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(from = "[f64; 4]", into = "[f64; 4]")]
+#[serde(try_from = "Vec<f64>", into = "Vec<f64>")]
 pub struct Estimate {
     pub lower: f64,
     pub upper: f64,
     pub below: f64,
     pub above: f64,
+    /// The best single value, if that is not the centre.
+    pub point: Option<f64>,
 }
 
-impl From<[f64; 4]> for Estimate {
-    fn from([lower, upper, below, above]: [f64; 4]) -> Estimate {
-        Estimate { lower, upper, below, above }
+impl TryFrom<Vec<f64>> for Estimate {
+    type Error = &'static str;
+
+    fn try_from(numbers: Vec<f64>) -> Result<Estimate, Self::Error> {
+        match numbers[..] {
+            [lower, upper, below, above] => Ok(Estimate { lower, upper, below, above, point: None }),
+            [lower, upper, below, above, point] => Ok(Estimate { lower, upper, below, above, point: Some(point) }),
+            _ => Err("an estimate has four or five numbers"),
+        }
     }
 }
 
-impl From<Estimate> for [f64; 4] {
-    fn from(estimate: Estimate) -> [f64; 4] {
-        [estimate.lower, estimate.upper, estimate.below, estimate.above]
+impl From<Estimate> for Vec<f64> {
+    fn from(Estimate { lower, upper, below, above, point }: Estimate) -> Vec<f64> {
+        [lower, upper, below, above].into_iter().chain(point).collect()
     }
 }
 
 impl Estimate {
     pub fn centre(&self) -> f64 {
         self.lower.midpoint(self.upper)
+    }
+
+    /// This estimate, changed as much as another has changed from `before` to `after`.
+    pub fn changed_like(&self, before: &Estimate, after: &Estimate) -> Estimate {
+        Estimate {
+            lower: self.lower + after.lower - before.lower,
+            upper: self.upper + after.upper - before.upper,
+            below: self.below * after.below / before.below,
+            above: self.above * after.above / before.above,
+            point: None,
+        }
     }
 
     /// The least margin with which it holds a label.
@@ -54,18 +73,46 @@ pub fn cases_needed(confidence: f64) -> Result<usize> {
 
 /// The margins that held-out cases needed, in rising order.
 #[derive(Clone, Debug)]
-pub struct Margins(Vec<f64>);
+pub struct Margins {
+    sorted: Vec<f64>,
+    /// The independent draws that they come from: the groups of the cases, or else the cases.
+    draws: usize,
+}
 
 impl Margins {
     pub fn new(margins: impl IntoIterator<Item = f64>) -> Margins {
         let mut margins: Vec<f64> = margins.into_iter().collect();
         margins.sort_by(f64::total_cmp);
-        Margins(margins)
+        Margins { draws: margins.len(), sorted: margins }
     }
 
-    /// The ⌈(n + 1) × confidence⌉-th smallest, which holds a new label with at least that probability.
+    /// The same margins, from cases in so many groups.
+    pub fn in_groups(self, groups: usize) -> Margins {
+        Margins { draws: groups, ..self }
+    }
+
+    pub fn count(&self) -> usize {
+        self.sorted.len()
+    }
+
+    /// The share of them that a margin is enough for; NaN if there are none.
+    pub fn share_within(&self, margin: f64) -> f64 {
+        self.sorted.partition_point(|&needed| needed <= margin) as f64 / self.sorted.len() as f64
+    }
+
+    pub fn largest_finite(&self) -> Option<f64> {
+        self.sorted.iter().copied().rfind(|margin| margin.is_finite())
+    }
+
+    /// The margin for a level, if there is a finite one.
+    pub fn finite_margin(&self, confidence: f64) -> Option<f64> {
+        self.margin(confidence).ok().filter(|margin| margin.is_finite())
+    }
+
+    /// The ⌈(n + 1) × confidence⌉-th smallest, which holds a new label with at least that probability. A new
+    /// group adds a whole group's cases to n, not one.
     pub fn margin(&self, confidence: f64) -> Result<f64> {
-        let (needed, count) = (cases_needed(confidence)?, self.0.len());
+        let (needed, count) = (cases_needed(confidence)?, self.sorted.len());
         if count < needed {
             refuse!(
                 "a confidence of {confidence} needs {needed} cases to calibrate on, and the model has {count}";
@@ -74,8 +121,8 @@ impl Margins {
             );
         }
         // The slack keeps a product such as 10 × 0.7, which floating point makes a hair too large, from rounding up.
-        let rank = ((count + 1) as f64 * confidence - 1e-9).ceil() as usize;
-        Ok(self.0[rank.clamp(1, count) - 1])
+        let rank = ((count as f64 + count as f64 / self.draws as f64) * confidence - 1e-9).ceil() as usize;
+        Ok(self.sorted[rank.clamp(1, count) - 1])
     }
 }
 
@@ -95,6 +142,7 @@ mod tests {
         assert_eq!(margins(9).margin(0.7).unwrap(), 7.0);
         assert_eq!(margins(100).margin(0.9).unwrap(), 91.0);
         assert_eq!(margins(99).margin(0.99).unwrap(), 99.0);
+        assert_eq!(margins(100).in_groups(20).margin(0.9).unwrap(), 95.0);
         assert!(margins(98).margin(0.99).unwrap_err().to_string().contains("needs 99 cases"));
         assert!(margins(100).margin(90.0).is_err());
     }

@@ -71,6 +71,13 @@ impl CaseBase {
         Ok(CaseBase { problem, scorer, ..self.clone() })
     }
 
+    /// Some rows of these cases, under the same measure.
+    pub fn among(&self, rows: &[usize]) -> Result<CaseBase> {
+        let Known { table, labels, adaptation } = &self.known;
+        let known = Known { adaptation: adaptation.clone(), ..Known::select(table, labels, rows) };
+        CaseBase::new(known, &self.measure.to_file(table), self.problem.bins.clone(), &self.backend)
+    }
+
     /// Queries that have the columns of the cases, as the backend takes them.
     pub fn probes(&self, queries: &Table) -> Probes {
         Probes::outside(self.measure.probes(&self.fixed, &self.known.table, queries))

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use super::spread::Clues;
-use crate::learn::lists::{Additive, Places, Row, Rule, Surface, dot, seated, weights};
+use crate::learn::lists::{Additive, Masses, Places, Row, Rule, Surface, dot, read, seated, weights};
 use crate::measure::ONE;
 
 /// The cases as one rule sees them. Labels and adjustments are in [`Units`](super::Units).
@@ -15,8 +15,28 @@ pub struct Precedents<'a> {
     pub labels: &'a [f32],
     /// The additive adjustment's value at each case. A label is moved by the query's value less this.
     pub offsets: &'a [f32],
+    /// That adjustment's term for each attribute that hardly a case lacks.
+    pub complete_terms: &'a [Term],
     /// What that adjustment cannot know about a query.
     pub ignorance: &'a Additive,
+}
+
+/// An attribute, and its term's height at each slot.
+#[derive(Clone)]
+pub struct Term {
+    pub attribute: usize,
+    pub heights: Vec<f32>,
+}
+
+/// The terms of an adjustment, of which a `share` is applied, for the attributes that under a tenth of the cases lack.
+pub fn complete_terms(additive: &Additive, share: f32, masses: &Masses) -> Vec<Term> {
+    let is_complete = |masses: &[f32]| 10.0 * masses[masses.len() - 1] < masses.iter().sum();
+    let complete = additive.effects.iter().enumerate().filter(|&(attribute, _)| is_complete(&masses[attribute]));
+    let term = |(attribute, effect): (usize, &Vec<f32>)| Term {
+        attribute,
+        heights: effect.iter().map(|height| share * height).collect(),
+    };
+    complete.map(term).collect()
 }
 
 /// What a list says about its query. The rows of numbers are by seat.
@@ -56,6 +76,7 @@ impl Precedents<'_> {
         let distance = |similarity: u16| self.reach * (ONE - u32::from(similarity)) as f32 / ONE as f32;
         let (rows, distances): (Vec<usize>, Vec<f32>) =
             list.map(|(row, similarity)| (row, distance(similarity))).unzip();
+        let offset = offset + self.offset_of_blanks(queries, query, &rows);
         let weights = weights(&distances);
         let surface = Surface::new(scales, *nugget, self.places, &rows, queries, query);
         let moved = seated(rows.iter().map(|&row| self.labels[row] + offset - self.offsets[row]));
@@ -74,5 +95,14 @@ impl Precedents<'_> {
         let clues =
             [log(roughness * doubt), log(scatter), log(doubt), log(distances[0]), log(ignorance), estimate, shift];
         Comparables { rows, weights, adjusted, clues }
+    }
+
+    /// The cases teach little about a blank that they rarely have. It counts as the mean of the list, which resembles
+    /// the query in the attributes that go with the blank one.
+    fn offset_of_blanks(&self, queries: &Places, query: usize, rows: &[usize]) -> f32 {
+        let is_blank = |term: &&Term| queries[term.attribute][query] as usize + 1 == term.heights.len();
+        let sum =
+            |term: &Term| rows.iter().map(|&row| read(&term.heights, self.places[term.attribute][row])).sum::<f32>();
+        self.complete_terms.iter().filter(is_blank).map(sum).sum::<f32>() / rows.len() as f32
     }
 }

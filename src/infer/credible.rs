@@ -3,7 +3,7 @@
 use super::{CaseBase, Estimate};
 use crate::cases::Table;
 use crate::error::refuse;
-use crate::score::{Bins, ErrorFunction, Wanted};
+use crate::score::{Bins, ErrorFunction, Neighbour, Problem, Reach, Wanted};
 use crate::{Progress, Result};
 
 /// In a hurry, the profile comes from so many cases, and the trim from so many.
@@ -37,6 +37,8 @@ pub struct Credible {
     radii: Vec<u32>,
     /// How far calibration moves the lower and the upper end before any margin.
     pub trim: [f64; 2],
+    /// If given, the point is the mean label of so many nearest cases, and not the centre of the set.
+    pub point_cases: Option<usize>,
 }
 
 impl Credible {
@@ -49,7 +51,7 @@ impl Credible {
         let measures = std::slice::from_ref(&*base.fixed);
         let summaries = base.backend.scorer(problem, wanted, 1)?.summarise(measures, wanted, progress)?;
         let radii = summaries[0].radii.iter().map(|radius| radius.unwrap_or(0)).collect();
-        Ok(Credible { radii, base, trim: [0.0; 2] })
+        Ok(Credible { radii, base, trim: [0.0; 2], point_cases: None })
     }
 
     /// The profile for other bins. Where each is a run of these bins, no pair is compared again.
@@ -58,7 +60,9 @@ impl Credible {
         let merged = bins.merged_radii(&self.base.problem.bins, &own);
         let base = self.base.with_bins(bins)?;
         match merged {
-            Some(radii) => Ok(Credible { radii: radii.into_iter().flatten().collect(), base, trim: [0.0; 2] }),
+            Some(radii) => {
+                Ok(Credible { radii: radii.into_iter().flatten().collect(), base, trim: [0.0; 2], point_cases: None })
+            }
             None => Credible::fit(base, Effort::Full, progress),
         }
     }
@@ -89,7 +93,24 @@ impl Credible {
         {
             refuse!("its radii do not fit its bins and labels");
         }
-        Ok(Credible { radii: steps.iter().map(|&steps| steps as u32).collect(), base, trim })
+        Ok(Credible { radii: steps.iter().map(|&steps| steps as u32).collect(), base, trim, point_cases: None })
+    }
+
+    /// The same profile, with only some rows of the cases as precedents.
+    pub fn among(&self, rows: &[usize]) -> Result<Credible> {
+        let base = self.base.among(rows)?;
+        let span = base.problem.grid.length(base.problem.ranks.span().into());
+        let radii: Vec<f64> = self.radii().into_iter().map(|radius| radius.min(span)).collect();
+        Credible::with_radii(base, &radii, self.trim)
+    }
+
+    /// For each query, the mean adapted label of so many nearest cases.
+    pub fn mean_labels(&self, queries: &Table, count: usize, progress: &Progress) -> Result<Vec<f64>> {
+        let Problem { grid, ranks, .. } = &*self.base.problem;
+        let lists = self.base.nearest(&self.base.probes(queries), Reach::Count(count), progress)?;
+        let residual = |near: &Neighbour| grid.value(ranks.labels[near.case as usize].into());
+        let means = lists.iter().map(|list| list.iter().map(residual).sum::<f64>() / list.len() as f64);
+        Ok(means.zip(self.base.known.offsets(queries)).map(|(mean, offset)| mean + offset).collect())
     }
 
     /// Each bin's radius, in the units of the working labels.
@@ -103,9 +124,15 @@ impl Credible {
             self.base.scorer.credible_sets(&self.base.fixed, &self.radii, &self.base.probes(queries), progress)?;
         let estimate = |(set, offset): ([i64; 2], f64)| {
             let [lower, upper] = [0, 1].map(|end| self.base.problem.grid.value(set[end]) + offset + self.trim[end]);
-            Estimate { lower, upper, below: 1.0, above: 1.0 }
+            Estimate { lower, upper, below: 1.0, above: 1.0, point: None }
         };
-        Ok(sets.into_iter().zip(self.base.known.offsets(queries)).map(estimate).collect())
+        let mut estimates: Vec<Estimate> =
+            sets.into_iter().zip(self.base.known.offsets(queries)).map(estimate).collect();
+        if let Some(count) = self.point_cases {
+            let means = self.mean_labels(queries, count, progress)?;
+            estimates.iter_mut().zip(means).for_each(|(estimate, mean)| estimate.point = Some(mean));
+        }
+        Ok(estimates)
     }
 
     /// The cases that set the lower and the upper end for a query with these similarities. Among equals, the most

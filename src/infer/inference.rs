@@ -20,6 +20,37 @@ impl Inference {
         }
     }
 
+    /// The same, with only some rows of the cases as precedents.
+    pub fn among(&self, rows: &[usize]) -> Result<Inference> {
+        match self {
+            Inference::Credible(credible) => credible.among(rows).map(Inference::Credible),
+            Inference::Weighted(weighted) => weighted.among(rows).map(Inference::Weighted),
+        }
+    }
+
+    /// How much answers depend on each attribute: the mean of its shares in the measure and in the adaptation.
+    pub fn importances(&self) -> Vec<f64> {
+        let CaseBase { known, measure, .. } = self.base();
+        let sizes = match self {
+            Inference::Credible(_) => known.adaptation.as_ref().map(|own| own.sizes(&known.table)).unwrap_or_default(),
+            Inference::Weighted(weighted) => weighted.effect_sizes.clone(),
+        };
+        let total: f64 = sizes.iter().sum();
+        let mut shares = measure.weights();
+        if total.is_normal() {
+            shares.iter_mut().zip(sizes).for_each(|(share, size)| *share = share.midpoint(size / total));
+        }
+        shares
+    }
+
+    /// Each case's label less what the adaptation expects of it, in any unit.
+    pub fn residuals(&self) -> Vec<f64> {
+        match self {
+            Inference::Credible(credible) => credible.base.known.residuals(),
+            Inference::Weighted(weighted) => weighted.residuals(),
+        }
+    }
+
     pub fn estimates(&self, queries: &Table, progress: &Progress) -> Result<Vec<Estimate>> {
         match self {
             Inference::Credible(credible) => credible.estimates(queries, progress),

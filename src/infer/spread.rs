@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::learn::lists::{Additive, Axis, Places, pick, select};
+use crate::learn::lists::{Additive, Axis, Clusters, Places, pick, select};
 
-const FOLDS: usize = 4;
+pub const FOLDS: usize = 4;
 
 pub type Clues = [f32; 7];
 
@@ -20,23 +20,32 @@ pub struct Spread {
 }
 
 impl Spread {
-    /// Also gives each error's `below` and `above` from a fit that did not see it. The result is those fits' mean.
-    pub fn fit(axes: &[&Axis], places: Places, clues: &[Clues], errors: &[f32]) -> (Spread, Vec<[f32; 2]>) {
+    /// Also gives each error's `below` and `above` from a fit that did not see its fold, of which there are
+    /// [`FOLDS`]. The result is those fits' mean.
+    pub fn fit(
+        axes: &[&Axis],
+        places: Places,
+        clues: &[Clues],
+        errors: &[f32],
+        folds: &[usize],
+        groups: Option<&[u64]>,
+    ) -> (Spread, Vec<[f32; 2]>) {
         let column = |clue: usize| clues.iter().map(|clues| f64::from(clues[clue])).collect::<Vec<_>>();
         let clue_axes: Vec<Axis> = (0..clues[0].len()).map(|clue| Axis::of_numbers(&column(clue))).collect();
         let axes: Vec<&Axis> = clue_axes.iter().chain(axes.iter().copied()).collect();
         let places = joined(&clue_axes, clues, places);
 
         let fit = |fold: usize| {
-            let seen: Vec<usize> = (0..errors.len()).filter(|row| row % FOLDS != fold).collect();
+            let seen: Vec<usize> = (0..errors.len()).filter(|&row| folds[row] != fold).collect();
             let places = select(&places, &seen);
             let mut errors = pick(errors, &seen);
-            let size = Additive::of_sizes(&axes, &places, &errors);
+            let clusters = Clusters::new(groups, &seen);
+            let size = Additive::of_sizes(&axes, &places, &errors, &clusters);
             errors.iter_mut().enumerate().for_each(|(row, error)| *error *= libm::expf(-size.at(&places, row)));
-            [size, Additive::of_skews(&axes, &places, &errors)]
+            [size, Additive::of_skews(&axes, &places, &errors, &clusters)]
         };
         let fits: Vec<[Additive; 2]> = (0..FOLDS).into_par_iter().map(fit).collect();
-        let held_out = (0..errors.len()).map(|row| sides(fits[row % FOLDS].each_ref(), &places, row)).collect();
+        let held_out = (0..errors.len()).map(|row| sides(fits[folds[row]].each_ref(), &places, row)).collect();
         let [size, skew] = [0, 1].map(|part| Additive::mean(&fits.iter().map(|fit| &fit[part]).collect::<Vec<_>>()));
         (Spread { clue_axes, size, skew }, held_out)
     }

@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::cases::{Table, quantile, sorted_present};
-use crate::learn::lists::{Additive, Axis, pick, places, select};
-use crate::random::stream;
+use crate::learn::lists::{Additive, Axis, Clusters, pick, places, select};
 
 /// The cases on which logarithms are tried.
 const TRIAL_CASES: usize = 4000;
@@ -45,14 +44,14 @@ impl Units {
     }
 }
 
-/// Whether an additive model of the logarithms misses other cases' labels by less than one of the labels does.
-pub fn logarithms_help(cases: &Table, labels: &[f64], seed: u64) -> bool {
-    if labels.iter().any(|&label| label <= 0.0) {
+/// Whether an additive model of the logarithms misses other cases' labels by less than one of the labels does. The
+/// `rows` must be in a random order.
+pub fn logarithms_help(cases: &Table, labels: &[f64], rows: &[usize]) -> bool {
+    if rows.iter().any(|&row| labels[row] <= 0.0) {
         return false;
     }
-    let rows =
-        rand::seq::index::sample(&mut stream(seed, &[3]), labels.len(), labels.len().min(TRIAL_CASES)).into_vec();
-    let table = cases.select(&rows);
+    let rows = &rows[..rows.len().min(TRIAL_CASES)];
+    let table = cases.select(rows);
     let labels: Vec<f64> = rows.iter().map(|&row| labels[row]).collect();
     let axes: Vec<Axis> = table.columns().iter().map(Axis::new).collect();
     let places = places(&axes, &table, &table);
@@ -64,8 +63,12 @@ pub fn logarithms_help(cases: &Table, labels: &[f64], seed: u64) -> bool {
         // Each half is answered from the other.
         for half in 0..2 {
             let (unseen, seen): (Vec<usize>, Vec<usize>) = (0..rows.len()).partition(|row| row % 2 == half);
-            let model =
-                Additive::of_labels(&axes.iter().collect::<Vec<_>>(), &select(&places, &seen), &pick(&numbers, &seen));
+            let model = Additive::of_labels(
+                &axes.iter().collect::<Vec<_>>(),
+                &select(&places, &seen),
+                &pick(&numbers, &seen),
+                &Clusters::default(),
+            );
             sum +=
                 unseen.iter().map(|&row| (labels[row] - back(units.label(model.at(&places, row)))).abs()).sum::<f64>();
         }

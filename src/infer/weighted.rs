@@ -1,18 +1,21 @@
 //! Inference from weighted cases: the mean of the nearest cases' adjusted labels, with a learned spread.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::comparables::{Comparables, Precedents};
-use super::spread::{Clues, Spread};
+use super::comparables::{Comparables, Precedents, Term, complete_terms};
+use super::members::{answer_fold, folds_of_spread, horizons};
+use super::spread::Spread;
 use super::units::Units;
 use super::{CaseBase, Estimate};
 use crate::cases::{Table, Values};
 use crate::error::refuse;
 use crate::learn::lists::{
-    Additive, Axis, LIST, Learner, Masses, Places, Rule, Taught, masses_of, pick, places, select,
+    Additive, Axis, LIST, Learner, Masses, Places, Rule, Taught, masses_of, pick, places, root_mean_square, select,
 };
-use crate::score::{Neighbour, Reach};
+use crate::score::{Backend, Neighbour, Reach};
 use crate::{Progress, Result};
 
 /// The queries whose lists are held at once.
@@ -22,9 +25,6 @@ const BATCH: usize = 1 << 15;
 const MAX_RANGES: f64 = 3.0;
 /// A little less than the margin that a confidence of 90% usually needs.
 const USUAL_MARGIN: f32 = 1.6;
-
-/// A symbol is strange from this variance of its unknown effect, in units.
-const STRANGE: f32 = 0.01;
 
 /// All that was learned besides the measure.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -37,6 +37,9 @@ pub struct WeightedFit {
     reach: f32,
     additive: Additive,
     spread: Spread,
+    /// With a time: for each attribute, how far the tested cases rose above those that answered them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    horizons: Vec<f64>,
 }
 
 impl WeightedFit {
@@ -48,29 +51,52 @@ impl WeightedFit {
         members: &[Taught],
         (rule, reach): (Rule, f32),
         units: Units,
+        backend: &Backend,
         progress: &Progress,
     ) -> Result<(WeightedFit, Vec<Estimate>)> {
         let (places, labels) = (learner.places(), learner.labels());
         let seen_masses = |member: &Taught| {
-            let seen: Vec<usize> = (0..labels.len()).filter(|row| member.unseen.binary_search(row).is_err()).collect();
+            let seen = member.fold.seen(labels.len());
             let of_attribute = |(axis, places): (&Axis, &Vec<f32>)| axis.masses(&pick(places, &seen));
             learner.axes().iter().zip(places).map(of_attribute).collect()
         };
         let masses: Vec<Masses> = members.iter().map(seen_masses).collect();
-        let rows: Vec<usize> = members.iter().flat_map(|member| member.unseen).copied().collect();
+        let rows: Vec<usize> = members.iter().flat_map(|member| &member.fold.asked).copied().collect();
         let mut answers = Vec::new();
-        for (member, masses) in members.iter().zip(&masses) {
-            answers.extend(answer_fold(learner, member, masses, progress)?);
+        for (member, masses) in members.iter().zip(&masses).filter(|(member, _)| !member.fold.asked.is_empty()) {
+            answers.extend(answer_fold(learner, member, masses, backend, progress)?);
         }
         let (centres, clues): (Vec<f32>, Vec<_>) = answers.into_iter().unzip();
         let errors: Vec<f32> =
             rows.iter().zip(&centres).map(|(&row, centre): (&usize, _)| labels[row] - centre).collect();
         let axes: Vec<&Axis> = learner.axes().iter().collect();
-        let (spread, sides) = Spread::fit(&axes, select(places, &rows), &clues, &errors);
+        let apart = learner.apart().select(&rows);
+        let (spread, sides) = Spread::fit(
+            &axes,
+            select(places, &rows),
+            &clues,
+            &errors,
+            &folds_of_spread(&apart, rows.len()),
+            apart.groups.as_deref(),
+        );
         let estimates =
             centres.into_iter().zip(sides).map(|(centre, sides)| estimate(units.label(centre), sides, units));
-        let additive = Additive::pooled(&members.iter().map(|member| member.additive).collect::<Vec<_>>(), &masses);
-        Ok((WeightedFit { units, axes: learner.axes().to_vec(), rule, reach, additive, spread }, estimates.collect()))
+        let additive = match members.iter().find(|member| member.fold.unseen.is_empty()) {
+            Some(seeing_all) => seeing_all.additive.clone(),
+            None => Additive::pooled(&members.iter().map(|member| member.additive).collect::<Vec<_>>(), &masses),
+        };
+        Ok((
+            WeightedFit {
+                units,
+                axes: learner.axes().to_vec(),
+                rule,
+                reach,
+                additive,
+                spread,
+                horizons: horizons(learner, members),
+            },
+            estimates.collect(),
+        ))
     }
 
     /// The additive adjustment's value at each of some rows.
@@ -80,7 +106,8 @@ impl WeightedFit {
 
     /// Beyond the cases' range an estimate stands still. The label may follow its trend, so that side grows by as much.
     fn widen_beyond_the_cases(&self, queries: &Table, sides: &mut [[f32; 2]]) {
-        for ((axis, effect), column) in self.axes.iter().zip(&self.additive.effects).zip(queries.columns()) {
+        for (attribute, (axis, column)) in self.axes.iter().zip(queries.columns()).enumerate() {
+            let effect = &self.additive.effects[attribute];
             let (Axis::Knots(knots), Values::Numbers(numbers)) = (axis, &column.values) else { continue };
             let [first, .., last] = knots[..] else { continue };
             let end = knots.len() - 1;
@@ -88,10 +115,10 @@ impl WeightedFit {
             // The slope at an end, but no steeper than the whole.
             let steepest = slope(0, end).abs();
             let slopes = [slope(0, 1), slope(end - 1, end)].map(|slope| slope.min(steepest).max(-steepest));
-            // In a long tail new numbers often lie a little farther out, and calibration has seen that.
+            // In a long tail new numbers often lie a little farther out, and so do later times. Calibration has seen that.
             let tail = |piece: f64| (piece - (last - first) / end as f64).max(0.0);
             let low = first - tail(knots[1] - first);
-            let high = last + tail(last - knots[end - 1]);
+            let high = last + tail(last - knots[end - 1]).max(self.horizons.get(attribute).copied().unwrap_or(0.0));
             let farthest = MAX_RANGES * (last - first);
             for (sides, &number) in sides.iter_mut().zip(numbers).filter(|(_, number)| !number.is_nan()) {
                 let beyond = (number - number.max(low).min(high)).clamp(-farthest, farthest);
@@ -102,31 +129,9 @@ impl WeightedFit {
     }
 }
 
-/// The estimate and the clues for each case of a member's fold, from all other cases.
-fn answer_fold(learner: &Learner, member: &Taught, masses: &Masses, progress: &Progress) -> Result<Vec<(f32, Clues)>> {
-    let Taught { rule, rendered, additive, fitted, unseen } = member;
-    let places = learner.places();
-    let offsets: Vec<f32> = fitted.iter().map(|fitted| rule.share * fitted).collect();
-    let ignorance = &additive.ignorance(learner.axes(), masses);
-    let precedents =
-        Precedents { rule, reach: rendered.reach, places, labels: learner.labels(), offsets: &offsets, ignorance };
-    // The model knows the symbols of all its cases. So a case whose symbol is strange to this member would give clues
-    // that no query gets, and is passed over.
-    let is_strange = |row: usize| unseen.binary_search(&row).is_ok() && ignorance.at(places, row) > STRANGE;
-    let (lists, _) = learner.lists(&rendered.measure, unseen, LIST * 3 / 2, progress)?;
-    let answers = unseen.par_iter().zip(lists).map(|(&query, list)| {
-        let list = list.iter().map(|near| (near.case as usize, near.similarity));
-        let has_others = list.clone().any(|(row, _)| !is_strange(row));
-        let list = list.filter(|&(row, _)| !(has_others && is_strange(row))).take(LIST);
-        let comparables = precedents.compare(places, query, offsets[query], list);
-        (comparables.estimate(), comparables.clues)
-    });
-    Ok(answers.collect())
-}
-
 fn estimate(centre: f64, sides: [f32; 2], units: Units) -> Estimate {
     let [below, above] = sides.map(|side| units.unit * f64::from(side));
-    Estimate { lower: centre, upper: centre, below, above }
+    Estimate { lower: centre, upper: centre, below, above, point: None }
 }
 
 /// A case's part in an answer, on the scale of the working labels.
@@ -141,6 +146,11 @@ pub struct Carried {
 pub struct Weighted {
     pub base: CaseBase,
     pub fit: WeightedFit,
+    /// The standard deviation of each attribute's term of the additive adjustment.
+    pub effect_sizes: Vec<f64>,
+    /// The cases that the axes were made for.
+    table: Arc<Table>,
+    complete_terms: Vec<Term>,
     places: Places,
     labels: Vec<f32>,
     offsets: Vec<f32>,
@@ -157,9 +167,38 @@ impl Weighted {
             refuse!("what this model learned does not fit its cases"; "train it again");
         }
         let places = places(axes, table, table);
-        let ignorance = additive.ignorance(axes, &masses_of(axes, &places));
-        let labels = units.numbers(&base.known.labels);
-        Ok(Weighted { labels, offsets: fit.offsets(&places), ignorance, places, base, fit })
+        let masses = masses_of(axes, &places);
+        let effects = additive.effects.iter().zip(&masses);
+        Ok(Weighted {
+            effect_sizes: effects.map(|(effect, masses)| root_mean_square(effect, masses).into()).collect(),
+            table: table.clone(),
+            complete_terms: complete_terms(additive, rule.share, &masses),
+            labels: units.numbers(&base.known.labels),
+            offsets: fit.offsets(&places),
+            ignorance: additive.ignorance(axes, &masses),
+            places,
+            base,
+            fit,
+        })
+    }
+
+    /// The same, with only some rows of the cases as precedents.
+    pub fn among(&self, rows: &[usize]) -> Result<Weighted> {
+        Ok(Weighted {
+            base: self.base.among(rows)?,
+            fit: self.fit.clone(),
+            effect_sizes: self.effect_sizes.clone(),
+            table: self.table.clone(),
+            complete_terms: self.complete_terms.clone(),
+            places: select(&self.places, rows),
+            labels: pick(&self.labels, rows),
+            offsets: pick(&self.offsets, rows),
+            ignorance: self.ignorance.clone(),
+        })
+    }
+
+    pub fn residuals(&self) -> Vec<f64> {
+        self.labels.iter().zip(&self.offsets).map(|(label, offset)| (label - offset).into()).collect()
     }
 
     /// The result of `each` for every query's comparables, and the queries' places.
@@ -170,9 +209,9 @@ impl Weighted {
         each: impl Fn(Comparables) -> T + Sync,
     ) -> Result<(Vec<T>, Places)> {
         let WeightedFit { axes, rule, reach, .. } = &self.fit;
-        let Weighted { places: known, labels, offsets, ignorance, .. } = self;
-        let precedents = Precedents { rule, reach: *reach, places: known, labels, offsets, ignorance };
-        let asked = places(axes, &self.base.known.table, queries);
+        let Weighted { places: known, labels, offsets, complete_terms, ignorance, .. } = self;
+        let precedents = Precedents { rule, reach: *reach, places: known, labels, offsets, complete_terms, ignorance };
+        let asked = places(axes, &self.table, queries);
         let offsets = self.fit.offsets(&asked);
         let lists = self.base.nearest(&self.base.probes(queries), Reach::Count(LIST), progress)?;
         let with_row = |near: &Neighbour| (self.base.problem.rows[near.case as usize], near.similarity);

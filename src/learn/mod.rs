@@ -2,6 +2,7 @@
 //!
 //! It knows the backends only as a [`Scorer`](crate::score::Scorer), and a target only as the labels that it is given.
 
+mod apart;
 mod copies;
 mod evolution;
 pub mod lists;
@@ -11,8 +12,11 @@ mod searches;
 mod splits;
 mod splitter;
 
+pub use apart::Apart;
+pub use copies::in_mixed_order;
 pub use evolution::{Breeding, Generation, Population, Space, first_generation, usual_levels};
 pub use roles::{Role, Roles};
 pub use search::{Evolution, Search};
 pub use searches::{History, Searches, SearchesState};
 pub use splits::{Part, Protocol, Split, Splits};
+pub use splitter::{all_but, spread_evenly};

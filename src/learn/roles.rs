@@ -4,13 +4,17 @@
 //! cross-fitted   | fold 1 | fold 2 | fold 3 | fold 4 |            each fold tests what was learned from all others
 //!   many cases   | fold 1 |             training              |   fewer folds give enough errors
 //! held out       | held out | fold 1 |       training         |   the held-out cases only calibrate
+//! in time        |    earlier    | fold 1 | … | fold 4 |          each fold tests what was learned before it
 //! ```
 
 use serde::{Deserialize, Serialize};
 
-use super::copies::copies;
-use super::splitter::Splitter;
+use super::apart::Apart;
+use super::copies::{Repeats, in_mixed_order};
+use super::splitter::{Splitter, all_but};
+use crate::Result;
 use crate::cases::Cases;
+use crate::error::refuse;
 
 /// From this many cases, some can be spared for calibration alone, which makes its promise exact.
 const PLENTIFUL: usize = 2500;
@@ -21,6 +25,10 @@ const MAX_HELD_OUT: usize = 2000;
 const CALIBRATION_CASES: usize = 8000;
 const LIST_FOLDS: usize = 4;
 const PAIR_FOLDS: usize = 5;
+/// No measure is learned from fewer cases.
+const LEAST_KNOWN: usize = 2;
+/// With so many other cases, calibration can do without those of common problems.
+const ENOUGH_OTHERS: usize = 50;
 
 /// What one case did in the training of a model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,34 +53,74 @@ pub struct Roles {
     pub copies: Vec<usize>,
 }
 
+/// The rows that can stand for a new query, and the copies. Copies count as cases if the others are too few.
+fn candidates(cases: &Cases, needed: usize) -> (Vec<usize>, Vec<usize>) {
+    let Repeats { mut copies, mut common } = Repeats::of(cases);
+    if cases.rows() - copies.len() < needed {
+        copies.clear();
+    }
+    // A common row may as well have been copied many times, and then its perfect answer says nothing of a new query's.
+    if cases.rows() - copies.len() - common.len() < needed.max(ENOUGH_OTHERS) {
+        common.clear();
+    }
+    let copies: Vec<usize> = copies.into_iter().map(|(copy, _)| copy).collect();
+    (all_but(cases.rows(), copies.iter().chain(&common)), copies)
+}
+
 impl Roles {
     /// For learning on short lists, where every case answers queries. At least `needed` cases are in the folds.
-    pub fn for_lists(cases: &Cases, seed: u64, needed: usize) -> Roles {
-        let copies = Some(copies(cases)).filter(|copies| cases.rows() - copies.len() >= needed).unwrap_or_default();
-        let splitter = Splitter::for_training(cases, &copies, seed);
-        let all = cases.rows() - copies.len();
+    pub fn for_lists(cases: &Cases, seed: u64, needed: usize) -> Result<Roles> {
+        let (rows, copies) = candidates(cases, needed);
+        let all = rows.len();
+        let splitter = Splitter::for_training(cases, in_mixed_order(cases, &rows), seed);
+        if !cases.are_exchangeable() {
+            return Roles::kept_apart(cases, &splitter, copies, needed);
+        }
         let size = all.div_ceil(LIST_FOLDS).min(CALIBRATION_CASES);
-        let starts = (0..all.min(CALIBRATION_CASES.max(needed))).step_by(size);
-        let folds = starts.map(|start| splitter.inside(start..all.min(start + size)));
-        Roles { folds: folds.collect(), held_out: Vec::new(), copies }
+        let count = all.min(CALIBRATION_CASES.max(needed)).div_ceil(size);
+        let folds = splitter.runs(count, all.min(count * size)).into_iter().map(|run| splitter.inside(run, all));
+        Ok(Roles { folds: folds.collect(), held_out: Vec::new(), copies })
     }
 
     /// For learning on all pairs. It holds at least `needed` cases out where they can be spared.
-    pub fn for_pairs(cases: &Cases, seed: u64, needed: usize) -> Roles {
-        let splitter = Splitter::for_training(cases, &[], seed);
-        let all = cases.rows();
+    pub fn for_pairs(cases: &Cases, seed: u64, needed: usize) -> Result<Roles> {
+        let (rows, copies) = candidates(cases, needed);
+        let all = rows.len();
+        let splitter = Splitter::for_training(cases, rows, seed);
+        if !cases.are_exchangeable() {
+            return Roles::kept_apart(cases, &splitter, copies, needed);
+        }
         let held_out = (all / 5).min(MAX_HELD_OUT).max(needed);
         if all >= PLENTIFUL && held_out <= all / 3 {
             let validation = held_out..held_out + ((all - held_out) / 7).min(MAX_HELD_OUT);
-            return Roles {
-                folds: vec![splitter.inside(validation)],
-                held_out: splitter.inside(0..held_out),
-                copies: Vec::new(),
-            };
+            let folds = vec![splitter.inside(validation, all)];
+            return Ok(Roles { folds, held_out: splitter.inside(0..held_out, all), copies });
         }
-        let count = PAIR_FOLDS.min(all);
-        let folds = (0..count).map(|fold| splitter.inside(Splitter::fold(fold, count, all)));
-        Roles { folds: folds.collect(), ..Roles::default() }
+        let folds = splitter.runs(PAIR_FOLDS, all).into_iter().map(|run| splitter.inside(run, all));
+        Ok(Roles { folds: folds.collect(), held_out: Vec::new(), copies })
+    }
+
+    /// For cases in groups or in time. No case is held out, since the latest are those that a model needs most.
+    fn kept_apart(cases: &Cases, splitter: &Splitter, copies: Vec<usize>, needed: usize) -> Result<Roles> {
+        let tested = if cases.time.is_some() { splitter.cases().div_ceil(2).max(needed) } else { splitter.cases() };
+        let most = CALIBRATION_CASES.max(2 * needed) / LIST_FOLDS;
+        let folds = splitter.runs(LIST_FOLDS, tested).into_iter().map(|run| splitter.inside(run, most));
+        let roles = Roles { folds: folds.collect(), held_out: Vec::new(), copies };
+        if (0..roles.folds.len()).any(|fold| roles.known(cases, Some(fold)).len() < LEAST_KNOWN) {
+            refuse!(
+                "there are too few {} to learn from some and calibrate on others", splitter.unit_name();
+                "add more, or check the column that gives them"
+            );
+        }
+        let calibrating = roles.calibrating().len();
+        if calibrating < needed {
+            refuse!(
+                "this confidence needs {needed} cases to calibrate on, and keeping the {} apart leaves {calibrating}",
+                splitter.unit_name();
+                "add cases, or lower " [confidence]
+            );
+        }
+        Ok(roles)
     }
 
     pub fn of(&self, row: usize) -> Role {
@@ -85,13 +133,14 @@ impl Roles {
         }
     }
 
-    /// The rows among so many cases that a search for one fold learns from. With no fold, those that answer queries.
-    pub fn known(&self, cases: usize, fold: Option<usize>) -> Vec<usize> {
-        let mut is_known = vec![true; cases];
-        for &row in self.held_out.iter().chain(&self.copies).chain(fold.map_or(&[][..], |fold| &self.folds[fold])) {
-            is_known[row] = false;
-        }
-        (0..cases).filter(|&row| is_known[row]).collect()
+    /// The rows that a search for one fold learns from. With no fold, those that answer queries.
+    pub fn known(&self, cases: &Cases, fold: Option<usize>) -> Vec<usize> {
+        let unseen = fold.map_or(&[][..], |fold| &self.folds[fold]);
+        let mut known = all_but(cases.rows(), self.held_out.iter().chain(&self.copies).chain(unseen));
+        let apart = Apart::of(cases);
+        let may_inform = apart.may_inform(unseen);
+        known.retain(|&row| may_inform(row));
+        known
     }
 
     /// The rows whose errors calibrate: those held out or else, fold by fold, those of the folds.

@@ -81,6 +81,16 @@ pub struct Split {
     pub test: Vec<usize>,
 }
 
+/// What a division respects.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Respect {
+    Copies,
+    Groups,
+    Time,
+    GroupsAndTime,
+}
+
 /// A protocol that fits a number of cases.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Splits {
@@ -92,12 +102,48 @@ pub struct Splits {
     test: usize,
     /// Whether the test cases are the last ones, whatever the seed.
     given: bool,
+    /// With any, splits are made of whole units, and so have only about these sizes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    respects: Option<Respect>,
+    /// Whether each unit tests in turn.
+    #[serde(skip)]
+    is_singly: bool,
 }
 
 impl Splits {
     /// Checks that there are enough cases.
     pub fn new(protocol: Protocol, cases: &Cases) -> Result<Splits> {
-        let cases = cases.rows();
+        let splits = Splits::of_rows(protocol, cases.rows())?;
+        if splits.given { Ok(splits) } else { splits.in_whole_units(cases) }
+    }
+
+    /// The nearest splits that keep copies and groups together, and look forward in time.
+    fn in_whole_units(mut self, cases: &Cases) -> Result<Splits> {
+        let splitter = Splitter::for_evaluation(cases, 0, 0);
+        self.respects = Some(match (&cases.groups, &cases.time) {
+            (None, None) if splitter.units() == self.cases => return Ok(self),
+            (None, None) => Respect::Copies,
+            (Some(_), None) => Respect::Groups,
+            (None, Some(_)) => Respect::Time,
+            (Some(_), Some(_)) => Respect::GroupsAndTime,
+        });
+        let takes_all = self.train >= self.most_training();
+        if cases.time.is_some() {
+            // Folds share the later half, so that even the first has enough to learn from.
+            self.test = splitter.runs(1, if self.folds > 1 { self.cases / 2 } else { self.test })[0].end;
+        }
+        let runs = splitter.runs(self.folds, self.test);
+        if splitter.outside(runs[0].clone(), LEAST_TRAINING).len() < LEAST_TRAINING {
+            refuse!(
+                "there are too few {} to train on some and test on others", splitter.unit_name(); "add more, or test on fewer"
+            );
+        }
+        self.folds = runs.len();
+        self.train = if takes_all { self.most_training() } else { self.train.min(self.most_training()) };
+        Ok(self)
+    }
+
+    fn of_rows(protocol: Protocol, cases: usize) -> Result<Splits> {
         let folded = |folds: usize| (folds, cases - cases / folds.max(1), cases);
         let (folds, train, test) = match protocol {
             Protocol::HoldOut(train @ Part::Share(_), test) => {
@@ -117,7 +163,8 @@ impl Splits {
                 "give smaller counts, or shares such as 0.8/0.2"
             );
         }
-        let splits = Splits { cases, folds, train, test, given: matches!(protocol, Protocol::Given(_)) };
+        let given = matches!(protocol, Protocol::Given(_));
+        let splits = Splits { cases, folds, train, test, given, respects: None, is_singly: folds == cases };
         if splits.fewest_training() < LEAST_TRAINING {
             refuse!("this leaves fewer than {LEAST_TRAINING} cases for training"; "add cases, or test on fewer");
         }
@@ -156,6 +203,11 @@ impl Splits {
         self.test
     }
 
+    /// Whether each case, or each group or moment, tests in turn.
+    pub(crate) fn is_leave_one_out(&self) -> bool {
+        self.is_singly
+    }
+
     /// One fold of the repeat with this seed, for the cases that this was made for.
     pub fn split(&self, cases: &Cases, seed: u64, fold: usize) -> Split {
         if self.folds == self.cases && self.train + 1 == self.cases {
@@ -163,22 +215,35 @@ impl Splits {
             return Split { train: (0..fold).chain(fold + 1..self.cases).collect(), test: vec![fold] };
         }
         let splitter = Splitter::for_evaluation(cases, seed, if self.given { self.test } else { 0 });
-        let test = Splitter::fold(fold, self.folds, self.test);
-        Split { train: splitter.outside(test.clone(), self.train), test: splitter.inside(test) }
+        let test = splitter.runs(self.folds, self.test).swap_remove(fold);
+        let most = if self.train < self.most_training() { self.train } else { usize::MAX };
+        Split { train: splitter.outside(test.clone(), most), test: splitter.inside(test, usize::MAX) }
     }
 }
 
 impl std::fmt::Display for Splits {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let (cases, train, test) = (count(self.cases), count(self.train), count(self.test));
+        let is_in_time = matches!(self.respects, Some(Respect::Time | Respect::GroupsAndTime));
         match self.folds {
             1 if self.given => write!(out, "{train} training cases and {test} separate test cases"),
+            1 if is_in_time => write!(out, "the latest {test} cases, from the {train} before them"),
             1 => write!(out, "{train} training and {test} test cases, drawn from {cases}"),
-            folds if folds == self.cases => write!(out, "leave-one-out on {cases} cases"),
+            folds if is_in_time => {
+                write!(out, "the latest {test} of {cases} cases in {folds} periods, each from its past")
+            }
+            _ if self.is_singly => write!(out, "leave-one-out on {cases} cases"),
             folds => write!(out, "{folds}-fold cross-validation on {cases} cases"),
         }?;
-        let is_reduced = self.folds > 1 && self.train < self.most_training();
-        if is_reduced { write!(out, ", training on {train}") } else { Ok(()) }
+        if self.folds > 1 && self.train < self.most_training() {
+            write!(out, ", training on {train}")?;
+        }
+        match self.respects {
+            Some(Respect::Copies) => write!(out, ", with copies kept together"),
+            Some(Respect::Groups) => write!(out, ", in whole groups"),
+            Some(Respect::GroupsAndTime) => write!(out, ", testing every other group from the rest"),
+            Some(Respect::Time) | None => Ok(()),
+        }
     }
 }
 

@@ -20,6 +20,7 @@ impl Training<'_> {
             cases: fingerprint(self.cases),
             settings: fingerprint(&self.settings),
             state: self.course.state(),
+            roles: self.given_roles.clone(),
         };
         OutputFile::create(path, &[])?.save(|file| seal(&checkpoint, file))
     }
@@ -30,7 +31,7 @@ impl Training<'_> {
         let json = read_text(path, "a checkpoint", MAX_JSON_BYTES)?;
         let opened =
             Envelope::open(&json, "checkpoint").and_then(|file| migrate::checkpoint(&file, self.cases, &self.settings));
-        let Checkpoint { cases, settings, state } = opened.map_err(|error| error.at(path))?;
+        let Checkpoint { cases, settings, state, roles } = opened.map_err(|error| error.at(path))?;
         if cases != fingerprint(self.cases) {
             refuse!(at path, "this checkpoint is from other data"; "give the same file and columns, or leave out " [resume]);
         }
@@ -38,8 +39,17 @@ impl Training<'_> {
         if of_ccbi != self.settings && settings == fingerprint(&of_ccbi) {
             refuse!(at path, "this checkpoint is from ccbi"; "add " [method = RegressionMethod::Ccbi]);
         }
-        if settings != fingerprint(&self.settings) || !self.course.restore(state) {
+        let is_ours = settings == fingerprint(&self.settings);
+        let mut earlier = roles
+            .filter(|_| is_ours)
+            .map(|roles| self.with_roles(roles))
+            .transpose()
+            .map_err(|error| error.at(path))?;
+        if !is_ours || !earlier.as_mut().unwrap_or(self).course.restore(state) {
             refuse!(at path, "this checkpoint is from other options"; "give the same ones, or leave out " [resume]);
+        }
+        if let Some(earlier) = earlier {
+            *self = earlier;
         }
         Ok(())
     }

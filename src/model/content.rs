@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::regression::State;
+use crate::learn::Roles;
 
 /// A model, under the name of its kind.
 #[derive(Serialize, Deserialize)]
@@ -20,4 +21,7 @@ pub struct Checkpoint<S = State> {
     pub cases: String,
     pub settings: String,
     pub state: S,
+    /// The roles that an earlier release gave the cases, if it began the training.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub roles: Option<Roles>,
 }

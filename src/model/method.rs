@@ -37,7 +37,7 @@ const FOR_CLASSES: &[Method] = &[Lid, CLid, Antiunify, Committee];
 
 /// The methods that read each option. All of them read any other.
 const READERS: &[(&[&str], &[Method])] = &[
-    (&["confidence", "adapt", "log_target"], FOR_NUMBERS),
+    (&["confidence", "calibrate_by", "adapt", "log_target"], FOR_NUMBERS),
     (&["population", "generations", "mutation", "init", "weights_only", "sample"], FOR_NUMBERS),
     (&["uncalibrated", "error", "bins", "bin_edges"], &[Ccbi]),
     (&["conditions"], &[Lid, CLid, Committee]),

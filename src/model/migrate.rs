@@ -17,7 +17,9 @@ use serde::{Deserialize, Serialize};
 use super::content::{Checkpoint, Content};
 use super::digest::{fingerprint, fingerprint_of_text};
 use super::envelope::Envelope;
-use super::regression::{Fitted, Recipe, RegressionMethod, RegressionSettings, State, Stored, WeightedCourse};
+use super::regression::{
+    Fitted, Recipe, RegressionMethod, RegressionSettings, State, Stored, WeightedCourse, weighted_rows,
+};
 use crate::cases::{Cases, Column, Table, Values};
 use crate::error::refuse;
 use crate::infer::{Adaptation, Estimate, cases_needed};
@@ -51,9 +53,10 @@ pub fn checkpoint(file: &Envelope, cases: &Cases, settings: &RegressionSettings)
 
 /// The fingerprint by which a study knows cases with classes. It is still taken of their form in format 1.
 pub fn fingerprint_of_classes(cases: &Cases) -> String {
-    let Cases { attributes, target, ids } = cases.clone();
+    let Cases { attributes, target, ids, groups, time } = cases.clone();
     let problems = if attributes.is_nested() { Problems1::Nested(attributes) } else { Problems1::Table(attributes) };
-    fingerprint(&Classified1 { problems, target, ids })
+    let classified = Classified1 { problems, target, ids };
+    if cases.are_exchangeable() { fingerprint(&classified) } else { fingerprint(&(classified, groups, time)) }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -130,7 +133,7 @@ fn model_1(file: &Envelope) -> Result<Content<Stored, Classifier>> {
         Content::Classification(saved) => {
             let saved = saved.map_cases(|Classified1 { problems, target, ids }| {
                 let (Problems1::Table(attributes) | Problems1::Nested(attributes)) = problems;
-                Cow::Owned(Cases { attributes, target, ids })
+                Cow::Owned(Cases { attributes, target, ids, groups: None, time: None })
             });
             Content::Classification(saved.restore()?)
         }
@@ -156,7 +159,7 @@ fn checkpoint_1(file: &Envelope, cases: &Cases, settings: &RegressionSettings) -
     let is_ours = old.cases == fingerprint(cases) && old.settings == fingerprint(settings);
     let state = if is_ours && settings.method == RegressionMethod::Weighted {
         // Learning starts from the best measure of the first search.
-        let fold = cases.select(&roles_1(cases.rows(), settings)?.known(cases.rows(), Some(0)));
+        let fold = cases.select(&roles_1(cases.rows(), settings)?.known(cases, Some(0)));
         let table = &fold.attributes;
         let init =
             settings.init.as_ref().map(|init| init.bind(table)).transpose()?.map(|init| init.open_to_queries(table));
@@ -168,7 +171,10 @@ fn checkpoint_1(file: &Envelope, cases: &Cases, settings: &RegressionSettings) -
     } else {
         State::Searches(old.state)
     };
-    Ok(Checkpoint { cases: old.cases, settings: old.settings, state })
+    // Each search of a calibrated CCBI must stay blind to its fold, though copies would now make other folds.
+    let has_folds = is_ours && settings.method == RegressionMethod::Ccbi && !settings.uncalibrated;
+    let roles = has_folds.then(|| roles_1(cases.rows(), settings)).transpose()?;
+    Ok(Checkpoint { cases: old.cases, settings: old.settings, state, roles })
 }
 
 /// The roles that a training gave so many cases.
@@ -201,7 +207,13 @@ impl Regression1 {
             _ if rows != roles.calibrating() => {}
             [Member1 { measure, fitted: Fitted1::Profile { bins, radii, trim }, .. }] => {
                 let adaptation = self.adaptation.map(Into::into);
-                let fitted = Fitted::Profile { bins: bins.clone(), radii: radii.clone(), trim: *trim, adaptation };
+                let fitted = Fitted::Profile {
+                    bins: bins.clone(),
+                    radii: radii.clone(),
+                    trim: *trim,
+                    adaptation,
+                    point_cases: None,
+                };
                 let Regression1 { settings, history, cases, .. } = self;
                 let log_target = settings.log_target;
                 return Ok(Stored {
@@ -211,6 +223,7 @@ impl Regression1 {
                     fitted,
                     history,
                     roles,
+                    stand_ins: Vec::new(),
                     estimates,
                     cases,
                 });
@@ -227,9 +240,9 @@ impl Regression1 {
         let Regression1 { settings, members, history, cases, .. } = self;
         let Recipe::Weighted(mut recipe) = settings.recipe()? else { refuse!("its method does not fit its measures") };
         crate::cases::Labels::check_range(&cases.target.name, cases.target.numeric_labels()?)?;
+        cases.attributes.check_flat()?;
         // Selecting puts the symbols in the order that the course will have.
-        let table = cases.attributes.select(&(0..cases.rows()).collect::<Vec<_>>());
-        table.check_flat()?;
+        let table = cases.attributes.select(&weighted_rows(&cases, &Roles::default()));
         let measures = members.iter().map(|member| member.measure.bind(&table)).collect::<Result<Vec<_>>>()?;
         let share = members.iter().filter(|member| member.adapted).count() as f32 / members.len() as f32;
         // A weight halved with each 64th of similarity.
@@ -257,7 +270,7 @@ impl Regression1 {
     /// in which they first occur among the cases that they were learned from.
     fn restore_order(&mut self) -> Result<()> {
         let roles = roles_1(self.cases.rows(), &self.settings)?;
-        let known = |fold: Option<usize>| self.cases.attributes.select(&roles.known(self.cases.rows(), fold));
+        let known = |fold: Option<usize>| self.cases.attributes.select(&roles.known(&self.cases, fold));
         let members = self.members.len();
         let has_folds = !roles.held_out.is_empty() || self.settings.method == RegressionMethod::Weighted;
         let fold_of = |member: usize| {

@@ -32,6 +32,9 @@ pub struct Options {
     /// The share of true values that the intervals must hold [default: 0.9]
     #[cfg_attr(feature = "cli", arg(long, value_name = "P", help_heading = INTERVALS))]
     pub confidence: Option<f64>,
+    /// Make the confidence hold within each symbol of this attribute
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COL", help_heading = INTERVALS))]
+    pub calibrate_by: Option<String>,
     /// Correct each case's label for how it differs from the query; without this, weighted learns how much
     #[cfg_attr(feature = "cli", arg(long, help_heading = INTERVALS))]
     pub adapt: bool,
@@ -166,6 +169,7 @@ impl Options {
             error: self.error,
             bins: self.bins.clone().or(self.bin_edges.clone()),
             confidence: self.confidence.unwrap_or(default.confidence),
+            calibrate_by: self.calibrate_by.clone(),
             uncalibrated: self.uncalibrated,
             adapt: self.adapt,
             log_target: self.log_target,

@@ -104,7 +104,7 @@ impl Model {
     /// Refuses a level of confidence that it cannot answer at.
     pub(crate) fn check_level(&self, confidence: Option<f64>) -> Result<()> {
         match (self, confidence) {
-            (Model::Regression(regressor), _) => regressor.margin(confidence).map(drop),
+            (Model::Regression(regressor), _) => regressor.level(confidence).map(drop),
             (Model::Classification(_), None) => Ok(()),
             (Model::Classification(_), Some(_)) => {
                 refuse!("this model gives classes, not intervals"; "leave out " [confidence])

@@ -1,6 +1,7 @@
 //! The table that `evaluate` prints.
 
 use super::Document;
+use super::breakdown::add_breakdowns;
 use super::confusion::add_confusion;
 use crate::output::{number, with_header};
 use crate::study::{Evaluation, MethodQuality, Metric};
@@ -29,7 +30,7 @@ pub fn describe_evaluation(evaluation: &Evaluation) -> Document {
     let repeats = if seeds.len() > 1 { format!(", {} times", seeds.len()) } else { String::new() };
     let mut document = Document::new(format!("Held-out quality: {splits}{repeats}"));
     let count = splits.folds() * seeds.len();
-    let between_splits = count > 1 && splits.folds() < splits.test_cases();
+    let between_splits = count > 1 && !splits.is_leave_one_out() && splits.folds() < splits.test_cases();
 
     let cell = |method: &MethodQuality, metric: &Metric| {
         let column = methods.iter().filter_map(|method| method.metrics.get(metric.name)).map(|spread| spread.mean);
@@ -49,5 +50,6 @@ pub fn describe_evaluation(evaluation: &Evaluation) -> Document {
         false => "± is the standard error over the test cases. Seconds are for one split.".into(),
     });
     evaluation.confusion.iter().for_each(|confusion| add_confusion(&mut document, confusion));
+    add_breakdowns(&mut document, &evaluation.breakdowns);
     document
 }

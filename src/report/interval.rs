@@ -29,6 +29,14 @@ pub fn explain_interval(title: String, model: &Regressor, why: &Explanation) -> 
             answer.outside.iter().map(|&place| cases.attributes.columns()[place].name.as_str()).collect();
         document.paragraph(format!("Take care: the query lies outside the cases in {}.", names.join(", ")));
     }
+    let behind = || why.bounding.iter().chain(why.carriers.iter().map(|carrier| &carrier.case));
+    for stand_in in model.stand_ins().iter().filter(|stand_in| behind().any(|case| case.row == stand_in.row)) {
+        let case = cases.name_of(stand_in.row);
+        document.paragraph(format!(
+            "The label of {case} lies far from all others, and counts as {}.",
+            shown(stand_in.label)
+        ));
+    }
 
     document.heading("How the ends add up");
     document.table_with_total("<>", sums(why, &name));

@@ -11,6 +11,8 @@ mod regression;
 mod summary;
 
 #[cfg(feature = "cli")]
+mod breakdown;
+#[cfg(feature = "cli")]
 mod confusion;
 #[cfg(feature = "cli")]
 pub(crate) mod diagnosis;

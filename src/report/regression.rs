@@ -1,12 +1,14 @@
 //! The short summary of a model for a numeric target.
 
+use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::model::{RegressionMethod, Regressor, Role};
-use crate::output::{count, level, number, percent, table};
+use crate::infer::{StandIn, cases_needed};
+use crate::model::{Prediction, RegressionMethod, Regressor, Role};
+use crate::output::{count, level, listed, number, percent, quoted, table};
 use crate::score::{ErrorFunction, ErrorValue};
 
 /// The attributes that the text names; the JSON has all.
@@ -22,6 +24,13 @@ pub struct RegressionSummary {
     adapted: bool,
     /// The cases that only repeat others.
     copies: usize,
+    /// The cases whose labels lie far from all others.
+    wild: Vec<Wild>,
+    /// Whether a case's nearest neighbour predicts it far better than others do, though no groups or time are given.
+    near_copies: bool,
+    groups: Option<Groups>,
+    time: Option<String>,
+    calibrate_by: Option<Strata>,
     bins: Option<usize>,
     population: usize,
     generations: usize,
@@ -31,6 +40,26 @@ pub struct RegressionSummary {
     uniform_error_value: Option<ErrorValue>,
     calibration: Option<Expectation>,
     weights: IndexMap<String, f64>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Wild {
+    case: String,
+    label: f64,
+    counts_as: f64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Groups {
+    column: String,
+    count: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Strata {
+    attribute: String,
+    /// The values with too few calibration cases; none is the blank.
+    too_few: BTreeSet<Option<String>>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -49,11 +78,15 @@ pub fn summarise_regressor(model: &Regressor) -> RegressionSummary {
     let locals = &model.measure().attributes;
     let total: f64 = locals.values().map(|local| local.weight).sum();
     let weights = locals.iter().map(|(name, local)| (name.clone(), local.weight / total)).collect();
+    let all = model.cases();
+    let labels = all.target.numeric_labels().unwrap_or_default();
     let calibration = model.calibration().map(|(cases, exact)| {
-        let answers = model.held_out_predictions(settings.confidence);
-        let mean = |of: fn(&crate::model::Prediction, f64) -> f64| {
-            (!answers.is_empty())
-                .then(|| answers.iter().map(|(answer, label)| of(answer, *label)).sum::<f64>() / answers.len() as f64)
+        let mut answers = model.held_out(settings.confidence);
+        answers.retain(|(row, _)| model.stand_ins().iter().all(|wild| wild.row != *row));
+        let mean = |of: fn(&Prediction, f64) -> f64| {
+            (!answers.is_empty()).then(|| {
+                answers.iter().map(|(row, answer)| of(answer, labels[*row])).sum::<f64>() / answers.len() as f64
+            })
         };
         Expectation {
             confidence: settings.confidence,
@@ -65,6 +98,9 @@ pub fn summarise_regressor(model: &Regressor) -> RegressionSummary {
         }
     });
     let evolved = history.curve.last().map(|&(_, error)| error);
+    let wild =
+        |&StandIn { row, label }: &StandIn| Wild { case: all.name_of(row), label: labels[row], counts_as: label };
+    let groups = all.groups.as_ref().zip(all.group_keys());
     RegressionSummary {
         method: settings.method,
         target: model.cases().target.name.clone(),
@@ -72,6 +108,12 @@ pub fn summarise_regressor(model: &Regressor) -> RegressionSummary {
         log_target: model.log_target(),
         adapted: model.adapts(),
         copies: (0..model.cases().rows()).filter(|&row| model.role(row) == Role::Copy).count(),
+        wild: model.stand_ins().iter().map(wild).collect(),
+        near_copies: model.has_near_copies(),
+        groups: groups
+            .map(|(column, keys)| Groups { column: column.name.clone(), count: HashSet::<u64>::from_iter(keys).len() }),
+        time: all.time.clone(),
+        calibrate_by: model.calibrated_by().map(|(column, too_few)| Strata { attribute: column.name.clone(), too_few }),
         bins: model.profile().map(|(bins, _)| bins.count()),
         population: settings.population,
         generations: settings.generations.unwrap_or(0),
@@ -126,6 +168,7 @@ impl RegressionSummary {
                 false => format!("about {level}, calibrated by cross-fitting on {cases} cases"),
             },
         ));
+        facts.extend(self.scope());
         if let (Some(held), Some(width), Some(error)) =
             (expected.observed_confidence, expected.mean_width, expected.mean_absolute_error)
         {
@@ -139,7 +182,45 @@ impl RegressionSummary {
                 ),
             ));
         }
+        facts.extend(self.cautions(expected.confidence).into_iter().map(|caution| ("Take care", caution)));
         facts
+    }
+
+    /// The queries that the confidence is for, if that is more than those drawn like the cases.
+    fn scope(&self) -> Option<(&'static str, String)> {
+        let mut scope = Vec::new();
+        scope.extend(
+            self.groups.iter().map(|groups| format!("a new {}, judged from {}", groups.column, count(groups.count))),
+        );
+        scope.extend(self.time.iter().map(|time| format!("a later {time}")));
+        scope.extend(self.calibrate_by.iter().map(|strata| format!("each {}", strata.attribute)));
+        (!scope.is_empty()).then(|| ("Holds for", scope.join("; ")))
+    }
+
+    fn cautions(&self, confidence: f64) -> Vec<String> {
+        let mut cautions = Vec::new();
+        if !self.wild.is_empty() {
+            let wild = |wild: &Wild| format!("{} ({} counts as {})", wild.case, wild.label, wild.counts_as);
+            cautions.push(format!("a label far from all others: {}", listed(self.wild.iter().map(wild))));
+        }
+        if self.near_copies {
+            cautions.push(
+                "cases come in near copies or runs; for new groups use --group, and for later cases --time".into(),
+            );
+        }
+        let needed = cases_needed(confidence).unwrap_or_default();
+        if self.groups.as_ref().is_some_and(|groups| groups.count < needed) {
+            cautions.push(format!(
+                "this confidence needs {needed} groups, so intervals are only as wide as any case needed"
+            ));
+        }
+        if let Some(Strata { attribute, too_few }) =
+            self.calibrate_by.as_ref().filter(|strata| !strata.too_few.is_empty())
+        {
+            let values = listed(too_few.iter().map(|value| value.as_deref().map_or("blank".into(), quoted)));
+            cautions.push(format!("too few cases calibrate {attribute} {values}, so those intervals span all labels"));
+        }
+        cautions
     }
 
     /// Each attribute's share of the weight.

@@ -37,6 +37,7 @@ impl Approach {
                         method: RegressionMethod::Ccbi,
                         bins: settings.bins.clone(),
                         confidence: settings.confidence,
+                        calibrate_by: settings.calibrate_by.clone(),
                         uncalibrated: settings.uncalibrated,
                         adapt: settings.adapt,
                         log_target: settings.log_target,

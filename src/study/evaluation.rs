@@ -7,7 +7,8 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::approach::Approach;
-use super::metrics::{Answered, Metric};
+use super::breakdown::{Breakdown, Tested, breakdowns};
+use super::metrics::{Answer, Answered, Metric};
 use super::schedule::run_all;
 use super::statistics::{deviation, mean};
 use super::task::{Confusion, Task};
@@ -49,6 +50,9 @@ pub struct Evaluation {
     /// For classes, that of the method over all splits.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confusion: Option<Confusion>,
+    /// For intervals, how the method's did over time and for each symbol of the heavy attributes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub breakdowns: Vec<Breakdown>,
     #[serde(skip)]
     task: Task,
     #[serde(skip)]
@@ -128,24 +132,47 @@ pub fn evaluate(
 
     let mut methods = Vec::new();
     let mut own_answers = Vec::new();
+    let mut weights = vec![0.0; task.cases.attributes.columns().len()];
     for (name, approach) in approaches {
         let run = |&(seed, fold): &(u64, usize)| {
             let trial = Trial::new(splits.split(&task.cases, seed, fold), seed, backend, progress, work(&approach));
             let start = Instant::now();
-            let answers = trial.split.test.iter().zip(task.run(&approach, &trial)?.answers);
+            let outcome = task.run(&approach, &trial)?;
+            let answers = trial.split.test.iter().zip(outcome.answers);
             let answers: Vec<_> = answers.map(|(&row, answer)| Answered { seed, fold, row, answer }).collect();
             trial.reach(1.0)?;
-            Ok((start.elapsed().as_secs_f64(), answers))
+            Ok((start.elapsed().as_secs_f64(), answers, outcome.weights))
         };
         let place = format!("{name} on {} training cases", splits.training_cases());
         let results = run_all(&runs, |_| splits.training_cases(), run).map_err(|error| error.at(place))?;
-        let (seconds, answers): (Vec<_>, Vec<_>) = results.into_iter().unzip();
+        let (seconds, answers, learned): (Vec<_>, Vec<_>, Vec<_>) = results.into_iter().collect();
         methods.push(MethodQuality { name, metrics: spreads(&task, &answers), seconds: mean(seconds) });
         if own_answers.is_empty() {
             own_answers = answers.into_iter().flatten().collect();
+            learned.iter().for_each(|own| weights.iter_mut().zip(own).for_each(|(sum, weight)| *sum += weight));
         }
     }
-    Ok(Evaluation { splits, seeds, methods, confusion: task.confusion(&own_answers), task, answers: own_answers })
+    let breakdowns = match settings {
+        Settings::Regression(settings) => breakdowns(&task.cases, &intervals(&own_answers), &weights, settings),
+        Settings::Classification(_) => Vec::new(),
+    };
+    Ok(Evaluation {
+        splits,
+        seeds,
+        methods,
+        confusion: task.confusion(&own_answers),
+        breakdowns,
+        task,
+        answers: own_answers,
+    })
+}
+
+fn intervals(answers: &[Answered]) -> Vec<Tested<'_>> {
+    let intervals = answers.iter().filter_map(|Answered { row, answer, .. }| match answer {
+        Answer::Interval(prediction, _) => Some((*row, prediction)),
+        _ => None,
+    });
+    intervals.collect()
 }
 
 fn spreads(task: &Task, splits: &[Vec<Answered>]) -> IndexMap<&'static str, Spread> {

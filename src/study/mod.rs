@@ -3,6 +3,7 @@
 // The command line adds studies: whole grids of methods, data sets and seeds.
 
 mod approach;
+mod breakdown;
 mod evaluation;
 #[cfg(feature = "cli")]
 pub(crate) mod grid;
@@ -12,6 +13,9 @@ mod statistics;
 mod task;
 mod trial;
 
+pub use breakdown::{Breakdown, Held, Slice};
+#[cfg(feature = "cli")]
+pub(crate) use breakdown::{Tested, breakdowns};
 pub use evaluation::{Evaluation, EvaluationPlan, MethodQuality, Spread, evaluate};
 pub(crate) use metrics::Metric;
 pub use task::Confusion;

@@ -49,6 +49,8 @@ pub struct Outcome {
     pub curve: Vec<(usize, Vec<Answer>)>,
     /// The time that went into the curve, which is no part of the run's.
     pub curve_time: Duration,
+    /// Each attribute's share of the weight, if a measure was learned.
+    pub weights: Vec<f64>,
     /// Further columns of `results.csv`, such as the backend.
     pub details: Vec<(&'static str, String)>,
 }
@@ -56,7 +58,13 @@ pub struct Outcome {
 impl From<Vec<Answer>> for Outcome {
     /// The outcome of a method that runs on the CPU and has no curve.
     fn from(answers: Vec<Answer>) -> Outcome {
-        Outcome { answers, curve: Vec::new(), curve_time: Duration::ZERO, details: vec![("backend", "cpu".into())] }
+        Outcome {
+            answers,
+            curve: Vec::new(),
+            curve_time: Duration::ZERO,
+            weights: Vec::new(),
+            details: vec![("backend", "cpu".into())],
+        }
     }
 }
 
@@ -66,7 +74,7 @@ pub fn intervals(cases: &Cases, queries: &Table, settings: &RegressionSettings, 
         let model = training.model(&Progress::default())?;
         let predictions = model.predict(queries, None)?.into_iter();
         let answers: Vec<_> = predictions.map(|prediction| Answer::Interval(prediction, settings.confidence)).collect();
-        Ok::<_, Error>((answers, model.profile().map(|(bins, _)| bins.count())))
+        Ok::<_, Error>((answers, model))
     };
     let mut training = Training::new(cases, settings, trial.backend)?;
     let generations = training.generations();
@@ -89,14 +97,14 @@ pub fn intervals(cases: &Cases, queries: &Table, settings: &RegressionSettings, 
     }
     let (backend, hardware) =
         plan.map_or((BackendChoice::Cpu, cpu::description()), |plan| (plan.backend, plan.hardware));
-    let (answers, bins) = answer(&training)?;
+    let (answers, model) = answer(&training)?;
     let details = vec![
         ("generations_done", generations.to_string()),
-        ("bins_used", bins.map(|bins| bins.to_string()).unwrap_or_default()),
+        ("bins_used", model.profile().map(|(bins, _)| bins.count().to_string()).unwrap_or_default()),
         ("backend", backend.to_string()),
         ("hardware", hardware),
     ];
-    Ok(Outcome { answers, curve, curve_time, details })
+    Ok(Outcome { answers, curve, curve_time, weights: model.case_base().measure.weights(), details })
 }
 
 /// Generations from the first to the last, evenly spaced on a logarithmic scale.

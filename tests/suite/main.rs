@@ -10,5 +10,6 @@ mod options;
 mod regression_commands;
 mod released;
 mod scoring;
+mod structure;
 mod study;
 mod support;

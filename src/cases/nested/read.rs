@@ -33,11 +33,15 @@ pub fn read_nested_source(
     named_paths: NamedPaths,
     findings: &mut Findings,
 ) -> Result<Cases> {
+    if options.time.is_some() {
+        refuse!("nested cases cannot be split by time"; "leave out " [time] ", and split them yourself");
+    }
     let mut objects = Objects::open(source, &options.dialect)?;
     let mut flattener = Flattener::new(&options.missing, options.symbolic.iter().cloned().collect());
     flattener.ignored = options.ignore.iter().cloned().collect();
     let (mut target, mut keys) = (options.target.clone(), Vec::new());
     let (mut lines, mut labels, mut names) = (Vec::new(), Symbols::default(), Symbols::default());
+    let mut groups = Symbols::default();
     while let Some(mut object) = objects.next()? {
         if keys.is_empty() {
             keys = object.keys().cloned().collect();
@@ -47,10 +51,13 @@ pub fn read_nested_source(
         };
         let mut read = || {
             names.push(options.id.as_ref().map(|id| text(&object, id)).transpose()?.flatten().as_deref());
+            groups.push(options.group.as_ref().map(|group| text(&object, group)).transpose()?.flatten().as_deref());
             let label = text(&object, &key).map_err(|error| error.at(Place::setting("target")))?;
             let label = label.filter(|label| !label.is_empty() && !flattener.missing.was_given(label));
             labels.push(label.as_deref());
-            object.retain(|own, _| *own != key && Some(own) != options.id.as_ref());
+            object.retain(|own, _| {
+                *own != key && ![&options.id, &options.group].iter().any(|name| name.as_ref() == Some(own))
+            });
             label.map_or(Ok(()), |_| flattener.add(&object))
         };
         read().map_err(|error| error.at(Place::Line(objects.line.number)))?;
@@ -61,8 +68,9 @@ pub fn read_nested_source(
         }
     }
     let (Some(target), false) = (target, lines.is_empty()) else { refuse!("there are no cases") };
-    for (option, key, found) in [("target", options.target.as_ref(), &labels), ("id", options.id.as_ref(), &names)] {
-        if let Some(key) = key.filter(|_| found.names.is_empty()) {
+    let keyed = [("target", &options.target, &labels), ("id", &options.id, &names), ("group", &options.group, &groups)];
+    for (option, key, found) in keyed {
+        if let Some(key) = key.as_ref().filter(|_| found.names.is_empty()) {
             let hint = Names::new(keys.iter().cloned()).suggest(key, |_| true);
             refuse!(at Place::setting(option), "no case has a value for the top-level key {}", quoted(key); "{hint}");
         }
@@ -83,5 +91,7 @@ pub fn read_nested_source(
         attributes,
         target: Column::new(target, Values::Symbols(labels)).select(&labelled),
         ids: ids(options.id.as_ref(), names, &lines).select(&labelled),
+        groups: options.group.as_ref().map(|name| Column::new(name, Values::Symbols(groups)).select(&labelled)),
+        time: None,
     })
 }

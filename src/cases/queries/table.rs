@@ -144,7 +144,7 @@ impl TableQueries {
     }
 
     /// The last pattern is the target's.
-    fn read_cases(mut self, findings: &mut Findings) -> Result<Cases> {
+    fn read_cases(mut self, group: Option<&str>, findings: &mut Findings) -> Result<Cases> {
         let mut rows = self.sheet.read_all(findings)?;
         if !self.keep_totals {
             totals::check(&self.sheet, &mut rows, findings);
@@ -153,7 +153,9 @@ impl TableQueries {
         let target = columns.pop().expect("the target has a pattern");
         let labelled = keep_labelled(&rows.lines, |row| !target.is_missing(row), &target.name, findings)?;
         let ids = ids(&self.sheet, &rows, self.id).select(&labelled);
-        Cases::with_ids(Table::new(columns)?.select(&labelled), target.select(&labelled), ids)
+        let group = group.map(|name| self.sheet.lookup().find(name)).transpose()?.flatten();
+        let groups = group.map(|column| verbatim(self.sheet.name(column), &rows.columns[column]).select(&labelled));
+        Ok(Cases { groups, ..Cases::with_ids(Table::new(columns)?.select(&labelled), target.select(&labelled), ids)? })
     }
 }
 
@@ -164,9 +166,10 @@ pub fn read_test_cases(
     options: ReadOptions,
     findings: &mut Findings,
 ) -> Result<Cases> {
-    let ReadOptions { missing, id, keep_totals, dialect, .. } = options;
+    let ReadOptions { missing, id, group, keep_totals, dialect, .. } = options;
     let options = QueryOptions { missing, id, keep_totals, dialect, keep: Vec::new() };
-    TableQueries::open(source, &like.attributes, Some(&like.target), &options, findings)?.read_cases(findings)
+    TableQueries::open(source, &like.attributes, Some(&like.target), &options, findings)?
+        .read_cases(group.as_deref(), findings)
 }
 
 /// The columns of a file that is laid out like the cases, with or without their target, or that has just the attributes.

@@ -12,7 +12,7 @@ use long_run::LongRun;
 use super::backend::BackendArgs;
 use super::console::{note, print, print_json, tell, tell_saved, with_bar};
 use super::ending::wrong_call;
-use super::input::DataArgs;
+use super::input::{DataArgs, StructureArgs};
 use super::method::MethodArgs;
 use crate::cases::Cases;
 use crate::lid::{Classifier, ClassifierSettings};
@@ -28,6 +28,7 @@ const EXAMPLES: &str = "Examples:
   casebound train data/auto-mpg.csv --confidence 0.95 -o mpg.json
   casebound train data/servo.csv --uncalibrated --error pii --bins 20
   casebound train prices.csv --target price --id sku --log-target
+  casebound train visits.csv --group patient --calibrate-by clinic
   casebound train data/soybean.csv --method c-lid
   casebound train north.csv south.csv east.csv --method committee -o clinics.json";
 
@@ -52,6 +53,8 @@ pub struct TrainArgs {
     json: bool,
     #[command(flatten)]
     data: DataArgs,
+    #[command(flatten)]
+    structure: StructureArgs,
     /// For a committee: the cases of each further agent
     #[arg(value_name = "AGENT_DATA")]
     agent_files: Vec<PathBuf>,
@@ -72,12 +75,13 @@ impl TrainArgs {
         let backend = self.backend.open()?;
         let (options, labels) = self.method.options()?;
         self.check_agent_files(&options);
+        let reading = self.structure.options(&self.data, labels);
         if self.dry_run {
             let files = [&self.data.data].into_iter().chain(&self.agent_files);
-            return files.cloned().try_for_each(|data| DataArgs { data, ..self.data.clone() }.dry_run(labels));
+            return files.cloned().try_for_each(|data| DataArgs { data, ..self.data.clone() }.dry_run(&reading));
         }
         let output = OutputFile::create(self.model_path(), &self.inputs())?;
-        let cases = self.data.read_described(labels)?;
+        let cases = self.data.read_described(&reading)?;
         let settings = options.resolve(&cases)?;
         settings.check(&backend).unwrap_or_else(|error| wrong_call(error));
         let (model, path) = match &settings {

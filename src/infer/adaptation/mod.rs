@@ -63,6 +63,16 @@ impl Adaptation {
         }
     }
 
+    /// The standard deviation of each attribute's term over some rows.
+    pub fn sizes(&self, rows: &Table) -> Vec<f64> {
+        let size = |attribute: usize| {
+            let effects = || (0..rows.rows()).map(|row| self.effect(rows, attribute, row));
+            let mean = effects().sum::<f64>() / rows.rows() as f64;
+            (effects().map(|effect| (effect - mean) * (effect - mean)).sum::<f64>() / rows.rows() as f64).sqrt()
+        };
+        (0..self.0.len()).map(size).collect()
+    }
+
     pub fn values(&self, rows: &Table) -> Vec<f64> {
         (0..rows.rows()).map(|row| (0..self.0.len()).map(|attribute| self.effect(rows, attribute, row)).sum()).collect()
     }

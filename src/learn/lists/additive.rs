@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::axis::{Axis, Masses, Places, deposit, mean, mean_heights, read, root_mean_square, typical_size};
+use super::clusters::Clusters;
 
 struct Effort {
     sweeps: usize,
@@ -27,8 +28,8 @@ pub struct Additive {
 
 impl Additive {
     /// Fits labels whose median is about 0, by Huber's loss.
-    pub fn of_labels(axes: &[&Axis], places: &Places, labels: &[f32]) -> Additive {
-        Additive::fit(axes, places, LABELS, |fitted| {
+    pub fn of_labels(axes: &[&Axis], places: &Places, labels: &[f32], clusters: &Clusters) -> Additive {
+        Additive::fit(axes, places, clusters, LABELS, |fitted| {
             let residuals: Vec<f32> = labels.iter().zip(fitted).map(|(label, fitted)| label - fitted).collect();
             let limit = 2.5 * typical_size(&residuals);
             residuals.iter().map(|residual| residual.clamp(-limit, limit)).collect()
@@ -36,9 +37,9 @@ impl Additive {
     }
 
     /// Fits the logarithm of the errors' mean size, by a gamma loss that limits the pull of each.
-    pub fn of_sizes(axes: &[&Axis], places: &Places, errors: &[f32]) -> Additive {
+    pub fn of_sizes(axes: &[&Axis], places: &Places, errors: &[f32], clusters: &Clusters) -> Additive {
         let unit = typical_size(errors);
-        let mut model = Additive::fit(axes, places, SIZES, |fitted| {
+        let mut model = Additive::fit(axes, places, clusters, SIZES, |fitted| {
             let ratios = errors.iter().zip(fitted).map(|(error, &fitted)| error.abs() / unit * libm::expf(-fitted));
             ratios.map(|ratio| 0.7 * (ratio.min(8.0) - 1.0)).collect()
         });
@@ -48,8 +49,8 @@ impl Additive {
 
     /// Fits the logarithm of the factor by which errors of a mean size of 1 reach farther up, and less far down. At
     /// that factor, as much of them lies beyond one side as beyond the other.
-    pub fn of_skews(axes: &[&Axis], places: &Places, errors: &[f32]) -> Additive {
-        Additive::fit(axes, places, SKEWS, |fitted| {
+    pub fn of_skews(axes: &[&Axis], places: &Places, errors: &[f32], clusters: &Clusters) -> Additive {
+        Additive::fit(axes, places, clusters, SKEWS, |fitted| {
             let beyond = |(&error, &fitted): (&f32, &f32)| {
                 let reach = error.abs() * libm::expf(-fitted * error.signum());
                 error.signum() * (reach - 1.5).clamp(0.0, 1.5)
@@ -59,11 +60,19 @@ impl Additive {
     }
 
     /// Backfits from 0. `wanted` turns the rows' fitted values into the changes that the loss asks for.
-    fn fit(axes: &[&Axis], places: &Places, effort: Effort, wanted: impl Fn(&[f32]) -> Vec<f32>) -> Self {
+    fn fit(
+        axes: &[&Axis],
+        places: &Places,
+        clusters: &Clusters,
+        effort: Effort,
+        wanted: impl Fn(&[f32]) -> Vec<f32>,
+    ) -> Self {
         let mut families: Vec<_> = axes.iter().zip(places).map(|(axis, places)| families(axis, places)).collect();
         let mut effects: Vec<_> = axes.iter().map(|axis| vec![0.0; axis.blank() + 1]).collect();
         let mut constant = 0.0;
         let mut fitted = vec![0.0; places[0].len()];
+        let repeats: Vec<f32> =
+            places.iter().map(|places| clusters.companions() * clusters.correlation(places)).collect();
         for sweep in 1..=effort.sweeps {
             // Short steps at first keep an early attribute from taking what it shares with later ones.
             let stride = sweep as f32 / effort.sweeps as f32;
@@ -71,8 +80,13 @@ impl Additive {
             let shift = mean(wanted.iter().copied());
             let mut left: Vec<f32> = wanted.iter().map(|change| change - shift).collect();
             let noise = effort.caution * mean(left.iter().map(|change| change * change)) + 1e-12;
+            let shared = clusters.correlation(&left);
             constant += shift;
-            for ((families, effect), places) in families.iter_mut().zip(&mut effects).zip(places) {
+            for (((families, effect), places), repeats) in
+                families.iter_mut().zip(&mut effects).zip(places).zip(&repeats)
+            {
+                // Moulton's factor: where a group shares both the attribute and the error, its rows say one thing.
+                let noise = noise * (1.0 + repeats * shared);
                 let mut sums = vec![0.0; effect.len()];
                 places.iter().zip(&left).for_each(|(&place, &left)| deposit(&mut sums, place, left));
                 let mut change = vec![0.0; effect.len()];

@@ -14,6 +14,7 @@ use super::rendering::{Given, Rendered};
 use super::rule::Rule;
 use super::surface::LIST;
 use crate::cases::{Labels, Table};
+use crate::learn::{Apart, all_but};
 use crate::measure::{FixedMeasure, Measure, MeasureFile, MeasureSource};
 use crate::random::stream;
 use crate::score::{Backend, Bins, Neighbour, Plan, Probes, Problem, Reach, Scorer, Wanted};
@@ -53,11 +54,27 @@ pub struct ListsState {
     pub start: Option<MeasureFile>,
 }
 
+/// One member's blind spot.
+pub struct Fold {
+    /// The cases that it does not see, in rising order.
+    pub unseen: Vec<usize>,
+    /// Those of them that it is tested on.
+    pub asked: Vec<usize>,
+}
+
+impl Fold {
+    /// The others of so many cases.
+    pub fn seen(&self, cases: usize) -> Vec<usize> {
+        all_but(cases, &self.unseen)
+    }
+}
+
 pub struct Learner {
     table: Arc<Table>,
     ground: Ground,
-    /// For each member, the cases that it does not see.
-    folds: Vec<Vec<usize>>,
+    /// One for each member.
+    folds: Vec<Fold>,
+    apart: Apart,
     settings: ListSettings,
     given: Option<Given>,
     members: Vec<Member>,
@@ -74,7 +91,7 @@ pub struct Taught<'a> {
     pub additive: &'a Additive,
     /// The additive model's value at every case.
     pub fitted: &'a [f32],
-    pub unseen: &'a [usize],
+    pub fold: &'a Fold,
 }
 
 impl Learner {
@@ -82,7 +99,8 @@ impl Learner {
     pub fn new(
         table: Arc<Table>,
         labels: Vec<f32>,
-        folds: Vec<Vec<usize>>,
+        folds: Vec<Fold>,
+        apart: Apart,
         settings: ListSettings,
         backend: &Backend,
     ) -> Result<Learner> {
@@ -96,6 +114,7 @@ impl Learner {
             table,
             ground,
             folds,
+            apart,
             settings,
             given: None,
             members: Vec::new(),
@@ -111,7 +130,11 @@ impl Learner {
         let init = init.map(|init| init.bind(&self.table)).transpose()?;
         self.given = init.map(|init| Given::new(init.open_to_queries(&self.table), &self.table));
         let weights = self.given.as_ref().map(|given| given.losses.as_slice());
-        self.members = self.folds.par_iter().map(|unseen| Member::new(&self.ground, unseen, weights)).collect();
+        self.members = self
+            .folds
+            .par_iter()
+            .map(|fold| Member::new(&self.ground, &fold.unseen, self.apart.groups.as_deref(), weights))
+            .collect();
         self.state.genes = self.first_genes();
         Ok(())
     }
@@ -141,6 +164,14 @@ impl Learner {
 
     pub fn generations(&self) -> usize {
         self.settings.generations
+    }
+
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
+    pub fn apart(&self) -> &Apart {
+        &self.apart
     }
 
     pub fn axes(&self) -> &[Axis] {
@@ -180,12 +211,12 @@ impl Learner {
 
     pub fn taught(&self) -> Vec<Taught<'_>> {
         let rules = self.rules(&self.state.genes).into_iter().zip(self.rules(&self.first_genes()));
-        let taught = self.members.iter().zip(&self.folds).zip(rules).map(|((member, unseen), (rule, first))| Taught {
+        let taught = self.members.iter().zip(&self.folds).zip(rules).map(|((member, fold), (rule, first))| Taught {
             rendered: self.render(&first, &rule),
             rule,
             additive: &member.additive,
             fitted: &member.fitted,
-            unseen,
+            fold,
         });
         taught.collect()
     }
@@ -212,7 +243,12 @@ impl Learner {
         let queries = rand::seq::index::sample(random, cases, self.settings.sample.min(cases)).into_vec();
         let [(_, rendered), _] = self.mean();
         // A member does not see all of a list, so the lists are longer than it needs.
-        let (lists, fixed) = self.lists(&rendered.measure, &queries, LIST * 3 / 2, progress)?;
+        let length = if self.apart.is_needed() { LIST * 6 } else { LIST * 3 / 2 };
+        let (mut lists, fixed) = self.lists(&rendered.measure, &queries, length, progress)?;
+        for (&query, list) in queries.iter().zip(&mut lists) {
+            let may_inform = self.apart.may_inform(&[query]);
+            list.retain(|near| may_inform(near.case as usize));
+        }
 
         // Few cases get few queries, which keeps the measure from fitting their noise.
         let batch = (2 * cases).min(self.settings.sample).div_ceil(STEPS * self.members.len()).max(LEAST_BATCH);

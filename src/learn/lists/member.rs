@@ -4,8 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::additive::Additive;
 use super::axis::{Axis, Masses, Places, pick, select, typical_size};
+use super::clusters::Clusters;
 use super::rule::{Pace, Rule};
 use super::surface::{Row, Surface, dot, seated, weights};
+use crate::learn::spread_evenly;
 
 /// More cases than this do not improve an additive model.
 const ADDITIVE_CASES: usize = 100_000;
@@ -65,15 +67,19 @@ pub struct Member {
 }
 
 impl Member {
-    pub fn new(ground: &Ground, unseen: &[usize], given_weights: Option<&[f32]>) -> Member {
+    pub fn new(ground: &Ground, unseen: &[usize], groups: Option<&[u64]>, given_weights: Option<&[f32]>) -> Member {
         let Ground { places, masses, labels, .. } = ground;
         let mut sees = vec![true; labels.len()];
         unseen.iter().for_each(|&case| sees[case] = false);
         let seen: Vec<usize> = (0..labels.len()).filter(|&case| sees[case]).collect();
-        let count = seen.len().min(ADDITIVE_CASES);
-        let seen: Vec<usize> = (0..count).map(|step| seen[step * seen.len() / count]).collect();
+        let seen = spread_evenly(&seen, ADDITIVE_CASES);
 
-        let additive = Additive::of_labels(&ground.axes(), &select(places, &seen), &pick(labels, &seen));
+        let additive = Additive::of_labels(
+            &ground.axes(),
+            &select(places, &seen),
+            &pick(labels, &seen),
+            &Clusters::new(groups, &seen),
+        );
         let fitted: Vec<f32> = (0..labels.len()).map(|case| additive.at(places, case)).collect();
         let unit = typical_size(&seen.iter().map(|&case| labels[case] - fitted[case]).collect::<Vec<_>>());
         let first = Rule::first(&ground.axes(), masses, &additive.effects, given_weights);
@@ -129,7 +135,7 @@ mod tests {
         let places = places(&axes, &table, &table);
         let masses = masses_of(&axes, &places);
         let ground = Ground { axes, places, masses, labels: Units::new(&labels).numbers(&labels) };
-        let member = Member::new(&ground, &[], None);
+        let member = Member::new(&ground, &[], None, None);
         let examples: Vec<Example> = (0..20).map(|query| (query, (20 + query..45 + query).collect())).collect();
         let loss = |genes: &[Gene]| {
             let rule = member.rule(&ground, genes);

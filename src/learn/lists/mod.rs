@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! axis       the knots or symbols on which every function of an attribute is given
+//! clusters   how far the rows of a group repeat each other
 //! additive   a sum of such functions: the first adjustment of a label, and the model of the spread
 //! rule       the distance, and the numbers that say how an answer is made from a list
 //! surface    one query and its list, with the second, local adjustment
@@ -13,6 +14,7 @@
 
 mod additive;
 mod axis;
+mod clusters;
 mod learner;
 mod member;
 mod population;
@@ -21,8 +23,9 @@ mod rule;
 mod surface;
 
 pub use additive::Additive;
-pub use axis::{Axis, Masses, Places, masses_of, pick, places, select};
-pub use learner::{Learner, ListSettings, ListsState, Taught};
+pub use axis::{Axis, Masses, Places, masses_of, pick, places, read, root_mean_square, select, typical_size};
+pub use clusters::Clusters;
+pub use learner::{Fold, Learner, ListSettings, ListsState, Taught};
 pub use rendering::Rendered;
 pub use rule::Rule;
 pub use surface::{LIST, Row, SHARPNESS, Surface, dot, seated, weights};

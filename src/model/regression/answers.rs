@@ -2,14 +2,14 @@
 
 use serde::Serialize;
 
-use super::stored::{Stored, working_labels};
+use super::stored::{Stored, tame_labels};
 use crate::Result;
-use crate::cases::{Labels, Table, Values, extent};
-use crate::error::refuse;
-use crate::infer::{Estimate, Margins, interval_score};
+use crate::cases::{Labels, extent};
+use crate::infer::{Estimate, interval_score};
 
-/// The parts into which `held_out_predictions` divides the calibration cases.
-const PARTS: usize = 5;
+/// The most that a share or a percentage can be. Labels are such if none is more, and one is at least this share of it.
+const CEILINGS: [f64; 2] = [1.0, 100.0];
+const NEAR_CEILING: f64 = 0.75;
 
 /// What a user should know about an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -17,7 +17,8 @@ const PARTS: usize = 5;
 pub enum Status {
     /// Nothing.
     Ok,
-    /// The query has a number beyond the cases' range or a symbol that no case has.
+    /// The query has a number beyond the cases' range, a symbol that the measure does not know, a blank where no case has
+    /// one, or a value of `calibrate_by` that too few cases have.
     Outside,
     /// The cases contradict each other, so the uncalibrated credible set is empty.
     Empty,
@@ -50,53 +51,71 @@ impl Prediction {
     }
 }
 
+/// What calibration does to one query's estimate.
+#[derive(Clone, Copy, Debug)]
+pub struct Widening {
+    pub margin: f64,
+    /// Whether too few cases are like the query, so that its interval must also hold all labels.
+    pub spans_labels: bool,
+}
+
 /// What a model derives once, for all its answers.
 #[derive(Clone)]
 pub struct Answers {
-    /// The margin that each calibration case needed, and all of them in order.
-    margins: Vec<f64>,
-    sorted_margins: Margins,
     pub log_target: bool,
-    /// Whether no case that answers queries has a negative label, so that no interval reaches below zero.
-    pub never_negative: bool,
+    /// No answer passes these, in the target's units.
+    limits: [f64; 2],
+    /// The least and the greatest working label, but for wild ones.
+    labels: [f64; 2],
     /// Answers are rounded to so many decimals, which keeps a label that ties with a bound inside it.
     decimals: i32,
-    extents: Vec<(f64, f64)>,
+}
+
+/// The limits that the labels of the cases that answer queries plainly keep: 0 and, for shares, 1 or 100.
+fn limits(stored: &Stored, labels: &[f64]) -> [f64; 2] {
+    let rows = stored.roles.known(&stored.cases, None);
+    let extent_of = |rows: &[usize]| extent(&rows.iter().map(|&row| labels[row]).collect::<Vec<_>>());
+    let (least, most) = extent_of(&rows);
+    if stored.estimates.is_empty() || least < 0.0 {
+        return [f64::NEG_INFINITY, f64::INFINITY];
+    }
+    // Labels that have come near a ceiling only lately may well be on their way through it.
+    let has_past = stored.cases.time.is_some() && !stored.roles.folds.is_empty();
+    let reached = if has_past { extent_of(&stored.roles.known(&stored.cases, Some(0))).1 } else { most };
+    let ceiling = CEILINGS.into_iter().find(|&ceiling| most <= ceiling && reached >= NEAR_CEILING * ceiling);
+    [0.0, ceiling.unwrap_or(f64::INFINITY)]
 }
 
 impl Answers {
     pub fn new(stored: &Stored) -> Result<Answers> {
-        let cases = &stored.cases;
         let log_target = stored.log_target;
-        let labels = cases.target.numeric_labels()?;
-        let working = working_labels(cases, log_target)?;
-        let never_negative = !stored.estimates.is_empty() && stored.base_rows().iter().all(|&row| labels[row] >= 0.0);
-        // No margin reaches a label that the floor at zero cuts off.
-        let margin = |(&row, estimate): (&usize, &Estimate)| {
-            if never_negative && labels[row] < 0.0 { f64::INFINITY } else { estimate.margin_for(working[row]) }
-        };
-        let margins: Vec<f64> = stored.roles.calibrating().iter().zip(&stored.estimates).map(margin).collect();
-        let (least, most) = extent(labels);
+        let labels = tame_labels(&stored.cases, &stored.stand_ins)?;
+        let (least, most) = extent(&labels);
         let resolution = 1e-6 * if log_target { least.min(most - least) } else { most - least };
-        let decimals = -libm::log10(resolution.min(Labels::on_grid(labels).length(0.1))).floor() as i32;
-        let extents = cases.attributes.columns().iter().map(|column| match &column.values {
-            Values::Numbers(numbers) => extent(numbers),
-            Values::Symbols(_) => (0.0, 0.0),
-        });
-        Ok(Answers {
-            sorted_margins: Margins::new(margins.iter().copied()),
-            margins,
-            log_target,
-            never_negative,
-            decimals,
-            extents: extents.collect(),
-        })
+        let decimals = -libm::log10(resolution.min(Labels::on_grid(&labels).length(0.1))).floor() as i32;
+        let answers = Answers { log_target, limits: limits(stored, &labels), labels: [least, most], decimals };
+        Ok(Answers { labels: answers.labels.map(|label| answers.working(label)), ..answers })
+    }
+
+    fn working(&self, value: f64) -> f64 {
+        if self.log_target { libm::log(value.max(0.0)) } else { value }
+    }
+
+    /// A label on the working scale, if an interval can reach it.
+    pub fn reachable(&self, label: f64) -> Option<f64> {
+        Some(self.working(label))
+            .filter(|working| working.is_finite() && (self.limits[0]..=self.limits[1]).contains(&label))
+    }
+
+    /// A working value within the limits.
+    pub fn limited(&self, working: f64) -> f64 {
+        working.max(self.working(self.limits[0])).min(self.working(self.limits[1]))
     }
 
     /// A working value in the target's units.
     fn in_units(&self, working: f64) -> f64 {
         let value = if self.log_target { libm::exp(working).min(f64::MAX) } else { working };
-        let value = if self.never_negative { value.max(0.0) } else { value };
+        let value = value.clamp(self.limits[0], self.limits[1]);
         let power = libm::pow(10.0, f64::from(self.decimals.abs()));
         let rounded =
             if self.decimals >= 0 { (value * power).round() / power } else { (value / power).round() * power };
@@ -104,66 +123,22 @@ impl Answers {
         if rounded.is_finite() { rounded + 0.0 } else { value }
     }
 
-    pub fn prediction(&self, estimate: &Estimate, margin: Option<f64>, outside: Vec<usize>) -> Prediction {
-        let interval = match margin {
-            Some(margin) => Some(estimate.widened(margin)),
-            None => (estimate.lower <= estimate.upper).then_some([estimate.lower, estimate.upper]),
-        };
+    /// The working ends of an interval, before the limits. They cross if an uncalibrated set is empty.
+    pub fn ends(&self, estimate: &Estimate, widening: Option<Widening>) -> [f64; 2] {
+        let Some(widening) = widening else { return [estimate.lower, estimate.upper] };
+        let [lower, upper] = estimate.widened(widening.margin);
+        if widening.spans_labels { [lower.min(self.labels[0]), upper.max(self.labels[1])] } else { [lower, upper] }
+    }
+
+    pub fn prediction(&self, estimate: &Estimate, widening: Option<Widening>, outside: Vec<usize>) -> Prediction {
+        let [lower, upper] = self.ends(estimate, widening);
+        let interval = (lower <= upper).then(|| [lower, upper].map(|end| self.in_units(end)));
         let status = match (interval, outside.is_empty()) {
             (None, _) => Status::Empty,
             (_, true) => Status::Ok,
             (_, false) => Status::Outside,
         };
-        let interval = interval.map(|ends| ends.map(|end| self.in_units(end)));
-        Prediction { interval, point: self.in_units(estimate.centre()), status, outside }
-    }
-
-    /// The margin of calibration at a level; `None` for an uncalibrated model, which takes no level.
-    pub fn margin(&self, asked: Option<f64>, usual: f64) -> Result<Option<f64>> {
-        if self.margins.is_empty() {
-            if asked.is_some() {
-                refuse!("this model is uncalibrated, so it has no level of confidence"; "train it without " [uncalibrated]);
-            }
-            return Ok(None);
-        }
-        let confidence = asked.unwrap_or(usual);
-        let margin = self.sorted_margins.margin(confidence)?;
-        if margin.is_infinite() {
-            refuse!(
-                "a confidence of {confidence} would need negative labels, and too few cases have one"; "ask for less"
-            );
-        }
-        Ok(Some(margin))
-    }
-
-    /// The attributes in which a query lies outside the `cases`.
-    pub fn outside(&self, cases: &Table, queries: &Table, row: usize) -> Vec<usize> {
-        let columns = queries.columns().iter().zip(cases.columns()).zip(&self.extents);
-        let outside = columns.map(|((asked, known), &(least, most))| match (&asked.values, &known.values) {
-            (Values::Symbols(asked), Values::Symbols(known)) => {
-                asked.get(row).is_some_and(|name| !known.names.contains(name))
-            }
-            (Values::Numbers(numbers), _) => numbers[row] < least || numbers[row] > most,
-            _ => false,
-        });
-        outside.enumerate().filter_map(|(attribute, outside)| outside.then_some(attribute)).collect()
-    }
-
-    /// See [`Regressor::held_out_predictions`](super::Regressor::held_out_predictions).
-    pub fn held_out(&self, stored: &Stored, confidence: f64) -> Option<Vec<(Prediction, f64)>> {
-        let labels = stored.cases.target.numeric_labels().ok()?;
-        let rows = stored.roles.calibrating();
-        let mut answers = Vec::with_capacity(rows.len());
-        for part in 0..PARTS {
-            let own = part * rows.len() / PARTS..(part + 1) * rows.len() / PARTS;
-            let others = Margins::new([&self.margins[..own.start], &self.margins[own.end..]].concat());
-            let margin = others.margin(confidence).ok().filter(|margin| margin.is_finite())?;
-            answers.extend(
-                own.map(|case| {
-                    (self.prediction(&stored.estimates[case], Some(margin), Vec::new()), labels[rows[case]])
-                }),
-            );
-        }
-        Some(answers)
+        let point = estimate.point.map_or(estimate.centre(), |point| point.max(lower).min(upper));
+        Prediction { interval, point: self.in_units(point), status, outside }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::infer::{Effort, Estimate, Inference};
+use crate::infer::{Effort, Estimate, Inference, StandIn};
 use crate::learn::lists::ListsState;
 use crate::learn::{History, Roles, SearchesState};
 use crate::measure::MeasureFile;
@@ -24,6 +24,7 @@ pub struct Trained {
     pub inference: Inference,
     pub history: History,
     pub roles: Roles,
+    pub stand_ins: Vec<StandIn>,
     /// For the rows that calibrate.
     pub estimates: Vec<Estimate>,
 }

@@ -6,8 +6,10 @@ use super::course::{Course, State, Trained};
 use super::recipe::{CredibleRecipe, calibration_cases};
 use super::stored::working_labels;
 use crate::cases::{Cases, Table};
-use crate::infer::{CaseBase, Credible, Effort, Estimate, Inference, Known, Margins, interval_score};
-use crate::learn::{Evolution, Roles, Search, Searches, usual_levels};
+use crate::infer::{
+    CaseBase, Credible, Effort, Estimate, Inference, Known, Margins, StandIn, interval_score, stand_ins,
+};
+use crate::learn::{Evolution, Roles, Search, Searches, all_but, usual_levels};
 use crate::limits::MAX_BINS;
 use crate::measure::MeasureFile;
 use crate::score::{Backend, Bins, ErrorValue, Plan};
@@ -16,6 +18,8 @@ use crate::{Progress, Result};
 /// The pair evaluations of a default training with up to eight attributes: under half a minute on two cores.
 const BUDGET: f64 = 3.5e11;
 const MIN_GENERATIONS: usize = 8;
+/// The nearest cases give the point if they miss by less than this share of what the sets' centres do.
+const CLEARLY_BETTER: f64 = 0.8;
 
 /// What one search learns from.
 struct Lesson {
@@ -25,10 +29,11 @@ struct Lesson {
 }
 
 pub struct CredibleCourse<'a> {
-    table: &'a Table,
+    cases: &'a Cases,
     labels: Vec<f64>,
     recipe: CredibleRecipe,
     roles: Roles,
+    stand_ins: Vec<StandIn>,
     /// The bins of the evolution and then, unless those were given, coarser and finer ones.
     bin_choices: Vec<Bins>,
     /// The first gives the model's measure.
@@ -44,7 +49,7 @@ impl CredibleRecipe {
         if self.adapt { known.adapted() } else { known }
     }
 
-    /// How to search, given the number of cases of each search.
+    /// How to search, given the cases that are no copies, and the number of cases of each search.
     fn evolution(&self, table: &Table, sizes: &[usize]) -> Result<Evolution> {
         let searched = |size: usize| size.min(self.sample.unwrap_or(usize::MAX));
         let pairs =
@@ -70,22 +75,32 @@ impl CredibleRecipe {
 
 impl<'a> CredibleCourse<'a> {
     pub fn new(cases: &'a Cases, recipe: CredibleRecipe, backend: &Backend) -> Result<CredibleCourse<'a>> {
-        let table = &cases.attributes;
-        let labels = working_labels(cases, recipe.log_target)?;
-        let roles = match recipe.confidence {
-            Some(confidence) => Roles::for_pairs(cases, recipe.breeding.seed, calibration_cases(cases, confidence)?),
-            None => Roles::default(),
+        let Some(confidence) = recipe.confidence else {
+            return CredibleCourse::with_roles(cases, Roles::default(), Vec::new(), recipe, backend);
         };
+        let roles = Roles::for_pairs(cases, recipe.breeding.seed, calibration_cases(cases, confidence)?)?;
+        let distinct = all_but(cases.rows(), &roles.copies);
+        let stand_ins = stand_ins(&cases.attributes, cases.target.numeric_labels()?, &distinct, recipe.log_target);
+        CredibleCourse::with_roles(cases, roles, stand_ins, recipe, backend)
+    }
+
+    pub fn with_roles(
+        cases: &'a Cases,
+        roles: Roles,
+        stand_ins: Vec<StandIn>,
+        recipe: CredibleRecipe,
+        backend: &Backend,
+    ) -> Result<CredibleCourse<'a>> {
+        let table = &cases.attributes;
+        let labels = working_labels(cases, &stand_ins, recipe.log_target)?;
         // Without held-out cases, the model's own measure is learned from all.
         let own = roles.held_out.is_empty().then_some(None);
         let folds: Vec<Option<usize>> = own.into_iter().chain((0..roles.folds.len()).map(Some)).collect();
-        let lesson = |&fold: &Option<usize>| Lesson {
-            fold,
-            known: recipe.known(table, &labels, &roles.known(cases.rows(), fold)),
-        };
+        let lesson =
+            |&fold: &Option<usize>| Lesson { fold, known: recipe.known(table, &labels, &roles.known(cases, fold)) };
         let lessons: Vec<Lesson> = folds.par_iter().map(lesson).collect();
-        let evolution =
-            recipe.evolution(table, &lessons.iter().map(|lesson| lesson.known.labels.len()).collect::<Vec<_>>())?;
+        let sizes: Vec<usize> = lessons.iter().map(|lesson| lesson.known.labels.len()).collect();
+        let evolution = recipe.evolution(&table.select(&all_but(cases.rows(), &roles.copies)), &sizes)?;
 
         let search = |(place, Lesson { known, .. }): (usize, &Lesson)| {
             Search::new(known.table.clone(), &known.residuals(), &evolution, &[place as u64, recipe.adapt.into()])
@@ -102,24 +117,37 @@ impl<'a> CredibleCourse<'a> {
             None => counts.into_iter().map(Bins::equal).collect::<Result<_>>()?,
         };
         let searches = Searches::new(searches, evolution, backend);
-        Ok(CredibleCourse { table, labels, recipe, roles, bin_choices, lessons, searches, backend: backend.clone() })
+        Ok(CredibleCourse {
+            cases,
+            labels,
+            recipe,
+            roles,
+            stand_ins,
+            bin_choices,
+            lessons,
+            searches,
+            backend: backend.clone(),
+        })
     }
 
-    /// For each choice of bins, the estimates of the folds' measures for their own folds.
+    /// For each choice of bins, the estimates of the folds' measures for their own folds. Their points are the
+    /// nearest cases' mean labels.
     fn validate(&self, measures: &[&MeasureFile], confidence: f64, progress: &Progress) -> Result<Vec<Vec<Estimate>>> {
         let of_fold = |(lesson, measure, fold): (&Lesson, &MeasureFile, usize)| {
-            let queries = self.table.select(&self.roles.folds[fold]);
+            let queries = self.cases.attributes.select(&self.roles.folds[fold]);
             let finest = self.bin_choices[self.bin_choices.len() - 1].clone();
             let fine = Credible::fit(
                 CaseBase::new(lesson.known.clone(), measure, finest, &self.backend)?,
                 Effort::Full,
                 progress,
             )?;
+            let means = fine.mean_labels(&queries, point_cases(&lesson.known), progress)?;
             let estimates = |bins: &Bins| {
                 let credible = fine.with_bins(bins.clone(), progress)?;
-                credible.trimmed(confidence, Effort::Full, progress)?.estimates(&queries, progress)
+                let sets = credible.trimmed(confidence, Effort::Full, progress)?.estimates(&queries, progress)?;
+                Ok(sets.into_iter().zip(&means).map(|(set, &mean)| Estimate { point: Some(mean), ..set }).collect())
             };
-            self.bin_choices.iter().map(estimates).collect::<Result<Vec<_>>>()
+            self.bin_choices.iter().map(estimates).collect::<Result<Vec<Vec<_>>>>()
         };
         let folds = self
             .lessons
@@ -131,6 +159,13 @@ impl<'a> CredibleCourse<'a> {
         Ok((0..self.bin_choices.len()).map(of_choice).collect())
     }
 
+    /// Whether the points of estimates for the folds are clearly better than their centres, as with skewed labels.
+    fn points_help(&self, estimates: &[Estimate]) -> bool {
+        let checks = || estimates.iter().zip(self.roles.folds.iter().flatten().map(|&row| self.labels[row]));
+        let misses = |point: fn(&Estimate) -> f64| checks().map(|(one, label)| (point(one) - label).abs()).sum::<f64>();
+        misses(|one| one.point.unwrap_or(one.centre())) < CLEARLY_BETTER * misses(Estimate::centre)
+    }
+
     /// The summed interval score of estimates for the folds, at this level or the highest that they can calibrate.
     fn score(&self, estimates: &[Estimate], confidence: f64) -> f64 {
         let checks = || estimates.iter().zip(self.roles.folds.iter().flatten().map(|&row| self.labels[row]));
@@ -139,6 +174,11 @@ impl<'a> CredibleCourse<'a> {
         let margin = margins.margin(confidence).unwrap_or(0.0);
         checks().map(|(estimate, label)| interval_score(estimate.widened(margin), label, confidence)).sum()
     }
+}
+
+/// The nearest cases that a point would come from.
+fn point_cases(known: &Known) -> usize {
+    known.labels.len().isqrt().min(100)
 }
 
 impl Course for CredibleCourse<'_> {
@@ -189,7 +229,7 @@ impl Course for CredibleCourse<'_> {
 
     fn finish(&self, effort: Effort, progress: &Progress) -> Result<Trained> {
         let mut found = self.searches.best(progress)?;
-        let (choice, cross_fitted) = match self.recipe.confidence {
+        let (choice, mut cross_fitted) = match self.recipe.confidence {
             Some(confidence) if effort == Effort::Full => {
                 let measures: Vec<&MeasureFile> = found.iter().map(|(measure, _)| measure).collect();
                 let choices = self.validate(&measures, confidence, progress)?.into_iter().enumerate();
@@ -199,15 +239,20 @@ impl Course for CredibleCourse<'_> {
             _ => (0, Vec::new()),
         };
         let (measure, history) = found.swap_remove(0);
-        let known = self.recipe.known(self.table, &self.labels, &self.roles.known(self.labels.len(), None));
+        let known = self.recipe.known(&self.cases.attributes, &self.labels, &self.roles.known(self.cases, None));
         let base = CaseBase::new(known, &measure, self.bin_choices[choice].clone(), &self.backend)?;
         let mut credible = Credible::fit(base, effort, progress)?;
         if let Some(confidence) = self.recipe.confidence {
             credible = credible.trimmed(confidence, effort, progress)?;
         }
+        if self.points_help(&cross_fitted) {
+            credible.point_cases = Some(point_cases(&credible.base.known));
+        } else {
+            cross_fitted.iter_mut().for_each(|estimate| estimate.point = None);
+        }
         let estimates = match &self.roles.held_out[..] {
             [] => cross_fitted,
-            held_out => credible.estimates(&self.table.select(held_out), progress)?,
+            held_out => credible.estimates(&self.cases.attributes.select(held_out), progress)?,
         };
         let inference = Inference::Credible(credible);
         Ok(Trained {
@@ -216,6 +261,7 @@ impl Course for CredibleCourse<'_> {
             inference,
             history,
             roles: self.roles.clone(),
+            stand_ins: self.stand_ins.clone(),
             estimates,
         })
     }

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::answers::Widening;
 use super::{Prediction, RegressionMethod, Regressor};
 use crate::cases::Table;
 use crate::infer::{CaseBase, Estimate, Inference};
@@ -47,7 +48,7 @@ pub struct Explanation {
 /// The terms that add up to one end of an interval.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Sum {
-    /// The bounding case's label, or the weighted mean of the labels.
+    /// The bounding case's label, or the weighted mean of the labels. A wild label counts as its stand-in.
     pub label: f64,
     /// The correction for how the query differs from those cases.
     pub adaptation: f64,
@@ -55,7 +56,7 @@ pub struct Sum {
     pub radius: f64,
     /// What calibration adds to reach the confidence.
     pub calibration: f64,
-    /// What keeps the ends from crossing, or from falling below zero where no label does.
+    /// What keeps the ends from crossing, or from passing 0, 1 or 100 where no label does.
     pub limit: f64,
     /// Their sum.
     pub total: f64,
@@ -97,7 +98,6 @@ struct Explainer<'a> {
     rows: Vec<usize>,
     places: Vec<usize>,
     labels: &'a [f64],
-    margin: Option<f64>,
     confidence: Option<f64>,
     progress: &'a Progress,
 }
@@ -127,7 +127,7 @@ impl Regressor {
         confidence: Option<f64>,
         progress: &'a Progress,
     ) -> Result<impl Iterator<Item = Result<Explanation>> + use<'a>> {
-        let margin = self.margin(confidence)?;
+        let confidence = self.level(confidence)?;
         let queries = queries.arranged_like(&self.cases().attributes)?;
         let mut places = vec![0; self.case_base().problem.size()];
         self.case_base().problem.rows.iter().enumerate().for_each(|(place, &row)| places[row] = place);
@@ -136,19 +136,27 @@ impl Regressor {
             rows: self.base_rows(),
             labels: self.cases().target.numeric_labels()?,
             places,
-            margin,
-            confidence: margin.map(|_| confidence.unwrap_or(self.settings().confidence)),
+            confidence,
             progress,
         };
         progress.expect(3 * self.pairs_for(queries.rows()));
-        let estimates = self.inference.estimates(&queries, progress)?.into_iter().enumerate();
-        Ok(estimates.map(move |(row, estimate)| explainer.explain(&queries.select(&[row]), estimate)))
+        let estimates = self.inference.estimates(&queries, progress)?;
+        let answers = self.answer(&queries, &estimates, confidence, progress)?.into_iter().enumerate();
+        Ok(answers.map(move |(row, (prediction, widening))| {
+            explainer.explain(&queries.select(&[row]), estimates[row], prediction, widening)
+        }))
     }
 }
 
 impl Explainer<'_> {
-    fn explain(&self, query: &Table, estimate: Estimate) -> Result<Explanation> {
-        let Explainer { model, margin, confidence, .. } = *self;
+    fn explain(
+        &self,
+        query: &Table,
+        estimate: Estimate,
+        prediction: Prediction,
+        widening: Option<Widening>,
+    ) -> Result<Explanation> {
+        let Explainer { model, confidence, .. } = *self;
         let answers = &model.answers;
         let base = model.case_base();
         let probes = base.measure.probes(&base.fixed, &base.known.table, query);
@@ -157,11 +165,14 @@ impl Explainer<'_> {
             self.grounds(query, precedent)?;
 
         let ends = [estimate.lower, estimate.upper];
-        let widened = margin.map_or(ends, |margin| estimate.widened(margin));
+        let margin = widening.map_or(0.0, |widening| widening.margin);
+        let widened = answers.ends(&estimate, widening);
         let [lower, upper] = [0, 1].map(|end| {
-            let margin = margin.map_or(0.0, |margin| margin * [-estimate.below, estimate.above][end]);
-            let total =
-                if answers.never_negative && !answers.log_target { widened[end].max(0.0) } else { widened[end] };
+            let margin = match widening {
+                Some(Widening { spans_labels: true, .. }) => widened[end] - ends[end],
+                _ => margin * [-estimate.below, estimate.above][end],
+            };
+            let total = answers.limited(widened[end]);
             Sum {
                 label: labels[end],
                 adaptation: adaptations[end],
@@ -176,7 +187,7 @@ impl Explainer<'_> {
             bounding.iter().chain(carriers.iter().map(|carrier| &carrier.case)).map(|case| case.row).collect();
         Ok(Explanation {
             method: model.settings().method,
-            prediction: answers.prediction(&estimate, margin, answers.outside(&model.cases().attributes, query, 0)),
+            prediction,
             confidence,
             log_target: answers.log_target,
             values: query.columns().iter().map(|column| column.text(0)).collect(),

@@ -1,11 +1,15 @@
 //! Models for a numeric target.
 
 mod answers;
+mod calibration;
+mod checks;
 mod course;
 mod credible;
 mod explain;
+mod outside;
 mod recipe;
 mod regressor;
+mod rehearsal;
 mod settings;
 mod stored;
 #[cfg(test)]
@@ -19,6 +23,6 @@ pub use explain::{Carrier, Explanation, Precedent, Sum};
 pub(super) use recipe::Recipe;
 pub use regressor::Regressor;
 pub use settings::{RegressionMethod, RegressionSettings};
-pub(super) use stored::{Fitted, Stored};
+pub(super) use stored::{Fitted, Stored, weighted_rows};
 pub use training::Training;
 pub(super) use weighted::WeightedCourse;

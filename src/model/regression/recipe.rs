@@ -81,6 +81,9 @@ impl RegressionSettings {
         if self.error == Some(ErrorFunction::WeightedLoo) {
             refuse!("weighted-loo is no error of ccbi"; "leave it out, and use " [method = Method::Weighted]);
         }
+        if self.uncalibrated && self.calibrate_by.is_some() {
+            refuse!("uncalibrated intervals have no level"; "keep either " [uncalibrated] " or " [calibrate_by]);
+        }
         let init = self.init.clone();
         if self.with_method().method == RegressionMethod::Ccbi {
             let error = self.error.unwrap_or_default();

@@ -1,10 +1,16 @@
 //! A trained model for a numeric target, and what it can be asked.
 
-use super::answers::{Answers, Prediction};
+use std::collections::BTreeSet;
+
+use super::answers::{Answers, Prediction, Widening};
+use super::calibration::Calibration;
+use super::checks::strata;
+use super::outside::Familiar;
 use super::settings::RegressionSettings;
 use super::stored::{Fitted, Stored};
-use crate::cases::{Cases, Table};
-use crate::infer::{CaseBase, Inference};
+use crate::cases::{Cases, Column, Table};
+use crate::error::refuse;
+use crate::infer::{CaseBase, Estimate, Inference, StandIn, has_near_copies};
 use crate::learn::{History, Role};
 use crate::measure::MeasureFile;
 use crate::score::{Backend, Bins};
@@ -17,11 +23,16 @@ pub struct Regressor {
     pub(in crate::model) stored: Stored,
     pub(super) inference: Inference,
     pub(super) answers: Answers,
+    calibration: Option<Calibration>,
+    familiar: Familiar,
 }
 
 impl Regressor {
     pub(super) fn new(stored: Stored, inference: Inference) -> Result<Regressor> {
-        Ok(Regressor { answers: Answers::new(&stored)?, stored, inference })
+        let answers = Answers::new(&stored)?;
+        let calibration = Calibration::new(&stored, &inference, &answers)?;
+        let familiar = Familiar::new(&stored, &inference.base().known.table);
+        Ok(Regressor { stored, inference, answers, calibration, familiar })
     }
 
     pub(in crate::model) fn from_stored(mut stored: Stored, backend: &Backend) -> Result<Regressor> {
@@ -47,17 +58,55 @@ impl Regressor {
         levels: &[Option<f64>],
         progress: &Progress,
     ) -> Result<Vec<Vec<Prediction>>> {
-        let margins = levels.iter().map(|&level| self.margin(level)).collect::<Result<Vec<_>>>()?;
-        let known = &self.cases().attributes;
-        let queries = queries.arranged_like(known)?;
+        let levels = levels.iter().map(|&level| self.level(level)).collect::<Result<Vec<_>>>()?;
+        let queries = queries.arranged_like(&self.cases().attributes)?;
         progress.expect(self.pairs_for(queries.rows()));
         let estimates = self.inference.estimates(&queries, progress)?;
-        let at = |margin: Option<f64>| {
-            let answer =
-                |(row, estimate)| self.answers.prediction(estimate, margin, self.answers.outside(known, &queries, row));
-            estimates.iter().enumerate().map(answer).collect()
+        let at = |level: &Option<f64>| {
+            let answers = self.answer(&queries, &estimates, *level, progress)?;
+            Ok(answers.into_iter().map(|(prediction, _)| prediction).collect())
         };
-        Ok(margins.into_iter().map(at).collect())
+        levels.iter().map(at).collect()
+    }
+
+    /// Turns the estimates for some queries into answers, each with what calibration did to it.
+    pub(super) fn answer(
+        &self,
+        queries: &Table,
+        estimates: &[Estimate],
+        level: Option<f64>,
+        progress: &Progress,
+    ) -> Result<Vec<(Prediction, Option<Widening>)>> {
+        let calibrated = self.calibration.as_ref().zip(level);
+        let widenings =
+            calibrated.map(|(own, level)| own.widenings(&self.stored, &self.inference, queries, level, progress));
+        let widenings = widenings.transpose()?;
+        let thin = self.thin(queries, level);
+        let answer = |(row, estimate): (usize, &Estimate)| {
+            let mut outside = self.familiar.outside(queries, row);
+            outside.extend(thin(row));
+            outside.sort_unstable();
+            outside.dedup();
+            let widening = widenings.as_ref().map(|widenings| widenings[row]);
+            (self.answers.prediction(estimate, widening, outside), widening)
+        };
+        Ok(estimates.iter().enumerate().map(answer).collect())
+    }
+
+    /// Gives the attribute of `calibrate_by` for each row whose value in it has too few calibration cases for a level.
+    fn thin(&self, table: &Table, level: Option<f64>) -> impl Fn(usize) -> Option<usize> {
+        let attribute = self.calibration.as_ref().and_then(|calibration| calibration.attribute);
+        let stratum = strata(table, attribute);
+        let calibrated = self.calibration.as_ref().zip(level);
+        move |row| attribute.filter(|_| calibrated.is_some_and(|(own, level)| own.is_thin(stratum(row), level)))
+    }
+
+    /// The attribute of `calibrate_by`, and its values that too few calibration cases have for the model's level.
+    pub(crate) fn calibrated_by(&self) -> Option<(&Column, BTreeSet<Option<String>>)> {
+        let table = &self.cases().attributes;
+        let column = &table.columns()[self.calibration.as_ref()?.attribute?];
+        let thin = self.thin(table, Some(self.settings().confidence));
+        Some((column, (0..table.rows()).filter(|&row| thin(row).is_some()).map(|row| column.text(row)).collect()))
     }
 
     /// The pair evaluations that answer so many queries.
@@ -65,16 +114,43 @@ impl Regressor {
         self.case_base().problem.size() as u64 * queries as u64
     }
 
-    /// The margin of calibration at a level, or at the model's own; `None` for an uncalibrated model.
-    pub(crate) fn margin(&self, confidence: Option<f64>) -> Result<Option<f64>> {
-        self.answers.margin(confidence, self.settings().confidence)
+    /// The level that is asked for, or else the model's own, if it can be given; `None` for an uncalibrated model.
+    pub(crate) fn level(&self, asked: Option<f64>) -> Result<Option<f64>> {
+        let level = asked.unwrap_or(self.settings().confidence);
+        match (&self.calibration, asked) {
+            (Some(calibration), _) => calibration.margin(level).map(|_| Some(level)),
+            (None, None) => Ok(None),
+            (None, Some(_)) => {
+                refuse!("this model is uncalibrated, so it has no level of confidence"; "train it without " [uncalibrated])
+            }
+        }
     }
 
-    /// The answers for the calibration cases, each with its true label. Each fifth of them is calibrated on the rest,
-    /// so these show the confidence and width to expect of new queries. It is empty for an uncalibrated model, and if
-    /// four fifths are too few for the level.
+    /// The answers for the calibration cases, each with its true label. Each part of them is calibrated on the rest or,
+    /// with a time, on the earlier ones. So these show the confidence and width to expect of new queries. It is empty
+    /// for an uncalibrated model, and if the rest are too few for the level.
     pub fn held_out_predictions(&self, confidence: f64) -> Vec<(Prediction, f64)> {
-        self.answers.held_out(&self.stored, confidence).unwrap_or_default()
+        let labels = self.cases().target.numeric_labels().unwrap_or_default();
+        self.held_out(confidence).into_iter().map(|(row, prediction)| (prediction, labels[row])).collect()
+    }
+
+    /// The same answers, each after its row.
+    pub(crate) fn held_out(&self, confidence: f64) -> Vec<(usize, Prediction)> {
+        let checks = self.calibration.iter().flat_map(|calibration| calibration.held_out(&self.stored, confidence));
+        checks
+            .map(|(check, widening)| (check.row, self.answers.prediction(&check.estimate, Some(widening), Vec::new())))
+            .collect()
+    }
+
+    /// The stand-ins for the labels that lie far from all others.
+    pub(crate) fn stand_ins(&self) -> &[StandIn] {
+        &self.stored.stand_ins
+    }
+
+    /// Whether its promise would be false for new groups, because its cases come in near copies that it was not told of.
+    pub(crate) fn has_near_copies(&self) -> bool {
+        let is_at_risk = self.calibration.is_some() && self.cases().are_exchangeable();
+        is_at_risk && has_near_copies(&self.inference, &Progress::default()).unwrap_or(false)
     }
 
     /// The cases that it was trained on, those held out for calibration included.

@@ -33,6 +33,9 @@ pub struct RegressionSettings {
     pub bins: Option<Bins>,
     /// The share of true labels that the intervals must hold.
     pub confidence: f64,
+    /// An attribute within each of whose values the confidence must hold.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calibrate_by: Option<String>,
     /// Use the paper's inference on all cases, with no promise about confidence.
     pub uncalibrated: bool,
     /// Correct each case's label for how it differs from the query. Without this `weighted` learns how much.
@@ -62,6 +65,7 @@ impl Default for RegressionSettings {
             error: None,
             bins: None,
             confidence: 0.9,
+            calibrate_by: None,
             uncalibrated: false,
             adapt: false,
             log_target: false,

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::checks::calibrating_attribute;
 use super::course::Course;
 use super::credible::CredibleCourse;
 use super::recipe::Recipe;
@@ -10,7 +11,9 @@ use super::settings::RegressionSettings;
 use super::stored::{Stored, working_labels};
 use super::weighted::WeightedCourse;
 use crate::cases::{Cases, Labels};
+use crate::error::refuse;
 use crate::infer::Effort;
+use crate::learn::Roles;
 use crate::score::{self, Backend, ErrorValue};
 use crate::{Error, Progress, Result};
 
@@ -50,6 +53,9 @@ pub struct Training<'a> {
     pub(in crate::model) cases: &'a Cases,
     pub(in crate::model) settings: RegressionSettings,
     pub(in crate::model) course: Box<dyn Course + 'a>,
+    /// Those of a checkpoint of an earlier release.
+    pub(in crate::model) given_roles: Option<Roles>,
+    backend: Backend,
 }
 
 impl Regressor {
@@ -71,12 +77,27 @@ impl<'a> Training<'a> {
     pub fn new(cases: &'a Cases, settings: &RegressionSettings, backend: &Backend) -> Result<Training<'a>> {
         let recipe = settings.recipe()?;
         cases.check()?;
-        Labels::new(&cases.target.name, &working_labels(cases, settings.log_target)?)?;
+        Labels::new(&cases.target.name, &working_labels(cases, &[], settings.log_target)?)?;
+        calibrating_attribute(cases, settings)?;
         let course: Box<dyn Course> = match recipe {
             Recipe::Credible(recipe) => Box::new(CredibleCourse::new(cases, recipe, backend)?),
             Recipe::Weighted(recipe) => Box::new(WeightedCourse::new(cases, recipe, backend)?),
         };
-        Ok(Training { cases, settings: settings.with_method(), course })
+        Ok(Training { cases, settings: settings.with_method(), course, given_roles: None, backend: backend.clone() })
+    }
+
+    /// The same training of CCBI from its start, with the roles that an earlier release gave the cases.
+    pub(in crate::model) fn with_roles(&self, roles: Roles) -> Result<Training<'a>> {
+        let (Recipe::Credible(recipe), true) = (self.settings.recipe()?, roles.fit(self.cases.rows())) else {
+            refuse!("its roles do not fit these cases and options");
+        };
+        Ok(Training {
+            cases: self.cases,
+            settings: self.settings.clone(),
+            course: Box::new(CredibleCourse::with_roles(self.cases, roles.clone(), Vec::new(), recipe, &self.backend)?),
+            given_roles: Some(roles),
+            backend: self.backend.clone(),
+        })
     }
 
     /// The generations that are done.

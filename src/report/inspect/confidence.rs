@@ -2,10 +2,13 @@
 
 use serde::Serialize;
 
+use crate::cases::Cases;
 use crate::model::{Prediction, Regressor};
 use crate::output::{count, number, percent, with_header};
+use crate::report::breakdown::add_breakdowns;
 use crate::report::plot::{self, Axis, Layout, Mark, Panel, Pen};
 use crate::report::{Document, Figure};
+use crate::study::{Breakdown, Held, Tested, breakdowns};
 
 const LEVELS: [f64; 7] = [0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99];
 const MOST_BANDS: usize = 5;
@@ -18,59 +21,55 @@ pub struct Confidence {
     levels: Vec<Observed>,
     /// The model's own level, on equal parts of the cases in the order of their point predictions.
     bands: Vec<Observed>,
+    /// The model's own level, over time and for each symbol of the heavy attributes.
+    breakdowns: Vec<Breakdown>,
 }
 
 #[derive(Serialize)]
 struct Observed {
     promised: f64,
-    observed: f64,
-    /// Wilson's 95% interval for the observed share.
-    interval: [f64; 2],
-    cases: usize,
-    mean_width: f64,
+    #[serde(flatten)]
+    held: Held,
     /// The least and the greatest point prediction.
     points: [f64; 2],
 }
 
 impl Observed {
     /// The answers are in the order of their points.
-    fn of(promised: f64, answers: &[(Prediction, f64)]) -> Option<Observed> {
-        let points = [answers.first()?.0.point, answers.last()?.0.point];
-        let cases = answers.len() as f64;
-        let observed = answers.iter().filter(|(answer, label)| answer.holds(*label)).count() as f64 / cases;
-        let widths = answers.iter().filter_map(|(answer, _)| answer.interval).map(|[lower, upper]| upper - lower);
-        let pull = 1.96 * 1.96 / cases;
-        let reach = (pull * (observed * (1.0 - observed) + pull / 4.0)).sqrt();
-        let interval = [-reach, reach].map(|reach| ((observed + pull / 2.0 + reach) / (1.0 + pull)).clamp(0.0, 1.0));
-        Some(Observed {
-            promised,
-            observed,
-            interval,
-            cases: answers.len(),
-            mean_width: widths.sum::<f64>() / cases,
-            points,
-        })
+    fn of(promised: f64, cases: &Cases, answers: &[Tested]) -> Option<Observed> {
+        let points = [answers.first()?.1.point, answers.last()?.1.point];
+        Some(Observed { promised, held: Held::of(cases, answers), points })
     }
 
     fn marks(&self, x: f64) -> [Mark; 2] {
         let pen = Pen::series(0);
-        [Mark::Line(pen, self.interval.map(|y| [x, y]).to_vec()), Mark::Dots(pen.colour, vec![[x, self.observed]])]
+        [
+            Mark::Line(pen, self.held.interval.map(|y| [x, y]).to_vec()),
+            Mark::Dots(pen.colour, vec![[x, self.held.observed]]),
+        ]
     }
+}
+
+fn by_point(answers: &[(usize, Prediction)]) -> Vec<Tested<'_>> {
+    let mut answers: Vec<Tested> = answers.iter().map(|(row, answer)| (*row, answer)).collect();
+    answers.sort_by(|a, b| a.1.point.total_cmp(&b.1.point));
+    answers
 }
 
 impl Confidence {
     /// None for an uncalibrated model, and for one with too few cases.
     pub fn of(model: &Regressor) -> Option<Confidence> {
-        let answers = |level: f64| {
-            let mut answers = model.held_out_predictions(level);
-            answers.sort_by(|a, b| a.0.point.total_cmp(&b.0.point));
-            answers
-        };
-        let levels: Vec<Observed> = LEVELS.iter().filter_map(|&level| Observed::of(level, &answers(level))).collect();
-        let (level, own) = (model.settings().confidence, answers(model.settings().confidence));
+        let cases = model.cases();
+        let at_level = |level: f64| Observed::of(level, cases, &by_point(&model.held_out(level)));
+        let levels: Vec<Observed> = LEVELS.into_iter().filter_map(at_level).collect();
+        let level = model.settings().confidence;
+        let own = model.held_out(level);
+        let own = by_point(&own);
         let count = (own.len() / CASES_PER_BAND).clamp(1, MOST_BANDS);
-        let band = |band: usize| Observed::of(level, &own[band * own.len() / count..(band + 1) * own.len() / count]);
-        (!levels.is_empty()).then(|| Confidence { levels, bands: (0..count).filter_map(band).collect() })
+        let band =
+            |band: usize| Observed::of(level, cases, &own[band * own.len() / count..(band + 1) * own.len() / count]);
+        let breakdowns = breakdowns(cases, &own, &model.case_base().measure.weights(), model.settings());
+        (!levels.is_empty()).then(|| Confidence { levels, bands: (0..count).filter_map(band).collect(), breakdowns })
     }
 
     fn figure(&self, level: f64) -> Figure {
@@ -101,15 +100,24 @@ impl Confidence {
         let mut document = Document::new("Promised and observed confidence");
         document.figure(self.figure(model.settings().confidence));
         let row = |name: String, one: &Observed| {
-            vec![name, count(one.cases), percent(one.promised), percent(one.observed), number(one.mean_width)]
+            vec![
+                name,
+                count(one.held.cases),
+                percent(one.promised),
+                percent(one.held.observed),
+                number(one.held.mean_width),
+            ]
         };
         let band = |one: &Observed| row(format!("{} to {}", number(one.points[0]), number(one.points[1])), one);
         let header = ["Point prediction", "Cases", "Promised", "Observed", "Mean width"];
         let rows = self.levels.iter().map(|one| row("any".into(), one)).chain(self.bands.iter().map(band));
         document.table("<>", with_header(header, rows));
-        document
-            .paragraph("These are the calibration cases; each fifth is answered with the margin of the other four.");
+        let others = if model.cases().time.is_some() { "earlier ones" } else { "others" };
+        document.paragraph(format!(
+            "These are the calibration cases; each part is answered with the margin of the {others}."
+        ));
         document.paragraph("The promise is for all queries together, so a band may fall below it.");
+        add_breakdowns(&mut document, &self.breakdowns);
         document
     }
 }

@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use toml::{Table, Value};
 
-use super::file::{StudyFile, convert};
+use super::file::{SHARED_DATA_KEYS, StudyFile, convert};
 use crate::Result;
 use crate::error::refuse;
 use crate::limits::MAX_STUDY_METHODS;
@@ -89,7 +89,11 @@ struct Variant {
 fn variants(file: &StudyFile, own: &Table, room: usize) -> Result<Vec<Variant>> {
     let mut table = own.clone();
     let given_name: Option<String> = take(&mut table, "name")?;
-    table.extend(file.settings.clone().into_iter().filter(|(key, _)| !own.contains_key(key)));
+    if SHARED_DATA_KEYS.iter().any(|&key| own.contains_key(key)) {
+        refuse!("all methods share their splits"; "give `group` and `time` under [[data]] or [settings]");
+    }
+    let is_inherited = |key: &str| !own.contains_key(key) && !SHARED_DATA_KEYS.contains(&key);
+    table.extend(file.settings.clone().into_iter().filter(|(key, _)| is_inherited(key)));
     if table.contains_key("seed") {
         refuse!("all methods share their seeds"; "give `seed` and `repeats`, or `seeds`, at the top of the file");
     }

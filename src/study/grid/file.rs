@@ -58,6 +58,9 @@ struct DataKeys {
 
 const DATA_KEYS: [&str; 6] = ["path", "name", "split", "folds", "loo", "sizes"];
 
+/// The keys of [`ReadOptions`] that `[settings]` may give for all data sets.
+pub(super) const SHARED_DATA_KEYS: [&str; 2] = ["group", "time"];
+
 /// One `[[data]]` table, with what it leaves out taken from the top of the file.
 pub(super) struct DataEntry {
     pub name: String,
@@ -188,8 +191,11 @@ impl StudyFile {
     }
 
     pub(super) fn data_entry(&self, table: &Table) -> Result<DataEntry> {
-        let (own, reading): (Table, Table) =
+        let (own, mut reading): (Table, Table) =
             table.clone().into_iter().partition(|(key, _)| DATA_KEYS.contains(&key.as_str()));
+        for (key, value) in self.settings.iter().filter(|(key, _)| SHARED_DATA_KEYS.contains(&key.as_str())) {
+            reading.entry(key).or_insert(value.clone());
+        }
         let options = convert(reading, &DATA_KEYS)?;
         let DataKeys { path, name, split, folds, loo, sizes } = convert(own, &[])?;
         let usual = protocol(self.split.as_deref(), self.folds, self.loo)?;

@@ -65,8 +65,9 @@ pub(super) struct Run {
 fn method_key(approach: &Approach) -> String {
     match approach {
         Approach::Trained(Settings::Regression(settings)) if settings.method == RegressionMethod::Weighted => {
-            fingerprint(&(approach, 2))
+            fingerprint(&(approach, 3))
         }
+        Approach::Trained(Settings::Regression(settings)) if !settings.uncalibrated => fingerprint(&(approach, 2)),
         _ => fingerprint(approach),
     }
 }

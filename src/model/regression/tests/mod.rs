@@ -1,10 +1,17 @@
 //! Evolution, calibration and explanations, through the library.
 
+mod blanks;
+mod structure;
+mod untidy;
 mod weighted;
+
+use rand::RngExt;
+use rand_distr::StandardNormal;
 
 use crate::cases::{Cases, Column, ReadOptions, Table, read_cases};
 use crate::measure::{MeasureFile, MeasureSource};
-use crate::model::{Model, RegressionMethod, RegressionSettings, Regressor, Role, Status};
+use crate::model::{Model, Prediction, RegressionMethod, RegressionSettings, Regressor, Role, Status};
+use crate::random::stream;
 use crate::score::samples::Recipe;
 use crate::score::{Backend, BackendChoice, Bins, ErrorFunction, Evaluator, ScoreSettings, SimilarityMatrix};
 use crate::{Error, Progress};
@@ -37,6 +44,46 @@ fn variants() -> [RegressionSettings; 4] {
 
 fn train(cases: &Cases, settings: &RegressionSettings) -> Regressor {
     Regressor::train(cases, settings, &Backend::new(BackendChoice::Cpu, None), &Progress::default()).unwrap()
+}
+
+/// Cases with uniform attributes, whose label is a function of those and of a standard normal number.
+fn made(rows: usize, attributes: usize, seed: u64, label: impl Fn(&[f64], f64) -> f64) -> Cases {
+    let random = &mut stream(seed, &[]);
+    let problems: Vec<Vec<f64>> = (0..rows).map(|_| (0..attributes).map(|_| random.random()).collect()).collect();
+    let labels = problems.iter().map(|problem| label(problem, random.sample(StandardNormal))).collect();
+    let column =
+        |place: usize| Column::numbers(format!("x{place}"), problems.iter().map(|problem| problem[place]).collect());
+    Cases::new(Table::new((0..attributes).map(column).collect()).unwrap(), Column::numbers("y", labels)).unwrap()
+}
+
+fn width(answer: &Prediction) -> f64 {
+    answer.interval.map(|[lower, upper]| upper - lower).unwrap()
+}
+
+fn mean_width(model: &Regressor, asked: &Cases) -> f64 {
+    model.predict(&asked.attributes, None).unwrap().iter().map(width).sum::<f64>() / asked.rows() as f64
+}
+
+/// The label is 10 x0 + 5 x1 with noise, and x2 is idle.
+fn linear(rows: usize, seed: u64) -> Cases {
+    made(rows, 3, seed, |x, noise| 10.0 * x[0] + 5.0 * x[1] + noise)
+}
+
+fn relabelled(cases: &Cases, label: impl Fn(usize, f64) -> f64) -> Cases {
+    let labels = cases.target.numeric_labels().unwrap().iter().enumerate().map(|(row, &own)| label(row, own));
+    Cases { target: Column::numbers("y", labels.collect()), ..cases.clone() }
+}
+
+fn with_column(cases: &Cases, column: Column) -> Cases {
+    Cases { attributes: Table::new([cases.attributes.columns(), &[column]].concat()).unwrap(), ..cases.clone() }
+}
+
+fn summary(model: &Regressor) -> String {
+    crate::report::summarise(&Model::Regression(model.clone())).to_string()
+}
+
+fn both_methods() -> [RegressionSettings; 2] {
+    [RegressionSettings::default(), quick()]
 }
 
 fn bytes(regressor: Regressor) -> String {
@@ -138,7 +185,8 @@ fn held_out_labels_touch_nothing_but_calibration() {
     );
     let with_role = |role: Role| (0..2500).filter(|&row| model.role(row) == role).count();
     assert_eq!([Role::HeldOut, Role::Validation(0), Role::Training].map(with_role), [500, 285, 1715]);
-    assert_ne!(model.margin(None).unwrap(), other.margin(None).unwrap());
+    let [own, others] = [model, other].map(|model| model.predict(&cases.select(&[0]).attributes, None).unwrap());
+    assert_ne!(own, others);
 }
 
 #[test]

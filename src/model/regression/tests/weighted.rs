@@ -3,34 +3,16 @@
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use super::{bytes, confidence, shipped, split, train};
+use super::{bytes, confidence, made, mean_width, shipped, split, train, width};
 use crate::Progress;
 use crate::cases::{Cases, Column, Table};
 use crate::measure::{MeasureFile, MeasureSource};
-use crate::model::{Prediction, RegressionMethod, RegressionSettings, Regressor, Role, Training};
+use crate::model::{RegressionMethod, RegressionSettings, Regressor, Role, Training};
 use crate::random::stream;
 use crate::score::{Backend, SimilarityMatrix};
 
-/// Cases with uniform attributes, whose label is a function of those and of a standard normal number.
-fn made(rows: usize, attributes: usize, seed: u64, label: impl Fn(&[f64], f64) -> f64) -> Cases {
-    let random = &mut stream(seed, &[]);
-    let problems: Vec<Vec<f64>> = (0..rows).map(|_| (0..attributes).map(|_| random.random()).collect()).collect();
-    let labels = problems.iter().map(|problem| label(problem, random.sample(StandardNormal))).collect();
-    let column =
-        |place: usize| Column::numbers(format!("x{place}"), problems.iter().map(|problem| problem[place]).collect());
-    Cases::new(Table::new((0..attributes).map(column).collect()).unwrap(), Column::numbers("y", labels)).unwrap()
-}
-
 fn usual(cases: &Cases) -> Regressor {
     train(cases, &RegressionSettings::default())
-}
-
-fn width(answer: &Prediction) -> f64 {
-    answer.interval.map(|[lower, upper]| upper - lower).unwrap()
-}
-
-fn mean_width(model: &Regressor, asked: &Cases) -> f64 {
-    model.predict(&asked.attributes, None).unwrap().iter().map(width).sum::<f64>() / asked.rows() as f64
 }
 
 #[test]
@@ -92,20 +74,6 @@ fn an_answer_rests_on_the_nearest_cases_of_the_one_measure_and_any_case_can_be_o
         let last = why.carriers.last().unwrap().case.similarity;
         assert!(row.iter().filter(|&&similarity| similarity > last).count() < why.carriers.len());
     }
-}
-
-#[test]
-fn repeated_rows_give_what_they_give_once_and_a_wild_label_moves_little() {
-    let (known, asked) = split(&made(700, 3, 5, |x, noise| 10.0 * x[0] + 5.0 * x[1] + noise), 400);
-    let once = usual(&known);
-    let twice = usual(&known.select(&(0..800).map(|row| row / 2).collect::<Vec<_>>()));
-    assert_eq!(twice.predict(&asked.attributes, None).unwrap(), once.predict(&asked.attributes, None).unwrap());
-    assert_eq!(twice.role(1), Role::Copy);
-
-    let mut labels = known.target.numeric_labels().unwrap().to_vec();
-    labels[7] = 99_999.0;
-    let wild = usual(&Cases::new(known.attributes.clone(), Column::numbers("y", labels)).unwrap());
-    assert!(mean_width(&wild, &asked) < 1.2 * mean_width(&once, &asked));
 }
 
 #[test]

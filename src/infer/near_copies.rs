@@ -1,0 +1,37 @@
+//! Finds out whether cases come in near copies or runs, as repeated measurements of one subject do.
+
+use super::Inference;
+use crate::learn::lists::typical_size;
+use crate::learn::spread_evenly;
+use crate::score::Reach;
+use crate::{Progress, Result};
+
+const QUERIES: usize = 300;
+/// Fewer cases show such a pattern by chance.
+const LEAST_CASES: usize = 60;
+/// The ranks of the neighbours that the nearest is compared with.
+const RANKS: [usize; 5] = [3, 6, 12, 24, 48];
+
+/// Whether a case's nearest neighbour predicts it far better than the others do.
+///
+/// So it does for a smooth target with little noise. But there the misses keep growing with the rank of the neighbour,
+/// and with near copies they jump and then level off.
+pub fn has_near_copies(inference: &Inference, progress: &Progress) -> Result<bool> {
+    let base = inference.base();
+    let size = base.problem.size();
+    if size < LEAST_CASES {
+        return Ok(false);
+    }
+    let residuals = inference.residuals();
+    let residual = |case: usize| residuals[base.problem.rows[case]];
+    let cases = spread_evenly(&(0..size).collect::<Vec<_>>(), QUERIES);
+    let ranks = || RANKS.into_iter().filter(|rank| 4 * rank < size / 2);
+    let length = 4 * ranks().max().unwrap_or(1);
+    let lists = base.nearest(&base.own_probes(cases.iter().copied()), Reach::Count(length), progress)?;
+    let miss = |rank: usize| {
+        let misses =
+            cases.iter().zip(&lists).map(|(&case, list)| residual(case) - residual(list[rank - 1].case as usize));
+        typical_size(&misses.map(|miss| miss as f32).collect::<Vec<_>>())
+    };
+    Ok(ranks().any(|rank| miss(1) < 0.5 * miss(rank) && miss(4 * rank) < 1.25 * miss(rank)))
+}

@@ -1,0 +1,143 @@
+//! The margin that each query gets. It comes from the checks that are like the query: those of its stratum and, if it
+//! has blanks, with the same kind of blanks.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::answers::{Answers, Widening};
+use super::checks::{Check, Stratum, calibrating_attribute, checks, margins_of, strata};
+use super::rehearsal::{Cast, Rehearsals};
+use super::stored::Stored;
+use crate::cases::Table;
+use crate::error::refuse;
+use crate::infer::{Gap, Gaps, Inference, Margins};
+use crate::{Progress, Result};
+
+/// The parts into which `held_out` deals the checks of exchangeable cases.
+const PARTS: usize = 5;
+/// So many checks that have a kind of blanks by themselves settle its margin.
+const ENOUGH_WITH_BLANKS: usize = 200;
+/// A shortfall of more standard deviations than this is not put down to chance.
+const DEVIATIONS: f64 = 2.0;
+
+#[derive(Clone)]
+pub struct Calibration {
+    /// The place of `calibrate_by`.
+    pub attribute: Option<usize>,
+    all: Margins,
+    strata: IndexMap<Stratum, (Vec<Check>, Margins)>,
+    gaps: Gaps,
+    rehearsals: Arc<Rehearsals>,
+}
+
+impl Calibration {
+    /// None for an uncalibrated model.
+    pub fn new(stored: &Stored, inference: &Inference, answers: &Answers) -> Result<Option<Calibration>> {
+        if stored.estimates.is_empty() {
+            return Ok(None);
+        }
+        let attribute = calibrating_attribute(&stored.cases, &stored.settings)?;
+        let labels = stored.cases.target.numeric_labels()?;
+        let gaps = Gaps::new(inference.importances());
+        let checks = checks(stored, attribute, &gaps, |row| answers.reachable(labels[row]));
+        let mut strata: IndexMap<Stratum, Vec<Check>> = IndexMap::new();
+        checks.iter().for_each(|check| strata.entry(check.stratum).or_default().push(*check));
+        let with_margins = |(stratum, checks): (Stratum, Vec<Check>)| {
+            let margins = margins_of(checks.iter());
+            (stratum, (checks, margins))
+        };
+        let strata = strata.into_iter().map(with_margins).collect();
+        Ok(Some(Calibration { attribute, all: margins_of(checks.iter()), strata, gaps, rehearsals: Arc::default() }))
+    }
+
+    /// The margin of all checks together. It refuses a level that they cannot give.
+    pub fn margin(&self, confidence: f64) -> Result<f64> {
+        let margin = self.all.margin(confidence)?;
+        if margin.is_infinite() {
+            refuse!(
+                "a confidence of {confidence} would need labels that answers never reach, such as negative ones"; "ask for less"
+            );
+        }
+        Ok(margin)
+    }
+
+    /// Whether a stratum has too few checks for a level.
+    pub fn is_thin(&self, stratum: Stratum, confidence: f64) -> bool {
+        self.strata.get(&stratum).and_then(|(_, margins)| margins.finite_margin(confidence)).is_none()
+    }
+
+    /// Each query's widening at a level.
+    pub fn widenings(
+        &self,
+        stored: &Stored,
+        inference: &Inference,
+        queries: &Table,
+        confidence: f64,
+        progress: &Progress,
+    ) -> Result<Vec<Widening>> {
+        let cast = Cast { stored, inference, gaps: &self.gaps, progress };
+        let stratum = strata(queries, self.attribute);
+        let mut by_kind: HashMap<(Stratum, Option<Gap>), Widening> = HashMap::new();
+        let widening = |row: usize| match by_kind.entry((stratum(row), self.gaps.of(queries, row))) {
+            Entry::Occupied(known) => Ok(*known.get()),
+            Entry::Vacant(new) => {
+                let (stratum, gap) = *new.key();
+                Ok(*new.insert(self.widening(&cast, stratum, gap, confidence)?))
+            }
+        };
+        (0..queries.rows()).map(widening).collect()
+    }
+
+    fn widening(&self, cast: &Cast, stratum: Stratum, gap: Option<Gap>, confidence: f64) -> Result<Widening> {
+        let margins = match (self.strata.get(&stratum), gap) {
+            (None, _) => Margins::new([]),
+            (Some((_, usual)), None) => usual.clone(),
+            (Some((checks, _)), Some(gap)) => self.margins_with_blanks(cast, checks, gap, confidence)?,
+        };
+        if let Some(margin) = margins.finite_margin(confidence) {
+            return Ok(Widening { margin, spans_labels: false });
+        }
+        let margin = margins.largest_finite().into_iter().fold(self.margin(confidence)?, f64::max);
+        Ok(Widening { margin, spans_labels: true })
+    }
+
+    /// A blank can mean something, which only the checks that came with it can show. So they decide if they are many,
+    /// or if they miss the margin of a rehearsal too often for chance.
+    fn margins_with_blanks(&self, cast: &Cast, checks: &[Check], gap: Gap, confidence: f64) -> Result<Margins> {
+        let alike = margins_of(checks.iter().filter(|check| check.gap == Some(gap)));
+        if alike.count() >= ENOUGH_WITH_BLANKS && alike.finite_margin(confidence).is_some() {
+            return Ok(alike);
+        }
+        let rehearsed = margins_of(self.rehearsals.with_blanks(cast, checks, gap)?.iter());
+        let chance = DEVIATIONS * (confidence * (1.0 - confidence) / alike.count() as f64).sqrt();
+        let is_too_narrow =
+            |margin: f64| alike.finite_margin(confidence).is_some() && alike.share_within(margin) < confidence - chance;
+        Ok(if rehearsed.finite_margin(confidence).is_some_and(is_too_narrow) { alike } else { rehearsed })
+    }
+
+    /// Each check with the widening that other checks give it: those of the other parts or, with a time, of earlier
+    /// folds. One is left out if those are too few.
+    pub fn held_out(&self, stored: &Stored, confidence: f64) -> Vec<(Check, Widening)> {
+        let is_in_time = stored.cases.time.is_some();
+        let mut found = Vec::new();
+        for (checks, _) in self.strata.values() {
+            let part_of = |place: usize| match checks[place].fold {
+                Some(fold) if !stored.cases.are_exchangeable() => fold,
+                _ => place % PARTS,
+            };
+            for part in 0..PARTS {
+                let others =
+                    (0..checks.len()).filter(|&place| part_of(place) < part || part_of(place) > part && !is_in_time);
+                let Some(margin) = margins_of(others.map(|place| &checks[place])).finite_margin(confidence) else {
+                    continue;
+                };
+                let own = (0..checks.len()).filter(|&place| part_of(place) == part);
+                found.extend(own.map(|place| (checks[place], Widening { margin, spans_labels: false })));
+            }
+        }
+        found
+    }
+}
