@@ -120,6 +120,12 @@ impl Message {
     }
 }
 
+/// A setting as the command line has it.
+pub(crate) fn spell_option(Setting { name, value }: &Setting) -> String {
+    let value = value.as_ref().map(|value| format!(" {value}"));
+    format!("--{}{}", name.replace('_', "-"), value.unwrap_or_default())
+}
+
 impl From<String> for Message {
     fn from(problem: String) -> Message {
         Message { problem, ..Message::default() }

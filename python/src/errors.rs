@@ -5,7 +5,7 @@ use pyo3::PyErr;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 
 /// A setting as a parameter of the package.
-fn spell_parameter(Setting { name, value }: &Setting) -> String {
+pub fn spell_parameter(Setting { name, value }: &Setting) -> String {
     let name = match *name {
         "uncalibrated" => return "confidence_level=None".into(),
         "target" => "y",

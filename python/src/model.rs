@@ -13,7 +13,7 @@ use serde_json::json;
 
 use crate::asking::{self, Queries, Report};
 use crate::columns::{PyCases, PyColumn, PyQueries, table};
-use crate::errors::exception;
+use crate::errors::{exception, spell_parameter};
 use crate::runner::{PyBackend, Runner, warn};
 use crate::values::{parse, text};
 
@@ -111,7 +111,7 @@ impl Model {
     fn summary(&self, py: Python, runner: &Runner) -> PyResult<(String, String)> {
         let model = self.0.clone();
         runner.run(py, move |_| {
-            let summary = report::summarise(&model);
+            let summary = report::summarise(&model).spelled(|setting| format!("`{}`", spell_parameter(setting)));
             Ok((text(&summary), summary.to_string()))
         })
     }

@@ -9,9 +9,10 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use serde::Serialize;
 
+use crate::message::spell_option;
 use crate::output::terminal_text;
 use crate::score::Backend;
-use crate::{Error, Message, Progress, Result, Setting};
+use crate::{Error, Message, Progress, Result};
 
 const TICK: Duration = Duration::from_millis(200);
 const BAR_STEPS: f64 = 1000.0;
@@ -29,12 +30,6 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
 /// Writes a line for the user. If nobody reads standard error any more, the work still goes on.
 pub fn tell(text: impl Display) {
     let _ = writeln!(std::io::stderr(), "{text}");
-}
-
-/// A setting as the command line has it.
-pub fn spell_option(Setting { name, value }: &Setting) -> String {
-    let value = value.as_ref().map(|value| format!(" {value}"));
-    format!("--{}{}", name.replace('_', "-"), value.unwrap_or_default())
 }
 
 /// Tells something that was decided or went wrong on the way.

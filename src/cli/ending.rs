@@ -3,8 +3,9 @@
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::console::{spell_option, tell};
+use super::console::tell;
 use crate::message::message;
+use crate::message::spell_option;
 use crate::output::remove_drafts;
 use crate::{Error, Message, Progress, Result};
 

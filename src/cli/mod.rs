@@ -26,6 +26,7 @@ use std::process::ExitCode;
 pub use backend::quiet_drivers;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::message::spell_option;
 use crate::output::terminal_text;
 use crate::study::grid::spell_key;
 use crate::{Error, Result};
@@ -95,7 +96,7 @@ impl Cli {
 /// Runs the command that the process was started with. A closed pipe is no failure.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let spell = if matches!(cli.command, Command::Study(_)) { spell_key } else { console::spell_option };
+    let spell = if matches!(cli.command, Command::Study(_)) { spell_key } else { spell_option };
     match ending::catch_signals().and_then(|()| cli.run()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(Error::Io { cause, .. }) if cause.kind() == std::io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,

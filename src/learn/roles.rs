@@ -53,7 +53,8 @@ pub struct Roles {
     pub copies: Vec<usize>,
 }
 
-/// The rows that can stand for a new query, and the copies. Copies count as cases if the others are too few.
+/// The rows that can stand for a new query, in mixed order, and the copies. Copies count as cases if the others are
+/// too few.
 fn candidates(cases: &Cases, needed: usize) -> (Vec<usize>, Vec<usize>) {
     let Repeats { mut copies, mut common } = Repeats::of(cases);
     if cases.rows() - copies.len() < needed {
@@ -64,7 +65,7 @@ fn candidates(cases: &Cases, needed: usize) -> (Vec<usize>, Vec<usize>) {
         common.clear();
     }
     let copies: Vec<usize> = copies.into_iter().map(|(copy, _)| copy).collect();
-    (all_but(cases.rows(), copies.iter().chain(&common)), copies)
+    (in_mixed_order(cases, &all_but(cases.rows(), copies.iter().chain(&common))), copies)
 }
 
 impl Roles {
@@ -72,7 +73,7 @@ impl Roles {
     pub fn for_lists(cases: &Cases, seed: u64, needed: usize) -> Result<Roles> {
         let (rows, copies) = candidates(cases, needed);
         let all = rows.len();
-        let splitter = Splitter::for_training(cases, in_mixed_order(cases, &rows), seed);
+        let splitter = Splitter::for_training(cases, rows, seed);
         if !cases.are_exchangeable() {
             return Roles::kept_apart(cases, &splitter, copies, needed);
         }
@@ -141,6 +142,13 @@ impl Roles {
         let may_inform = apart.may_inform(unseen);
         known.retain(|&row| may_inform(row));
         known
+    }
+
+    /// The same rows in the order of a case base. The earlier of two equally near cases wins, and in a sorted file that
+    /// would always be the one with the lower label. So with calibration the order does not come from the file.
+    pub fn precedents(&self, cases: &Cases, fold: Option<usize>) -> Vec<usize> {
+        let known = self.known(cases, fold);
+        if self.folds.is_empty() { known } else { in_mixed_order(cases, &known) }
     }
 
     /// The rows whose errors calibrate: those held out or else, fold by fold, those of the folds.

@@ -17,9 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::content::{Checkpoint, Content};
 use super::digest::{fingerprint, fingerprint_of_text};
 use super::envelope::Envelope;
-use super::regression::{
-    Fitted, Recipe, RegressionMethod, RegressionSettings, State, Stored, WeightedCourse, weighted_rows,
-};
+use super::regression::{Fitted, Recipe, RegressionMethod, RegressionSettings, State, Stored, WeightedCourse};
 use crate::cases::{Cases, Column, Table, Values};
 use crate::error::refuse;
 use crate::infer::{Adaptation, Estimate, cases_needed};
@@ -241,8 +239,10 @@ impl Regression1 {
         let Recipe::Weighted(mut recipe) = settings.recipe()? else { refuse!("its method does not fit its measures") };
         crate::cases::Labels::check_range(&cases.target.name, cases.target.numeric_labels()?)?;
         cases.attributes.check_flat()?;
+        let folds = if roles.held_out.is_empty() { roles.folds } else { vec![roles.held_out] };
+        let roles = Roles { folds, ..Roles::default() };
         // Selecting puts the symbols in the order that the course will have.
-        let table = cases.attributes.select(&weighted_rows(&cases, &Roles::default()));
+        let table = cases.attributes.select(&roles.precedents(&cases, None));
         let measures = members.iter().map(|member| member.measure.bind(&table)).collect::<Result<Vec<_>>>()?;
         let share = members.iter().filter(|member| member.adapted).count() as f32 / members.len() as f32;
         // A weight halved with each 64th of similarity.
@@ -252,10 +252,8 @@ impl Regression1 {
 
         recipe.log_target = Some(settings.log_target);
         recipe.learning.init = Some(rendered(&measures).measure.to_file(&table).into());
-        let folds = if roles.held_out.is_empty() { roles.folds } else { vec![roles.held_out] };
-        let by_fold = measures.chunks(measures.len() / folds.len());
-        let course =
-            WeightedCourse::with_roles(&cases, Roles { folds, ..Roles::default() }, recipe, &Backend::default())?;
+        let by_fold = measures.chunks(measures.len() / roles.folds.len());
+        let course = WeightedCourse::with_roles(&cases, roles, recipe, &Backend::default())?;
         let mut taught = course.learner.taught();
         for (member, own) in taught.iter_mut().zip(by_fold) {
             member.rule = flat(member.rule.clone());

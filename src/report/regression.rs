@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::infer::{StandIn, cases_needed};
+use crate::message::{Setting, message, spell_option};
 use crate::model::{Prediction, RegressionMethod, Regressor, Role};
 use crate::output::{count, level, listed, number, percent, quoted, table};
 use crate::score::{ErrorFunction, ErrorValue};
@@ -40,6 +41,9 @@ pub struct RegressionSummary {
     uniform_error_value: Option<ErrorValue>,
     calibration: Option<Expectation>,
     weights: IndexMap<String, f64>,
+    /// How its text writes a setting.
+    #[serde(skip)]
+    pub spell: fn(&Setting) -> String,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -122,6 +126,7 @@ pub fn summarise_regressor(model: &Regressor) -> RegressionSummary {
         uniform_error_value: history.uniform_error,
         calibration,
         weights,
+        spell: spell_option,
     }
 }
 
@@ -204,9 +209,8 @@ impl RegressionSummary {
             cautions.push(format!("a label far from all others: {}", listed(self.wild.iter().map(wild))));
         }
         if self.near_copies {
-            cautions.push(
-                "cases come in near copies or runs; for new groups use --group, and for later cases --time".into(),
-            );
+            let advice = message!("cases come in near copies or runs"; "for new groups use " [group] ", and for later cases " [time]);
+            cautions.push(advice.spelled(self.spell));
         }
         let needed = cases_needed(confidence).unwrap_or_default();
         if self.groups.as_ref().is_some_and(|groups| groups.count < needed) {

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::classification::{ClassifierSummary, summarise_classifier};
 use super::regression::{RegressionSummary, summarise_regressor};
+use crate::Setting;
 use crate::model::Model;
 
 /// What `casebound train` prints. It displays as that text, and serialises to the output of `--json`.
@@ -25,6 +26,16 @@ pub fn summarise(model: &Model) -> ModelSummary<'_> {
         Model::Regression(regressor) => Kind::Regression(summarise_regressor(regressor)),
         Model::Classification(classifier) => Kind::Classification(summarise_classifier(classifier)),
     })
+}
+
+impl ModelSummary<'_> {
+    /// The same, but its text writes each setting as `spell` does, and not as an option.
+    pub fn spelled(mut self, spell: fn(&Setting) -> String) -> Self {
+        if let Kind::Regression(summary) = &mut self.0 {
+            summary.spell = spell;
+        }
+        self
+    }
 }
 
 impl fmt::Display for ModelSummary<'_> {

@@ -111,10 +111,6 @@ fn a_model_that_is_saved_again_has_todays_format_and_loses_nothing() {
             assert!(scratch.ok(&command.replace("MODEL", &old)) == scratch.ok(&command.replace("MODEL", "new.json")));
         }
     }
-    // The roles that format 1 did not store are those that a training gives.
-    scratch.ok("train numbers.csv --method ccbi --generations 10 -o again.json");
-    casebound::model::Model::read(scratch.path("ccbi.model.json")).unwrap().save(scratch.path("new.json")).unwrap();
-    assert!(scratch.read("again.json") == scratch.read("new.json"));
 }
 
 #[test]

@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 
 use super::answers::{Answers, Widening};
 use super::checks::{Check, Stratum, calibrating_attribute, checks, margins_of, strata};
+use super::outside::Familiar;
 use super::rehearsal::{Cast, Rehearsals};
 use super::stored::Stored;
 use crate::cases::Table;
@@ -74,6 +75,7 @@ impl Calibration {
         &self,
         stored: &Stored,
         inference: &Inference,
+        familiar: &Familiar,
         queries: &Table,
         confidence: f64,
         progress: &Progress,
@@ -81,7 +83,8 @@ impl Calibration {
         let cast = Cast { stored, inference, gaps: &self.gaps, progress };
         let stratum = strata(queries, self.attribute);
         let mut by_kind: HashMap<(Stratum, Option<Gap>), Widening> = HashMap::new();
-        let widening = |row: usize| match by_kind.entry((stratum(row), self.gaps.of(queries, row))) {
+        let gap = |row: usize| self.gaps.of(queries, row, &familiar.new_symbols(queries, row));
+        let widening = |row: usize| match by_kind.entry((stratum(row), gap(row))) {
             Entry::Occupied(known) => Ok(*known.get()),
             Entry::Vacant(new) => {
                 let (stratum, gap) = *new.key();
@@ -95,7 +98,13 @@ impl Calibration {
         let margins = match (self.strata.get(&stratum), gap) {
             (None, _) => Margins::new([]),
             (Some((_, usual)), None) => usual.clone(),
-            (Some((checks, _)), Some(gap)) => self.margins_with_blanks(cast, checks, gap, confidence)?,
+            (Some((checks, usual)), Some(gap)) => {
+                let own = self.margins_with_blanks(cast, checks, gap, confidence)?;
+                // Where symbols are rare the checks had new ones already, and a rehearsal would count that twice.
+                let is_narrower =
+                    own.finite_margin(confidence).is_some_and(|own| Some(own) < usual.finite_margin(confidence));
+                if gap.has_new_symbol && is_narrower { usual.clone() } else { own }
+            }
         };
         if let Some(margin) = margins.finite_margin(confidence) {
             return Ok(Widening { margin, spans_labels: false });

@@ -75,7 +75,7 @@ pub fn checks(
         estimate,
         label: label(row),
         stratum: stratum(row),
-        gap: gaps.of(&cases.attributes, row),
+        gap: gaps.of(&cases.attributes, row, &[]),
         group: groups.as_ref().map_or(row as u64, |groups| groups[row]),
     };
     let mut checks: Vec<Check> = roles.calibrating().into_iter().zip(estimates).map(check).collect();

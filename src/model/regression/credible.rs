@@ -9,7 +9,7 @@ use crate::cases::{Cases, Table};
 use crate::infer::{
     CaseBase, Credible, Effort, Estimate, Inference, Known, Margins, StandIn, interval_score, stand_ins,
 };
-use crate::learn::{Evolution, Roles, Search, Searches, all_but, usual_levels};
+use crate::learn::{Evolution, Roles, Search, Searches, all_but, in_mixed_order, usual_levels};
 use crate::limits::MAX_BINS;
 use crate::measure::MeasureFile;
 use crate::score::{Backend, Bins, ErrorValue, Plan};
@@ -76,17 +76,23 @@ impl CredibleRecipe {
 impl<'a> CredibleCourse<'a> {
     pub fn new(cases: &'a Cases, recipe: CredibleRecipe, backend: &Backend) -> Result<CredibleCourse<'a>> {
         let Some(confidence) = recipe.confidence else {
-            return CredibleCourse::with_roles(cases, Roles::default(), Vec::new(), recipe, backend);
+            return CredibleCourse::in_file_order(cases, Roles::default(), recipe, backend);
         };
         let roles = Roles::for_pairs(cases, recipe.breeding.seed, calibration_cases(cases, confidence)?)?;
-        let distinct = all_but(cases.rows(), &roles.copies);
+        let distinct = in_mixed_order(cases, &all_but(cases.rows(), &roles.copies));
         let stand_ins = stand_ins(&cases.attributes, cases.target.numeric_labels()?, &distinct, recipe.log_target);
-        CredibleCourse::with_roles(cases, roles, stand_ins, recipe, backend)
+        CredibleCourse::with_roles(cases, roles, Roles::precedents, stand_ins, recipe, backend)
     }
 
-    pub fn with_roles(
+    /// Its searches take the cases as they come, as those of the paper and of the first release do.
+    pub fn in_file_order(cases: &'a Cases, roles: Roles, recipe: CredibleRecipe, backend: &Backend) -> Result<Self> {
+        CredibleCourse::with_roles(cases, roles, Roles::known, Vec::new(), recipe, backend)
+    }
+
+    fn with_roles(
         cases: &'a Cases,
         roles: Roles,
+        rows_of_search: fn(&Roles, &Cases, Option<usize>) -> Vec<usize>,
         stand_ins: Vec<StandIn>,
         recipe: CredibleRecipe,
         backend: &Backend,
@@ -96,8 +102,10 @@ impl<'a> CredibleCourse<'a> {
         // Without held-out cases, the model's own measure is learned from all.
         let own = roles.held_out.is_empty().then_some(None);
         let folds: Vec<Option<usize>> = own.into_iter().chain((0..roles.folds.len()).map(Some)).collect();
-        let lesson =
-            |&fold: &Option<usize>| Lesson { fold, known: recipe.known(table, &labels, &roles.known(cases, fold)) };
+        let lesson = |&fold: &Option<usize>| Lesson {
+            fold,
+            known: recipe.known(table, &labels, &rows_of_search(&roles, cases, fold)),
+        };
         let lessons: Vec<Lesson> = folds.par_iter().map(lesson).collect();
         let sizes: Vec<usize> = lessons.iter().map(|lesson| lesson.known.labels.len()).collect();
         let evolution = recipe.evolution(&table.select(&all_but(cases.rows(), &roles.copies)), &sizes)?;
@@ -239,7 +247,7 @@ impl Course for CredibleCourse<'_> {
             _ => (0, Vec::new()),
         };
         let (measure, history) = found.swap_remove(0);
-        let known = self.recipe.known(&self.cases.attributes, &self.labels, &self.roles.known(self.cases, None));
+        let known = self.recipe.known(&self.cases.attributes, &self.labels, &self.roles.precedents(self.cases, None));
         let base = CaseBase::new(known, &measure, self.bin_choices[choice].clone(), &self.backend)?;
         let mut credible = Credible::fit(base, effort, progress)?;
         if let Some(confidence) = self.recipe.confidence {

@@ -23,6 +23,6 @@ pub use explain::{Carrier, Explanation, Precedent, Sum};
 pub(super) use recipe::Recipe;
 pub use regressor::Regressor;
 pub use settings::{RegressionMethod, RegressionSettings};
-pub(super) use stored::{Fitted, Stored, weighted_rows};
+pub(super) use stored::{Fitted, Stored};
 pub use training::Training;
 pub(super) use weighted::WeightedCourse;

@@ -36,6 +36,14 @@ impl Familiar {
         Familiar(cases.clocks().into_iter().enumerate().map(met).collect())
     }
 
+    /// The attributes in which a query has a symbol that the measure does not know.
+    pub fn new_symbols(&self, queries: &Table, row: usize) -> Vec<usize> {
+        let is_symbol = |column: &Column| matches!(column.values, Values::Symbols(_)) && !column.is_missing(row);
+        let mut outside = self.outside(queries, row);
+        outside.retain(|&attribute| is_symbol(&queries.columns()[attribute]));
+        outside
+    }
+
     /// The attributes in which a query lies outside the cases.
     pub fn outside(&self, queries: &Table, row: usize) -> Vec<usize> {
         let is_met = |met: &Met, asked: &Column| match &asked.values {

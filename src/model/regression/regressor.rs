@@ -78,8 +78,8 @@ impl Regressor {
         progress: &Progress,
     ) -> Result<Vec<(Prediction, Option<Widening>)>> {
         let calibrated = self.calibration.as_ref().zip(level);
-        let widenings =
-            calibrated.map(|(own, level)| own.widenings(&self.stored, &self.inference, queries, level, progress));
+        let widenings = calibrated
+            .map(|(own, level)| own.widenings(&self.stored, &self.inference, &self.familiar, queries, level, progress));
         let widenings = widenings.transpose()?;
         let thin = self.thin(queries, level);
         let answer = |(row, estimate): (usize, &Estimate)| {

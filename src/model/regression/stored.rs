@@ -10,7 +10,7 @@ use crate::Result;
 use crate::cases::{Cases, Labels};
 use crate::error::refuse;
 use crate::infer::{Adaptation, CaseBase, Credible, Estimate, Inference, Known, StandIn, Weighted, WeightedFit};
-use crate::learn::{History, Roles, in_mixed_order};
+use crate::learn::{History, Roles};
 use crate::measure::MeasureFile;
 use crate::output::quoted;
 use crate::score::{Backend, Bins};
@@ -58,12 +58,6 @@ pub fn tame_labels(cases: &Cases, stand_ins: &[StandIn]) -> Result<Vec<f64>> {
     Ok(labels)
 }
 
-/// The rows that answer queries for `weighted`. The earlier of two equally near cases wins, and in a sorted file that
-/// would always be the one with the lower label. So their order does not come from the file.
-pub fn weighted_rows(cases: &Cases, roles: &Roles) -> Vec<usize> {
-    in_mixed_order(cases, &roles.known(cases, None))
-}
-
 /// The labels that inference works on.
 pub fn working_labels(cases: &Cases, stand_ins: &[StandIn], log_target: bool) -> Result<Vec<f64>> {
     let labels = tame_labels(cases, stand_ins)?;
@@ -95,10 +89,7 @@ impl Stored {
 
     /// The rows that answer queries, in the order of the case base.
     pub fn base_rows(&self) -> Vec<usize> {
-        match self.fitted {
-            Fitted::Profile { .. } => self.roles.known(&self.cases, None),
-            Fitted::Weighted(_) => weighted_rows(&self.cases, &self.roles),
-        }
+        self.roles.precedents(&self.cases, None)
     }
 
     /// Puts the cases on a backend.

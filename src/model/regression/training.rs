@@ -94,7 +94,7 @@ impl<'a> Training<'a> {
         Ok(Training {
             cases: self.cases,
             settings: self.settings.clone(),
-            course: Box::new(CredibleCourse::with_roles(self.cases, roles.clone(), Vec::new(), recipe, &self.backend)?),
+            course: Box::new(CredibleCourse::in_file_order(self.cases, roles.clone(), recipe, &self.backend)?),
             given_roles: Some(roles),
             backend: self.backend.clone(),
         })

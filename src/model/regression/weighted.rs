@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::course::{Course, State, Trained};
 use super::recipe::{WeightedRecipe, calibration_cases};
-use super::stored::{weighted_rows, working_labels};
+use super::stored::working_labels;
 use crate::cases::Cases;
 use crate::infer::{
     CaseBase, Effort, Estimate, Inference, Known, StandIn, Units, Weighted, WeightedFit, far_rows, logarithms_help,
@@ -45,7 +45,7 @@ impl WeightedCourse {
         recipe: WeightedRecipe,
         backend: &Backend,
     ) -> Result<WeightedCourse> {
-        let rows = weighted_rows(cases, &roles);
+        let rows = roles.precedents(cases, None);
         let labels = cases.target.numeric_labels()?;
         let log_target = recipe.log_target.unwrap_or_else(|| {
             // A label that is wild on either scale has no say in the choice between them.

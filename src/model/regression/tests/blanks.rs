@@ -2,8 +2,8 @@
 
 use rand::RngExt;
 
-use super::{both_methods, confidence, linear, made, mean_width, quick, relabelled, split, train};
-use crate::cases::{Cases, Table};
+use super::{both_methods, confidence, linear, made, mean_width, quick, relabelled, split, train, with_column};
+use crate::cases::{Cases, Column, Table};
 use crate::infer::Gaps;
 use crate::model::{RegressionSettings, Status};
 use crate::random::stream;
@@ -78,7 +78,26 @@ fn queries_that_each_have_other_blanks_fall_into_few_kinds_that_hold() {
         let model = train(&known, &settings);
         assert!(confidence(&model, &asked, 0.9) > 0.86);
         let gaps = Gaps::new(model.inference.importances());
-        let kinds: std::collections::HashSet<_> = (0..1000).map(|row| gaps.of(&asked.attributes, row)).collect();
+        let kinds: std::collections::HashSet<_> = (0..1000).map(|row| gaps.of(&asked.attributes, row, &[])).collect();
         assert!(kinds.len() <= 16 * 7 + 12);
+    }
+}
+
+#[test]
+fn a_new_symbol_gets_an_interval_that_holds_however_common_the_known_ones_are() {
+    let in_towns = |rows: usize, towns: usize, seed: u64| {
+        let effects = made(towns, 1, seed, |_, noise| 4.0 * noise).target;
+        let cases =
+            relabelled(&linear(rows, seed + 1), |row, label| label + effects.numeric_labels().unwrap()[row % towns]);
+        let names: Vec<String> = (0..rows).map(|row| format!("{seed}-{}", row % towns)).collect();
+        with_column(&cases, Column::symbols("town", names.iter().map(|name| Some(name.as_str()))))
+    };
+    let asked = in_towns(1000, 1000, 20);
+    for settings in both_methods() {
+        for towns in [60, 300] {
+            let model = train(&in_towns(600, towns, 10), &settings);
+            let held = confidence(&model, &asked, 0.9);
+            assert!((0.85..0.98).contains(&held), "{held} from {towns} towns, {settings:?}");
+        }
     }
 }

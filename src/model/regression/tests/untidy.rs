@@ -98,13 +98,14 @@ fn a_file_that_is_sorted_by_its_labels_reports_what_a_shuffled_one_does() {
     rows.sort_by(|&a, &b| labels[a].total_cmp(&labels[b]));
     let sorted = cases.select(&rows);
 
-    let [weighted, ccbi] = both_methods();
-    let [one, other] = [&cases, &sorted].map(|cases| train(cases, &weighted));
-    assert_eq!(summary(&one), summary(&other));
-    assert_eq!(one.predict(&cases.attributes, None).unwrap(), other.predict(&cases.attributes, None).unwrap());
-    let answers = train(&sorted, &ccbi).held_out_predictions(0.9);
-    let held = answers.iter().filter(|(answer, label)| answer.holds(*label)).count() as f64 / 1500.0;
-    assert!((0.89..0.92).contains(&held), "{held}");
+    for settings in both_methods().into_iter().chain([RegressionSettings { adapt: true, ..quick() }]) {
+        let [one, other] = [&cases, &sorted].map(|cases| train(cases, &settings));
+        assert_eq!(summary(&one), summary(&other));
+        assert_eq!(one.predict(&cases.attributes, None).unwrap(), other.predict(&cases.attributes, None).unwrap());
+        let answers = other.held_out_predictions(0.9);
+        let held = answers.iter().filter(|(answer, label)| answer.holds(*label)).count() as f64 / 1500.0;
+        assert!((0.89..0.92).contains(&held), "{held}");
+    }
 }
 
 #[test]
