@@ -43,14 +43,6 @@ impl Inference {
         shares
     }
 
-    /// Each case's label less what the adaptation expects of it, in any unit.
-    pub fn residuals(&self) -> Vec<f64> {
-        match self {
-            Inference::Credible(credible) => credible.base.known.residuals(),
-            Inference::Weighted(weighted) => weighted.residuals(),
-        }
-    }
-
     pub fn estimates(&self, queries: &Table, progress: &Progress) -> Result<Vec<Estimate>> {
         match self {
             Inference::Credible(credible) => credible.estimates(queries, progress),

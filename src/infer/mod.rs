@@ -12,6 +12,7 @@ mod inference;
 mod members;
 mod near_copies;
 mod spread;
+mod trend;
 mod units;
 mod weighted;
 mod wild;

@@ -1,6 +1,9 @@
 //! Finds out whether cases come in near copies or runs, as repeated measurements of one subject do.
 
-use super::Inference;
+use std::collections::BTreeSet;
+
+use super::trend::trend;
+use super::{CaseBase, Known};
 use crate::learn::lists::typical_size;
 use crate::learn::spread_evenly;
 use crate::score::Reach;
@@ -16,18 +19,25 @@ const RANKS: [usize; 5] = [3, 6, 12, 24, 48];
 ///
 /// So it does for a smooth target with little noise. But there the misses keep growing with the rank of the neighbour,
 /// and with near copies they jump and then level off.
-pub fn has_near_copies(inference: &Inference, progress: &Progress) -> Result<bool> {
-    let base = inference.base();
+pub fn has_near_copies(base: &CaseBase, progress: &Progress) -> Result<bool> {
     let size = base.problem.size();
     if size < LEAST_CASES {
         return Ok(false);
     }
-    let residuals = inference.residuals();
-    let residual = |case: usize| residuals[base.problem.rows[case]];
     let cases = spread_evenly(&(0..size).collect::<Vec<_>>(), QUERIES);
     let ranks = || RANKS.into_iter().filter(|rank| 4 * rank < size / 2);
     let length = 4 * ranks().max().unwrap_or(1);
     let lists = base.nearest(&base.own_probes(cases.iter().copied()), Reach::Count(length), progress)?;
+
+    // Without their trend, the labels of unrelated cases differ about as much at any distance.
+    let Known { table, labels, .. } = &base.known;
+    let listed = lists.iter().flatten().map(|near| near.case as usize).chain(cases.iter().copied());
+    let rows = Vec::from_iter(BTreeSet::from_iter(listed.map(|case| base.problem.rows[case])));
+    let expected = trend(table, |row| labels[row], &Vec::from_iter(0..size), &rows);
+    let residual = |case: usize| {
+        let row = base.problem.rows[case];
+        labels[row] - expected[rows.partition_point(|&other| other < row)]
+    };
     let miss = |rank: usize| {
         let misses =
             cases.iter().zip(&lists).map(|(&case, list)| residual(case) - residual(list[rank - 1].case as usize));

@@ -197,10 +197,6 @@ impl Weighted {
         })
     }
 
-    pub fn residuals(&self) -> Vec<f64> {
-        self.labels.iter().zip(&self.offsets).map(|(label, offset)| (label - offset).into()).collect()
-    }
-
     /// The result of `each` for every query's comparables, and the queries' places.
     fn compare<T: Send>(
         &self,

@@ -6,13 +6,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Units;
+use super::trend::trend;
 use crate::cases::{Table, quantile, sorted_present};
-use crate::learn::lists::{Additive, Axis, Clusters, places};
-use crate::learn::spread_evenly;
 
-/// The cases from which stand-ins are estimated.
-const FITTED_CASES: usize = 4000;
 /// Fewer distinct labels than this have no range to judge by.
 const LEAST_DISTINCT: usize = 5;
 /// A label is far if the gap before it is this many times the range of those within.
@@ -64,27 +60,15 @@ pub fn stand_ins(table: &Table, labels: &[f64], rows: &[usize], log_scale: bool)
     let sorted = sorted_present(&ordinary.iter().map(|&row| labels[row]).collect::<Vec<_>>());
     let [least, low, high, most] = [0.0, 0.05, 0.95, 1.0].map(|share| working(quantile(&sorted, share)));
 
-    let fitted = spread_evenly(&ordinary, FITTED_CASES);
-    let known = table.select(&fitted);
-    let known_labels: Vec<f64> = fitted.iter().map(|&row| working(labels[row])).collect();
-    let units = Units::new(&known_labels);
-    let axes: Vec<Axis> = known.columns().iter().map(Axis::new).collect();
-    let model = Additive::of_labels(
-        &axes.iter().collect::<Vec<_>>(),
-        &places(&axes, &known, &known),
-        &units.numbers(&known_labels),
-        &Clusters::default(),
-    );
-    let asked = places(&axes, &known, &table.select(&far));
+    let suggestions = trend(table, |row| working(labels[row]), &ordinary, &far);
 
-    let stand_in = |(query, &row): (usize, &usize)| {
+    let stand_in = |(&row, suggested): (&usize, f64)| {
         let own = working(labels[row]);
-        let suggested = units.label(model.at(&asked, query));
         let is_suggested = if own > most { suggested >= high } else { suggested <= low };
         let is_plausible = is_suggested && (own - most).max(least - own) <= PLAUSIBLE * (most - least);
         // One of the labels keeps them all on their grid.
         let next = sorted.partition_point(|&label| working(label) < suggested).min(sorted.len() - 1);
         (!is_plausible).then_some(StandIn { row, label: sorted[next] })
     };
-    far.iter().enumerate().filter_map(stand_in).collect()
+    far.iter().zip(suggestions).filter_map(stand_in).collect()
 }

@@ -89,18 +89,18 @@ impl Document {
     /// One `<section>` of a page.
     pub fn html(&self) -> String {
         let blocks = self.blocks.iter().map(|block| match block {
-            Block::Lead(text) => format!("<p class=\"lead\">{}</p>\n", encode_text(text)),
-            Block::Heading(text) => format!("<h3>{}</h3>\n", encode_text(text)),
-            Block::Paragraph(text) => format!("<p>{}</p>\n", encode_text(text)),
+            Block::Lead(text) => format!("<p class=\"lead\">{}</p>\n", page_text(text)),
+            Block::Heading(text) => format!("<h3>{}</h3>\n", page_text(text)),
+            Block::Paragraph(text) => format!("<p>{}</p>\n", page_text(text)),
             Block::Facts(rows) => {
                 let fact =
-                    |row: &Vec<String>| format!("<dt>{}</dt><dd>{}</dd>\n", encode_text(&row[0]), encode_text(&row[1]));
+                    |row: &Vec<String>| format!("<dt>{}</dt><dd>{}</dd>\n", page_text(&row[0]), page_text(&row[1]));
                 format!("<dl>\n{}</dl>\n", rows.iter().map(fact).collect::<String>())
             }
             Block::Figure(figure) => figure.html(),
             Block::Table { alignment, rows, total } => html_table(alignment, rows, *total),
         });
-        format!("<section>\n<h2>{}</h2>\n{}</section>\n", encode_text(&self.title), blocks.collect::<String>())
+        format!("<section>\n<h2>{}</h2>\n{}</section>\n", page_text(&self.title), blocks.collect::<String>())
     }
 
     /// A whole page.
@@ -116,7 +116,7 @@ impl Document {
              <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n\
              <title>{title}</title>\n<style>\n{}</style>\n<main>\n<h1>{title}</h1>\n",
             include_str!("page.css"),
-            title = encode_text(title)
+            title = page_text(title)
         )
     }
 
@@ -126,12 +126,17 @@ impl Document {
     }
 }
 
+/// Text with neither markup nor control characters.
+fn page_text(text: &str) -> String {
+    encode_text(&terminal_text(text)).into_owned()
+}
+
 fn html_table(alignment: &str, rows: &[Vec<String>], total: bool) -> String {
     let row = |(index, row): (usize, &Vec<String>)| {
         let tag = if index == 0 { "th" } else { "td" };
         let cells = row.iter().enumerate().map(|(column, cell)| {
             let class = if is_right_aligned(alignment, column) { " class=\"number\"" } else { "" };
-            format!("<{tag}{class}>{}</{tag}>", encode_text(cell))
+            format!("<{tag}{class}>{}</{tag}>", page_text(cell))
         });
         format!(
             "<tr{}>{}</tr>\n",

@@ -150,7 +150,7 @@ impl Regressor {
     /// Whether its promise would be false for new groups, because its cases come in near copies that it was not told of.
     pub(crate) fn has_near_copies(&self) -> bool {
         let is_at_risk = self.calibration.is_some() && self.cases().are_exchangeable();
-        is_at_risk && has_near_copies(&self.inference, &Progress::default()).unwrap_or(false)
+        is_at_risk && has_near_copies(self.case_base(), &Progress::default()).unwrap_or(false)
     }
 
     /// The cases that it was trained on, those held out for calibration included.

@@ -62,7 +62,8 @@ fn blanks_that_some_cases_have_hold_too_even_if_they_mean_something() {
         for settings in both_methods() {
             let model = train(&noisy(&known, every), &settings);
             let held = confidence(&model, &noisy(&asked, 1), 0.9);
-            assert!((0.86..0.96).contains(&held), "{held} with one in {every} blank, {settings:?}");
+            // As few as 80 cases set this margin, which leaves three points to chance.
+            assert!((0.86..0.98).contains(&held), "{held} with one in {every} blank, {settings:?}");
             assert!(!model.predict(&noisy(&asked, 1).select(&[0]).attributes, None).unwrap()[0].outside.contains(&0));
         }
     }

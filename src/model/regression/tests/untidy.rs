@@ -4,7 +4,7 @@ use super::{
     both_methods, bytes, confidence, linear, made, mean_width, quick, relabelled, split, summary, train, with_column,
 };
 use crate::cases::{Cases, Column, Table};
-use crate::model::{Model, RegressionSettings, Role, Status};
+use crate::model::{Model, RegressionSettings, Role};
 
 fn repeated(cases: &Cases, times: impl Fn(usize) -> usize) -> Cases {
     cases.select(&(0..cases.rows()).flat_map(|row| vec![row; times(row)]).collect::<Vec<_>>())
@@ -110,14 +110,12 @@ fn a_file_that_is_sorted_by_its_labels_reports_what_a_shuffled_one_does() {
 
 #[test]
 fn a_symbol_that_only_held_out_cases_have_is_outside() {
-    let cases = linear(2500, 7);
-    let settings = RegressionSettings { generations: Some(1), ..quick() };
-    let plain = train(&cases, &settings);
-    let rows = [Role::HeldOut, Role::Training].map(|role| (0..2500).find(|&row| plain.role(row) == role).unwrap());
-    let name = |row: usize| Some(["held out", "known", "usual"][rows.iter().position(|&own| own == row).unwrap_or(2)]);
-    let cases = with_column(&cases, Column::symbols("kind", (0..2500).map(name)));
-    let answers = train(&cases, &settings).predict(&cases.select(&rows).attributes, None).unwrap();
-    assert_eq!((&answers[0].outside, answers[1].status), (&vec![3], Status::Ok));
+    let names: Vec<String> = (0..2500).map(|row| row.min(30).to_string()).collect();
+    let cases = with_column(&linear(2500, 7), Column::symbols("kind", names.iter().map(|name| Some(name.as_str()))));
+    let model = train(&cases, &RegressionSettings { generations: Some(1), ..quick() });
+    let answers = model.predict(&split(&cases, 30).0.attributes, None).unwrap();
+    assert!((0..30).any(|row| model.role(row) == Role::HeldOut));
+    assert!((0..30).all(|row| answers[row].outside.contains(&3) == (model.role(row) != Role::Training)));
 }
 
 #[test]
