@@ -62,6 +62,14 @@ pub(crate) fn quantile(sorted: &[f64], share: f64) -> f64 {
     sorted[(share * (sorted.len() - 1) as f64).round() as usize]
 }
 
+/// What tells a number from others. A fraction is still the same after it was stored in single precision.
+fn significant_bits(number: f64) -> u64 {
+    let single = number as f32;
+    let is_fraction = single.is_normal() && single.fract() != 0.0;
+    // Adding zero turns −0 into 0.
+    (if is_fraction { single.into() } else { number } + 0.0).to_bits()
+}
+
 /// The cells of one column.
 #[derive(Clone, Debug)]
 pub enum Values {
@@ -179,8 +187,7 @@ impl Column {
         };
         move |row| match &self.values {
             _ if self.is_missing(row) => u64::MAX,
-            // Adding zero turns −0 into 0.
-            Values::Numbers(numbers) => xxh3_64(&(numbers[row] + 0.0).to_le_bytes()),
+            Values::Numbers(numbers) => xxh3_64(&significant_bits(numbers[row]).to_le_bytes()),
             Values::Symbols(symbols) => of_symbols[symbols.codes[row] as usize],
         }
     }

@@ -3,8 +3,8 @@
 //! A case whose twin is among its neighbours is predicted perfectly, and a new query is not. But where the attributes
 //! have few values, cases meet by chance, and how often each label comes is then information. So the rows of one
 //! problem are reduced to the fewest that keep the shares of its labels: labels a, a, a, a, b, b become a, a, b.
-//! A problem that repeats much more often than the whole file does may simply be common. Queries would repeat it too,
-//! so its rows stay.
+//! A problem that repeats much more often than most do may simply be common. Queries would repeat it too, so its
+//! rows stay.
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -65,10 +65,13 @@ impl Repeats {
         let problems = || rows.chunk_by(|a, b| a.problem == b.problem);
         let same_label = |a: &Digested, b: &Digested| a.label == b.label;
         let times = |problem: &[Digested]| problem.chunk_by(same_label).map(<[_]>::len).fold(0, common_divisor);
-        let times_of_file = problems().map(times).fold(0, common_divisor);
+        let mut all_times: Vec<usize> = problems().map(times).collect();
+        all_times.sort_unstable();
+        let usual_times = all_times.get(all_times.len() / 2).copied().unwrap_or(1);
+        let times_of_file = all_times.into_iter().fold(0, common_divisor);
         let mut repeats = Repeats::default();
         for problem in problems() {
-            let times = Some(times(problem)).filter(|&times| times < COMMON * times_of_file).unwrap_or(times_of_file);
+            let times = Some(times(problem)).filter(|&times| times < COMMON * usual_times).unwrap_or(times_of_file);
             for equal in problem.chunk_by(same_label) {
                 let (kept, copies) = equal.split_at(equal.len() / times);
                 repeats.copies.extend(copies.iter().zip(kept.iter().cycle()).map(|(copy, kept)| (copy.row, kept.row)));

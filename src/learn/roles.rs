@@ -27,8 +27,6 @@ const LIST_FOLDS: usize = 4;
 const PAIR_FOLDS: usize = 5;
 /// No measure is learned from fewer cases.
 const LEAST_KNOWN: usize = 2;
-/// With so many other cases, calibration can do without those of common problems.
-const ENOUGH_OTHERS: usize = 50;
 
 /// What one case did in the training of a model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,7 +59,7 @@ fn candidates(cases: &Cases, needed: usize) -> (Vec<usize>, Vec<usize>) {
         copies.clear();
     }
     // A common row may as well have been copied many times, and then its perfect answer says nothing of a new query's.
-    if cases.rows() - copies.len() - common.len() < needed.max(ENOUGH_OTHERS) {
+    if cases.rows() - copies.len() - common.len() < needed {
         common.clear();
     }
     let copies: Vec<usize> = copies.into_iter().map(|(copy, _)| copy).collect();

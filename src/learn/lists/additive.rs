@@ -15,7 +15,7 @@ struct Effort {
 }
 
 const LABELS: Effort = Effort { sweeps: 20, caution: 2.0 };
-const SIZES: Effort = Effort { sweeps: 8, caution: 3.0 };
+const SIZES: Effort = Effort { sweeps: 8, caution: 1.5 };
 const SKEWS: Effort = Effort { sweeps: 6, caution: 2.0 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

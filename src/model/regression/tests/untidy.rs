@@ -15,12 +15,24 @@ fn repeated_rows_give_what_they_give_once() {
     let (known, asked) = split(&linear(700, 1), 400);
     for settings in both_methods() {
         let once = train(&known, &settings).predict(&asked.attributes, None).unwrap();
-        for times in [|_| 2, |row| 1 + row % 4] as [fn(usize) -> usize; 2] {
+        for times in [|_| 2, |row| 1 + row % 4, |row| 9 + row % 6, |row| 1 + row % 30] as [fn(usize) -> usize; 4] {
             let model = train(&repeated(&known, times), &settings);
             assert_eq!(model.predict(&asked.attributes, None).unwrap(), once);
             assert_eq!(model.role(model.cases().rows() - 1), Role::Copy);
         }
     }
+}
+
+#[test]
+fn a_row_that_went_through_single_precision_is_a_copy() {
+    let cases = repeated(&linear(100, 1), |_| 2);
+    let rounded = |column: &Column| {
+        let numbers = column.numeric_labels().unwrap().iter().enumerate();
+        Column::numbers(&column.name, numbers.map(|(row, &x)| [x, f64::from(x as f32)][row % 2]).collect())
+    };
+    let table = Table::new(cases.attributes.columns().iter().map(rounded).collect()).unwrap();
+    let model = train(&Cases::new(table, rounded(&cases.target)).unwrap(), &both_methods()[0]);
+    assert!((0..200).all(|row| (model.role(row) == Role::Copy) == (row % 2 == 1)));
 }
 
 #[test]
