@@ -67,6 +67,16 @@ def rarely_blank(random: Random) -> Trial:
     return blanked(Trial(cases, linear(random, 1000)), "a")
 
 
+def new_towns(random: Random) -> Trial:
+    def in_towns(rows: int, towns: int, prefix: str) -> pd.DataFrame:
+        frame, town = linear(random, rows), random.integers(towns, size=rows)
+        frame["y"] += 4 * random.normal(size=towns)[town]
+        frame.insert(0, "town", [f"{prefix}{one}" for one in town])
+        return frame.round(4)
+
+    return Trial(in_towns(600, 30, "old"), in_towns(1000, 200, "new"))
+
+
 def with_wild_label(trial: Trial, label: float) -> Trial:
     cases = trial.cases.copy()
     cases.iloc[0, -1] = label
@@ -120,10 +130,12 @@ def situations(data: Path) -> dict[str, Situation]:
         "400 of power-plant": lambda r: drawn(plant, r, 400),
         "the same, each row twice": lambda r: repeated(drawn(plant, r, 400), 2),
         "the same, one row in four ten times": lambda r: repeated(drawn(plant, r, 400), [10, 1, 1, 1] * 100),
+        "the same, each row 1 to 30 times": lambda r: repeated(drawn(plant, r, 400), r.integers(1, 31, 400)),
         "the same, `at` blank in the queries": lambda r: blanked(drawn(plant, r, 400), "at"),
         "the same, all blank in the queries": lambda r: blanked(drawn(plant, r, 400), "at", "v", "ap", "rh"),
         "600 of Ames, 30% of query cells blank": lambda r: blanked_at_random(drawn(ames, r, 600), r, 0.3),
         "600 linear, `a` blank in 5%; blank queries": rarely_blank,
+        "600 linear in 30 towns; new towns": new_towns,
         "250 of auto-mpg": lambda r: drawn(cars, r, 250),
         "the same, one label 999999": lambda r: with_wild_label(drawn(cars, r, 250), 999999),
         "800 linear, a marked 15% noisy; those queries": noisy_subgroup,
