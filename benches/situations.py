@@ -16,8 +16,8 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import GroupKFold, KFold
 
 LEVEL = 0.9
-# With its default of up to 300 generations, ccbi would take hours here.
-OPTIONS = {"weighted": [], "ccbi": ["--generations", "15"]}
+# With its default search, ccbi would take hours here.
+OPTIONS = {"weighted": [], "ccbi": ["--generations", "8", "--population", "12"]}
 ROOT = Path(__file__).parents[1]
 Random = np.random.Generator
 

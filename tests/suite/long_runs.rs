@@ -106,7 +106,7 @@ fn a_signal_or_a_wrong_call_leaves_no_draft() {
 fn a_fit_that_would_pass_the_time_limit_is_hurried_and_still_calibrated() {
     let scratch = Scratch::new();
     let row = |case: u64| {
-        let [a, b, noise] = [7919, 104_729, 1_299_709].map(|step| case * step % 1009);
+        let [a, b, noise] = [1009, 1013, 1019].map(|period| case * 7919 % period);
         format!("{a},{b},{}\n", a + b / 2 + noise / 10)
     };
     scratch.write("many.csv", format!("a,b,y\n{}", (0..300_000).map(row).collect::<String>()));
