@@ -92,9 +92,19 @@ impl Precedents<'_> {
         let shift = estimate - dot(&weights, &seated(rows.iter().map(|&row| self.labels[row])));
         let log = |size: f32| libm::logf(size + 1e-3);
         let ignorance = self.ignorance.at(queries, query).sqrt();
-        let clues =
-            [log(roughness * doubt), log(scatter), log(doubt), log(distances[0]), log(ignorance), estimate, shift];
+        // Where blanks make most of the distance, it only says what this rule charges for them. A spread that learned
+        // that from the members would misjudge their mean.
+        let is_blurred = 2.0 * self.distance_of_blanks(queries, query) > distances[0];
+        let [log_doubt, log_distance] = if is_blurred { [f32::NAN; 2] } else { [doubt, distances[0]].map(log) };
+        let clues = [log(roughness * doubt), log(scatter), log_doubt, log_distance, log(ignorance), estimate, shift];
         Comparables { rows, weights, adjusted, clues }
+    }
+
+    /// How far its blanks alone put a query from every case.
+    fn distance_of_blanks(&self, queries: &Places, query: usize) -> f32 {
+        let attributes = self.rule.scales.iter().zip(queries);
+        let blank = attributes.filter(|(scale, places)| places[query] as usize + 1 == scale.positions.len());
+        blank.map(|(scale, _)| scale.missing).sum()
     }
 
     /// The cases teach little about a blank that they rarely have. It counts as the mean of the list, which resembles

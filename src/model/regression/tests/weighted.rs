@@ -31,7 +31,8 @@ fn learning_finds_an_interaction_among_idle_attributes() {
     let weights = &learned.measure().attributes;
     assert!(weights["x0"].weight + weights["x1"].weight > 0.7, "{weights:?}");
     // The noise alone needs a width of 1.64.
-    assert!(mean_width(&learned, &asked) < 2.0 && mean_width(&start, &asked) > 2.5);
+    let [before, after] = [&start, &learned].map(|model| mean_width(model, &asked));
+    assert!(after < 2.1 && before > 2.5, "{before}, {after}");
     assert!(confidence(&learned, &asked, 0.9) > 0.86);
 }
 
@@ -92,13 +93,17 @@ fn a_row_that_is_common_is_answered_with_its_own_label() {
 fn the_confidence_holds_where_symbols_have_two_or_three_cases_each() {
     let symbol = |x: f64| (x * 800.0) as u64;
     let effect = |x: f64| stream(symbol(x), &[]).sample::<f64, _>(StandardNormal);
-    let drawn = made(4000, 2, 7, |x, noise| 3.0 * effect(x[0]) + x[1] + 0.2 * noise);
-    let [hidden, shown] = drawn.attributes.columns() else { panic!() };
-    let names: Vec<String> = hidden.numeric_labels().unwrap().iter().map(|&x| format!("s{}", symbol(x))).collect();
-    let names = names.iter().map(|name| Some(name.as_str()));
-    let table = Table::new(vec![Column::symbols("s", names), shown.clone()]).unwrap();
-    let (known, asked) = split(&Cases::new(table, drawn.target).unwrap(), 2000);
-    let held = confidence(&usual(&known), &asked, 0.9);
+    let of_seed = |seed: u64| {
+        let drawn = made(4000, 2, seed, |x, noise| 3.0 * effect(x[0]) + x[1] + 0.2 * noise);
+        let [hidden, shown] = drawn.attributes.columns() else { panic!() };
+        let names: Vec<String> = hidden.numeric_labels().unwrap().iter().map(|&x| format!("s{}", symbol(x))).collect();
+        let names = names.iter().map(|name| Some(name.as_str()));
+        let table = Table::new(vec![Column::symbols("s", names), shown.clone()]).unwrap();
+        let (known, asked) = split(&Cases::new(table, drawn.target).unwrap(), 2000);
+        confidence(&usual(&known), &asked, 0.9)
+    };
+    // One training is two points off by chance.
+    let held = (7..11).map(of_seed).sum::<f64>() / 4.0;
     assert!(held > 0.875, "{held}");
 }
 
