@@ -72,7 +72,7 @@ impl Progress {
     /// Announces work to come.
     pub fn expect(&self, work: u64) {
         self.began.get_or_init(Instant::now);
-        let _ = self.expected.try_update(Relaxed, Relaxed, |expected| Some(expected.saturating_add(work)));
+        self.expected.fetch_add(work.min(u64::MAX - self.expected.load(Relaxed)), Relaxed);
     }
 
     /// Counts finished work, and fails if the job should stop.

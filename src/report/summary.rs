@@ -16,14 +16,14 @@ pub struct ModelSummary<'a>(Kind<'a>);
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
 enum Kind<'a> {
-    Regression(RegressionSummary),
+    Regression(Box<RegressionSummary>),
     Classification(ClassifierSummary<'a>),
 }
 
 /// Sums up a model.
 pub fn summarise(model: &Model) -> ModelSummary<'_> {
     ModelSummary(match model {
-        Model::Regression(regressor) => Kind::Regression(summarise_regressor(regressor)),
+        Model::Regression(regressor) => Kind::Regression(summarise_regressor(regressor).into()),
         Model::Classification(classifier) => Kind::Classification(summarise_classifier(classifier)),
     })
 }

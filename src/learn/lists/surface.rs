@@ -242,7 +242,7 @@ pub fn seated(numbers: impl Iterator<Item = f32>) -> Row {
 #[inline(always)]
 pub fn dot(a: &Row, b: &Row) -> f32 {
     let mut lanes = [0.0; 8];
-    for (a, b) in a.chunks_exact(8).zip(b.chunks_exact(8)) {
+    for (a, b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
         for lane in 0..8 {
             lanes[lane] += a[lane] * b[lane];
         }

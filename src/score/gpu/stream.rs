@@ -129,6 +129,6 @@ impl<'a> Stream<'a> {
         let fault = &self.gpu.fault;
         mapped.recv_timeout(PATIENCE).map_err(|cause| fault.lost(cause))?.map_err(|cause| fault.lost(cause))?;
         let bytes = results.get_mapped_range(..).map_err(|cause| fault.lost(cause))?;
-        Ok(bytes.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect())
+        Ok(bytemuck::pod_collect_to_vec(&bytes))
     }
 }
