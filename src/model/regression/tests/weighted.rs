@@ -32,7 +32,7 @@ fn learning_finds_an_interaction_among_idle_attributes() {
     assert!(weights["x0"].weight + weights["x1"].weight > 0.7, "{weights:?}");
     // The noise alone needs a width of 1.64.
     let [before, after] = [&start, &learned].map(|model| mean_width(model, &asked));
-    assert!(after < 2.1 && before > 2.5, "{before}, {after}");
+    assert!(after < 2.0 && after < 0.9 * before, "{before}, {after}");
     assert!(confidence(&learned, &asked, 0.9) > 0.86);
 }
 
