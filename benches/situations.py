@@ -169,7 +169,7 @@ def casebound(binary: Path, method: str, trial: Trial) -> Any:
         trial.cases.to_csv(cases, index=False)
         trial.queries.to_csv(queries, index=False)
         for arguments in [["train", cases, "-o", model, *options], ["predict", model, queries]]:
-            command = [binary, *arguments, "--threads", "1", "--backend", "cpu"]
+            command = [str(binary), *arguments, "--threads", "1", "--backend", "cpu"]
             done = subprocess.run(command, capture_output=True, text=True)
             if done.returncode != 0:
                 raise SystemExit(done.stderr)
