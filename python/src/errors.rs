@@ -5,11 +5,12 @@ use pyo3::PyErr;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 
 /// A setting as a parameter of the package.
-fn spell_parameter(Setting { name, value }: &Setting) -> String {
+pub fn spell_parameter(Setting { name, value }: &Setting) -> String {
     let name = match *name {
         "uncalibrated" => return "confidence_level=None".into(),
         "target" => "y",
         "confidence" => "confidence_level",
+        "group" => "groups",
         "seed" => "random_state",
         "bin_edges" => "bins",
         other => other,

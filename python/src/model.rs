@@ -13,7 +13,7 @@ use serde_json::json;
 
 use crate::asking::{self, Queries, Report};
 use crate::columns::{PyCases, PyColumn, PyQueries, table};
-use crate::errors::exception;
+use crate::errors::{exception, spell_parameter};
 use crate::runner::{PyBackend, Runner, warn};
 use crate::values::{parse, text};
 
@@ -96,7 +96,8 @@ impl Model {
     fn description(&self) -> String {
         let table = &self.0.cases().attributes;
         let names: Vec<_> = table.columns().iter().filter(|_| !table.is_nested()).map(|column| &column.name).collect();
-        let mut description = json!({"attributes": names, "settings": self.0.settings().options()});
+        let mut description =
+            json!({"attributes": names, "time": self.0.cases().time, "settings": self.0.settings().options()});
         if let model::Model::Classification(classifier) = &*self.0 {
             description["classes"] = json!(classifier.classes());
         }
@@ -110,7 +111,7 @@ impl Model {
     fn summary(&self, py: Python, runner: &Runner) -> PyResult<(String, String)> {
         let model = self.0.clone();
         runner.run(py, move |_| {
-            let summary = report::summarise(&model);
+            let summary = report::summarise(&model).spelled(|setting| format!("`{}`", spell_parameter(setting)));
             Ok((text(&summary), summary.to_string()))
         })
     }

@@ -1,6 +1,7 @@
 //! A column of numbers or symbols.
 
 use indexmap::IndexSet;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::DateOrder;
 use super::cell::date;
@@ -59,6 +60,14 @@ pub(crate) fn sorted_present(numbers: &[f64]) -> Vec<f64> {
 /// The one of some rising numbers that lies nearest to a share of the way through them.
 pub(crate) fn quantile(sorted: &[f64], share: f64) -> f64 {
     sorted[(share * (sorted.len() - 1) as f64).round() as usize]
+}
+
+/// What tells a number from others. A fraction is still the same after it was stored in single precision.
+fn significant_bits(number: f64) -> u64 {
+    let single = number as f32;
+    let is_fraction = single.is_normal() && single.fract() != 0.0;
+    // Adding zero turns −0 into 0.
+    (if is_fraction { single.into() } else { number } + 0.0).to_bits()
 }
 
 /// The cells of one column.
@@ -159,6 +168,27 @@ impl Column {
         match &self.values {
             Values::Numbers(numbers) => numbers[row].is_nan(),
             Values::Symbols(symbols) => symbols.codes[row] == MISSING_SYMBOL,
+        }
+    }
+
+    /// Takes a row's value away.
+    pub(crate) fn clear(&mut self, row: usize) {
+        match &mut self.values {
+            Values::Numbers(numbers) => numbers[row] = f64::NAN,
+            Values::Symbols(symbols) => symbols.codes[row] = MISSING_SYMBOL,
+        }
+    }
+
+    /// Gives each row's value as an integer that is the same in any table and on any platform.
+    pub(crate) fn keys(&self) -> impl Fn(usize) -> u64 {
+        let of_symbols: Vec<u64> = match &self.values {
+            Values::Numbers(_) => Vec::new(),
+            Values::Symbols(symbols) => symbols.names.iter().map(|name| xxh3_64(name.as_bytes())).collect(),
+        };
+        move |row| match &self.values {
+            _ if self.is_missing(row) => u64::MAX,
+            Values::Numbers(numbers) => xxh3_64(&significant_bits(numbers[row]).to_le_bytes()),
+            Values::Symbols(symbols) => of_symbols[symbols.codes[row] as usize],
         }
     }
 

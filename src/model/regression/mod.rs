@@ -1,11 +1,15 @@
 //! Models for a numeric target.
 
 mod answers;
+mod calibration;
+mod checks;
 mod course;
 mod credible;
 mod explain;
+mod outside;
 mod recipe;
 mod regressor;
+mod rehearsal;
 mod settings;
 mod stored;
 #[cfg(test)]

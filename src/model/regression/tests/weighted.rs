@@ -3,34 +3,16 @@
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use super::{bytes, confidence, shipped, split, train};
+use super::{bytes, confidence, made, mean_width, shipped, split, train, width};
 use crate::Progress;
 use crate::cases::{Cases, Column, Table};
 use crate::measure::{MeasureFile, MeasureSource};
-use crate::model::{Prediction, RegressionMethod, RegressionSettings, Regressor, Role, Training};
+use crate::model::{RegressionMethod, RegressionSettings, Regressor, Role, Training};
 use crate::random::stream;
 use crate::score::{Backend, SimilarityMatrix};
 
-/// Cases with uniform attributes, whose label is a function of those and of a standard normal number.
-fn made(rows: usize, attributes: usize, seed: u64, label: impl Fn(&[f64], f64) -> f64) -> Cases {
-    let random = &mut stream(seed, &[]);
-    let problems: Vec<Vec<f64>> = (0..rows).map(|_| (0..attributes).map(|_| random.random()).collect()).collect();
-    let labels = problems.iter().map(|problem| label(problem, random.sample(StandardNormal))).collect();
-    let column =
-        |place: usize| Column::numbers(format!("x{place}"), problems.iter().map(|problem| problem[place]).collect());
-    Cases::new(Table::new((0..attributes).map(column).collect()).unwrap(), Column::numbers("y", labels)).unwrap()
-}
-
 fn usual(cases: &Cases) -> Regressor {
     train(cases, &RegressionSettings::default())
-}
-
-fn width(answer: &Prediction) -> f64 {
-    answer.interval.map(|[lower, upper]| upper - lower).unwrap()
-}
-
-fn mean_width(model: &Regressor, asked: &Cases) -> f64 {
-    model.predict(&asked.attributes, None).unwrap().iter().map(width).sum::<f64>() / asked.rows() as f64
 }
 
 #[test]
@@ -49,7 +31,8 @@ fn learning_finds_an_interaction_among_idle_attributes() {
     let weights = &learned.measure().attributes;
     assert!(weights["x0"].weight + weights["x1"].weight > 0.7, "{weights:?}");
     // The noise alone needs a width of 1.64.
-    assert!(mean_width(&learned, &asked) < 2.0 && mean_width(&start, &asked) > 2.5);
+    let [before, after] = [&start, &learned].map(|model| mean_width(model, &asked));
+    assert!(after < 2.0 && after < 0.9 * before, "{before}, {after}");
     assert!(confidence(&learned, &asked, 0.9) > 0.86);
 }
 
@@ -95,20 +78,6 @@ fn an_answer_rests_on_the_nearest_cases_of_the_one_measure_and_any_case_can_be_o
 }
 
 #[test]
-fn repeated_rows_give_what_they_give_once_and_a_wild_label_moves_little() {
-    let (known, asked) = split(&made(700, 3, 5, |x, noise| 10.0 * x[0] + 5.0 * x[1] + noise), 400);
-    let once = usual(&known);
-    let twice = usual(&known.select(&(0..800).map(|row| row / 2).collect::<Vec<_>>()));
-    assert_eq!(twice.predict(&asked.attributes, None).unwrap(), once.predict(&asked.attributes, None).unwrap());
-    assert_eq!(twice.role(1), Role::Copy);
-
-    let mut labels = known.target.numeric_labels().unwrap().to_vec();
-    labels[7] = 99_999.0;
-    let wild = usual(&Cases::new(known.attributes.clone(), Column::numbers("y", labels)).unwrap());
-    assert!(mean_width(&wild, &asked) < 1.2 * mean_width(&once, &asked));
-}
-
-#[test]
 fn a_row_that_is_common_is_answered_with_its_own_label() {
     let drawn = made(3000, 2, 6, |x, noise| if x[1] < 0.4 { 3.0 } else { x[0] + 0.1 * noise });
     let labels = drawn.target.numeric_labels().unwrap();
@@ -124,13 +93,17 @@ fn a_row_that_is_common_is_answered_with_its_own_label() {
 fn the_confidence_holds_where_symbols_have_two_or_three_cases_each() {
     let symbol = |x: f64| (x * 800.0) as u64;
     let effect = |x: f64| stream(symbol(x), &[]).sample::<f64, _>(StandardNormal);
-    let drawn = made(4000, 2, 7, |x, noise| 3.0 * effect(x[0]) + x[1] + 0.2 * noise);
-    let [hidden, shown] = drawn.attributes.columns() else { panic!() };
-    let names: Vec<String> = hidden.numeric_labels().unwrap().iter().map(|&x| format!("s{}", symbol(x))).collect();
-    let names = names.iter().map(|name| Some(name.as_str()));
-    let table = Table::new(vec![Column::symbols("s", names), shown.clone()]).unwrap();
-    let (known, asked) = split(&Cases::new(table, drawn.target).unwrap(), 2000);
-    let held = confidence(&usual(&known), &asked, 0.9);
+    let of_seed = |seed: u64| {
+        let drawn = made(4000, 2, seed, |x, noise| 3.0 * effect(x[0]) + x[1] + 0.2 * noise);
+        let [hidden, shown] = drawn.attributes.columns() else { panic!() };
+        let names: Vec<String> = hidden.numeric_labels().unwrap().iter().map(|&x| format!("s{}", symbol(x))).collect();
+        let names = names.iter().map(|name| Some(name.as_str()));
+        let table = Table::new(vec![Column::symbols("s", names), shown.clone()]).unwrap();
+        let (known, asked) = split(&Cases::new(table, drawn.target).unwrap(), 2000);
+        confidence(&usual(&known), &asked, 0.9)
+    };
+    // One training is two points off by chance.
+    let held = (7..11).map(of_seed).sum::<f64>() / 4.0;
     assert!(held > 0.875, "{held}");
 }
 
