@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 
 use super::answers::{Answers, Widening};
 use super::checks::{Check, Stratum, calibrating_attribute, checks, margins_of, strata};
+use super::drift::Drift;
 use super::outside::Familiar;
 use super::rehearsal::{Cast, Rehearsals};
 use super::stored::Stored;
@@ -31,6 +32,7 @@ pub struct Calibration {
     all: Margins,
     strata: IndexMap<Stratum, (Vec<Check>, Margins)>,
     gaps: Gaps,
+    drift: Option<Drift>,
     rehearsals: Arc<Rehearsals>,
 }
 
@@ -51,7 +53,14 @@ impl Calibration {
             (stratum, (checks, margins))
         };
         let strata = strata.into_iter().map(with_margins).collect();
-        Ok(Some(Calibration { attribute, all: margins_of(checks.iter()), strata, gaps, rehearsals: Arc::default() }))
+        Ok(Some(Calibration {
+            attribute,
+            all: margins_of(checks.iter()),
+            strata,
+            gaps,
+            drift: Drift::new(stored, &checks),
+            rehearsals: Arc::default(),
+        }))
     }
 
     /// The margin of all checks together. It refuses a level that they cannot give.
@@ -91,7 +100,11 @@ impl Calibration {
                 Ok(*new.insert(self.widening(&cast, stratum, gap, confidence)?))
             }
         };
-        (0..queries.rows()).map(widening).collect()
+        let mut widenings = (0..queries.rows()).map(widening).collect::<Result<Vec<_>>>()?;
+        if let Some(drift) = &self.drift {
+            widenings.iter_mut().zip(0..).for_each(|(widening, row)| widening.margin += drift.margin(queries, row));
+        }
+        Ok(widenings)
     }
 
     fn widening(&self, cast: &Cast, stratum: Stratum, gap: Option<Gap>, confidence: f64) -> Result<Widening> {

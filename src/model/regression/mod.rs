@@ -5,6 +5,7 @@ mod calibration;
 mod checks;
 mod course;
 mod credible;
+mod drift;
 mod explain;
 mod outside;
 mod recipe;

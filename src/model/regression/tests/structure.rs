@@ -66,6 +66,16 @@ fn later_queries_get_their_confidence_and_are_not_outside() {
 }
 
 #[test]
+fn queries_far_ahead_get_intervals_that_grow_with_the_drift() {
+    let drifting = relabelled(&linear(1200, 5), |row, label| label + row as f64 / 100.0);
+    let (known, asked) = split(&with_column(&drifting, counting("day", 1200, 1)), 600);
+    for settings in both_methods() {
+        let model = train(&known.clone().with_time("day").unwrap(), &settings);
+        assert!(confidence(&model, &asked, 0.9) > 0.86);
+    }
+}
+
+#[test]
 fn the_confidence_holds_within_each_symbol_and_a_rare_one_gets_all_labels() {
     let kind = |row: usize| if row < 3 { "rare" } else { ["noisy", "quiet", "quiet", "quiet"][row % 4] };
     let noise = made(3000, 1, 7, |_, noise| 8.0 * noise).target;
