@@ -11,7 +11,7 @@ const LEAST_CASES: usize = 1500;
 const LEAST_OFFSPRING: usize = 16;
 /// A heat has one in so many of the cases.
 const CASES_PER_RUNNER: usize = 4;
-const OFFSPRING_PER_FINALIST: usize = 8;
+const OFFSPRING_PER_FINALIST: usize = 6;
 
 /// Whether a generation of this size has a heat.
 pub fn is_raced(error: ErrorFunction, cases: usize, offspring: usize) -> bool {
@@ -108,7 +108,7 @@ mod tests {
             let progress = Progress::default();
             let survivors = unbroken.advance(&parents, generation, &backend, 0, &progress).unwrap();
             assert_eq!(survivors, search().advance(&parents, generation, &backend, 0, &Progress::default()).unwrap());
-            assert!(progress.done().abs_diff(16 * 375 * 375 + 2 * 1500 * 1500) < 100);
+            assert!(progress.done().abs_diff(16 * 375 * 375 + 3 * 1500 * 1500) < 100);
             unbroken.verify(&survivors, generation, &progress).unwrap();
             parents = survivors;
         }

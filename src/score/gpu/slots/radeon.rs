@@ -98,7 +98,7 @@ pub fn instructions(source: &str) -> Vec<Instruction> {
 
     // A loop runs from a label to the last jump back to it. A branch is skipped by a conditional jump forward.
     let mut loops = HashMap::new();
-    let mut regions = vec![0..lines.len()];
+    let mut regions = Vec::new();
     for (at, line) in lines.iter().enumerate() {
         match jump.captures(line).map(|found| labels[&found[1]]) {
             Some(target) if target < at => drop(loops.insert(target, target..at)),
@@ -109,6 +109,7 @@ pub fn instructions(source: &str) -> Vec<Instruction> {
     regions
         .retain(|branch| loops.values().all(|body| body.contains(&branch.start) == body.contains(&(branch.end - 1))));
     regions.extend(loops.values().cloned());
+    regions.push(0..lines.len());
     regions.sort_by_key(|region| region.len());
 
     let mut sites = HashMap::new();
