@@ -51,7 +51,7 @@ impl WeightedCourse {
             // A label that is wild on either scale has no say in the choice between them.
             let far = [false, true].map(|log_scale| far_rows(labels, &rows, log_scale)).concat();
             let ordinary: Vec<usize> = rows.iter().copied().filter(|row| !far.contains(row)).collect();
-            logarithms_help(&cases.attributes, labels, &ordinary)
+            !zero_is_ordinary(labels) && logarithms_help(&cases.attributes, labels, &ordinary)
         });
         let stand_ins = stand_ins(&cases.attributes, labels, &rows, log_target);
         let known = Known::select(&cases.attributes, &working_labels(cases, &stand_ins, log_target)?, &rows);
@@ -153,4 +153,11 @@ impl Course for WeightedCourse {
         let history = History { start, curve: (1..).zip(self.errors()).collect(), uniform_error: None };
         self.fit(&self.learner.taught(), mean, history, progress)
     }
+}
+
+/// Whether some labels are 0 and the others run right down to it, as counts do. A price of 0 is a mistake instead.
+fn zero_is_ordinary(labels: &[f64]) -> bool {
+    let least_above = |bound: f64| labels.iter().copied().filter(|&label| label > bound).fold(f64::INFINITY, f64::min);
+    let least = least_above(0.0);
+    labels.contains(&0.0) && least_above(least) >= 1.5 * least
 }

@@ -71,6 +71,13 @@ fn one_zero_among_prices_does_not_rule_out_logarithms() {
 }
 
 #[test]
+fn a_few_zeros_among_counts_are_ordinary_labels_at_any_confidence() {
+    let counts = made(200, 3, 4, |x, noise| (3.0 * x[0] + 2.0 * x[1] + 0.1 * noise).exp().round());
+    let model = train(&relabelled(&counts, |row, label| if row < 3 { 0.0 } else { label }), &both_methods()[0]);
+    assert!(!model.log_target() && model.predict(&counts.attributes, Some(0.99)).is_ok());
+}
+
+#[test]
 fn shares_and_percentages_stay_within_their_limits_and_other_labels_are_free() {
     let cases = linear(400, 5);
     for settings in both_methods().into_iter().chain([RegressionSettings { adapt: true, ..quick() }]) {

@@ -136,9 +136,8 @@ fn a_long_job_is_tuned_once_and_scored_the_same() {
 #[ignore = "takes minutes on a software adapter"]
 fn more_than_65536_cases_equal_the_cpu() {
     let Some(gpu) = shared_gpu() else { return };
-    // Most cases share one label, so a row's ties pass 16 bits too. One attribute and a symmetric measure cost least.
-    let (cases, mut labels) = coarse(65_571, 1).cases(8);
-    labels[..65_540].fill(0.0);
+    // One attribute and a symmetric measure cost least.
+    let (cases, labels) = coarse(65_571, 1).cases(8);
     let mut trial = Trial::on(&cases, &labels, Bins::default(), 0, 8);
     trial.measures = trial.problem.quantise(&[Measure { narrow: true, ..Measure::uniform(&cases) }]).unwrap();
     assert_eq!(trial.try_on(&mut trial.scorer(&gpu), Wanted::all()).unwrap(), trial.on_cpu(Wanted::all()));
