@@ -15,7 +15,7 @@ use crate::measure::MeasureFile;
 use crate::score::{Backend, Bins, ErrorValue, Plan};
 use crate::{Progress, Result};
 
-/// The pair evaluations of a default training with up to eight attributes: under half a minute on two cores.
+/// The pair evaluations of a default training with up to eight attributes, before a race saves most of them.
 const BUDGET: f64 = 3.5e11;
 const MIN_GENERATIONS: usize = 8;
 /// The nearest cases give the point if they miss by less than this share of what the sets' centres do.

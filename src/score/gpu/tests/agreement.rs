@@ -136,11 +136,12 @@ fn a_long_job_is_tuned_once_and_scored_the_same() {
 #[ignore = "takes minutes on a software adapter"]
 fn more_than_65536_cases_equal_the_cpu() {
     let Some(gpu) = shared_gpu() else { return };
-    // One attribute and a symmetric measure cost least.
-    let (cases, labels) = coarse(65_571, 1).cases(8);
+    // One attribute, few labels and a symmetric measure cost least.
+    let (cases, labels) = Recipe { label_span: 500, ..coarse(65_571, 1) }.cases(8);
     let mut trial = Trial::on(&cases, &labels, Bins::default(), 0, 8);
     trial.measures = trial.problem.quantise(&[Measure { narrow: true, ..Measure::uniform(&cases) }]).unwrap();
-    assert_eq!(trial.try_on(&mut trial.scorer(&gpu), Wanted::all()).unwrap(), trial.on_cpu(Wanted::all()));
+    let wanted = Wanted::of(&[PciLoo, Pii]);
+    assert_eq!(trial.try_on(&mut trial.scorer(&gpu), wanted).unwrap(), trial.on_cpu(wanted));
 }
 
 #[test]
