@@ -121,7 +121,7 @@ impl Search {
         if is_raced {
             let leader = Arc::new(parents.best(space).quantise(&problem.cases)?);
             if heat.as_ref().is_none_or(|heat| heat.leader != leader) {
-                *heat = Some(Heat::new(leader, problem, &mut **scorer, backend, breeding.offspring)?);
+                *heat = Some(Heat::new(leader, problem, &mut **scorer, backend, breeding.offspring, progress)?);
             }
         }
         let rescore = self.sample.is_some() && generation.is_multiple_of(GENERATIONS_PER_SAMPLE);

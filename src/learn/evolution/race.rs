@@ -42,9 +42,10 @@ impl Heat {
         scorer: &mut dyn Scorer,
         backend: &Backend,
         offspring: usize,
+        progress: &Progress,
     ) -> Result<Heat> {
         let size = whole.size() / CASES_PER_RUNNER;
-        let mut slacks = slacks(&leader, whole, scorer)?;
+        let mut slacks = slacks(&leader, whole, scorer, progress)?;
         for place in 0..size / 2 {
             slacks[place * (whole.size() - 1) / (size / 2 - 1)] = i64::MIN;
         }
@@ -72,13 +73,18 @@ impl Heat {
 }
 
 /// How far each case's label would lie inside its credible set, if a small change moved any pair up by one bin.
-fn slacks(leader: &Arc<FixedMeasure>, whole: &Problem, scorer: &mut dyn Scorer) -> Result<Vec<i64>> {
-    let uncounted = &Progress::default();
+fn slacks(
+    leader: &Arc<FixedMeasure>,
+    whole: &Problem,
+    scorer: &mut dyn Scorer,
+    progress: &Progress,
+) -> Result<Vec<i64>> {
+    progress.expect(2 * whole.pairs());
     let radii =
-        scorer.summarise(std::slice::from_ref(leader), Wanted::of(&[ErrorFunction::Str]), uncounted)?.remove(0).radii;
+        scorer.summarise(std::slice::from_ref(leader), Wanted::of(&[ErrorFunction::Str]), progress)?.remove(0).radii;
     let moved_up = |bin: usize| radii[bin..].iter().take(2).flatten().copied().min().unwrap_or(whole.ranks.span());
     let radii: Vec<u32> = (0..radii.len()).map(moved_up).collect();
-    let sets = scorer.credible_sets(leader, &radii, &Probes::of_cases(whole, leader, 0..whole.size()), uncounted)?;
+    let sets = scorer.credible_sets(leader, &radii, &Probes::of_cases(whole, leader, 0..whole.size()), progress)?;
     let labels = whole.ranks.labels.iter().map(|&label| i64::from(label));
     Ok(labels.zip(sets).map(|(label, [lower, upper])| (label - lower).min(upper - label)).collect())
 }
@@ -86,9 +92,10 @@ fn slacks(leader: &Arc<FixedMeasure>, whole: &Problem, scorer: &mut dyn Scorer) 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Error;
     use crate::learn::{Breeding, Evolution, Population, Search};
     use crate::score::samples::Recipe;
-    use crate::score::{BackendChoice, Bins};
+    use crate::score::{BackendChoice, Bins, CpuScorer};
 
     #[test]
     fn a_raced_search_counts_only_its_real_pairs_and_resumes_to_the_same_survivors() {
@@ -108,10 +115,19 @@ mod tests {
             let progress = Progress::default();
             let survivors = unbroken.advance(&parents, generation, &backend, 0, &progress).unwrap();
             assert_eq!(survivors, search().advance(&parents, generation, &backend, 0, &Progress::default()).unwrap());
-            assert!(progress.done().abs_diff(16 * 375 * 375 + 3 * 1500 * 1500) < 100);
+            // A new leader takes two more passes over all the pairs.
+            let expected = [3, 5].map(|passes| 16 * 375 * 375 + passes * 1500 * 1500);
+            assert!(expected.iter().any(|&pairs| progress.done().abs_diff(pairs) < 100));
             unbroken.verify(&survivors, generation, &progress).unwrap();
             parents = survivors;
         }
         assert!(parents.least_error() < first);
+
+        let stopped = Progress::default();
+        stopped.stop();
+        let fresh = search();
+        let leader = Arc::new(parents.best(&fresh.space).quantise(&fresh.problem(0).cases).unwrap());
+        let scorer = &mut CpuScorer::new(fresh.problem(0));
+        assert!(matches!(Heat::new(leader, &fresh.problem(0), scorer, &backend, 16, &stopped), Err(Error::Stopped)));
     }
 }
