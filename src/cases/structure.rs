@@ -62,9 +62,14 @@ impl Cases {
         Some((0..self.rows()).map(|row| if groups.is_missing(row) { !(row as u64) } else { key(row) }).collect())
     }
 
-    pub(crate) fn time_column(&self) -> Option<&Column> {
+    /// The place of the time among the attributes.
+    pub(crate) fn time_attribute(&self) -> Option<usize> {
         let name = self.time.as_ref().filter(|_| !self.attributes.is_nested())?;
-        self.attributes.columns().iter().find(|column| column.name == *name)
+        self.attributes.columns().iter().position(|column| column.name == *name)
+    }
+
+    pub(crate) fn time_column(&self) -> Option<&Column> {
+        Some(&self.attributes.columns()[self.time_attribute()?])
     }
 
     pub(crate) fn times(&self) -> Option<&[f64]> {

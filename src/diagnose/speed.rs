@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::usual_space;
 use crate::cases::Cases;
+use crate::learn::lists::LIST;
 use crate::learn::{Breeding, Generation, Population, Space};
 use crate::random::stream;
 use crate::score::{Backend, BackendChoice, Bins, ErrorFunction, Plan, Probes, Problem, Reach, Wanted};
@@ -15,9 +16,6 @@ use crate::{Progress, Result};
 
 /// The timings behind each figure, time permitting.
 const REPEATS: usize = 7;
-
-/// The nearest cases that a query asks for, as in a default answer.
-const NEAREST: usize = 31;
 
 /// The work that is timed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
@@ -197,7 +195,7 @@ fn time_answers(
     let measure = Arc::new(measure);
     rates(allowed, || match work {
         Work::Sets => scorer.credible_sets(&measure, &radii, &queries, progress).map(drop),
-        _ => scorer.nearest(&measure, &queries, Reach::Count(NEAREST), progress).map(drop),
+        _ => scorer.nearest(&measure, &queries, Reach::Count(LIST), progress).map(drop),
     })
 }
 

@@ -33,9 +33,7 @@ impl Drift {
                 horizon = horizon.max(lead);
             }
         }
-        let name = &cases.time_column()?.name;
-        let attribute = cases.attributes.columns().iter().position(|column| column.name == *name)?;
-        Some(Drift { attribute, covered_until: last_known(None) + horizon, rate })
+        Some(Drift { attribute: cases.time_attribute()?, covered_until: last_known(None) + horizon, rate })
     }
 
     /// What a query adds to its margin.
