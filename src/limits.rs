@@ -36,6 +36,12 @@ pub const MAX_POINTS: usize = 10_000;
 /// Bins of a profile.
 pub const MAX_BINS: usize = 256;
 
+/// Distinct labels under a solution similarity.
+pub const MAX_SOLUTIONS: usize = 256;
+
+/// Bytes of a file with a solution similarity.
+pub const MAX_SOLUTION_BYTES: u64 = 64 << 20;
+
 /// Agents of a committee.
 pub const MAX_AGENTS: usize = 100;
 

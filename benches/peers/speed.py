@@ -14,7 +14,7 @@ import pandas as pd
 from common import ROOT, Casebound, Run, print_header, print_row, synthetic
 from scipy.spatial.distance import cdist
 
-PARTS = ["errors", "shapes", "supplied", "queries", "scale", "curve"]
+PARTS = ["errors", "solutions", "shapes", "supplied", "queries", "scale", "curve"]
 REPEATS = 3
 # The most offspring that `train` scores in full on any number of cases.
 UNRACED = 15
@@ -26,9 +26,9 @@ def scipy_rate(cases: int, attributes: int) -> float:
     points, weights = random.random((cases, attributes)), random.random(attributes)
     seconds = []
     for _ in range(5):
-        start = time.perf_counter()
+        start = time.process_time()
         cdist(points, points, "cityblock", w=weights)
-        seconds.append(time.perf_counter() - start)
+        seconds.append(time.process_time() - start)
     return cases**2 / min(seconds)
 
 
@@ -74,6 +74,27 @@ class Bench:
                     self.training(f"`{error}`, {label}", data, "--error", error)
             for error in ["pci-loo", "pii"]:
                 self.training(f"`{error}`, {label}, AVX2", data, "--error", error, simd="avx2")
+
+    def classes(self, count: int) -> Path:
+        """The synthetic cases, with their labels cut into equally common classes."""
+        path, cases = self.folder / f"{count}-classes.csv", synthetic(4000, 8)
+        cases.assign(label=pd.qcut(cases["label"], count, labels=False)).to_csv(path, index=False)
+        return path
+
+    def solutions(self) -> None:
+        """In CPU time, for whole processes that score the measures of short trainings."""
+        plateau, measures = self.folder / "plateau.json", self.folder / "learned.jsonl"
+        plateau.write_text(json.dumps({"points": [[-6, 0], [-0.5, 1], [0.5, 1], [6, 0]]}))
+        learned = []
+        for seed in range(8):
+            self.train(self.cases(4000), 16, 3, "--seed", seed)
+            learned.append(json.dumps(json.loads(self.model.read_text())["content"]["measure"]))
+        measures.write_text("\n".join(learned * 32))
+        for count, bins in [(2, 15), (20, 15), (20, 32), (256, 15)]:
+            options = ("--solution-similarity", plateau, "--bins", bins, "--backend", "cpu", "--threads", 1)
+            score = ("score", self.classes(count), "--measures", measures, *options)
+            rates = [256 * 4000**2 / self.casebound(*score).cpu_seconds for _ in range(REPEATS)]
+            self.report(f"`score`, all seven errors, {count} solutions, {bins} bins", rates, (4000, 8))
 
     def shapes(self) -> None:
         for error in ["pci-loo", "pii"]:
@@ -164,6 +185,7 @@ def run(casebound: Casebound, parts: list[str], plot: Path | None, large: Path |
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(casebound, Path(folder))
         rates = {"errors": bench.errors, "shapes": bench.shapes, "supplied": bench.supplied, "queries": bench.queries}
+        rates["solutions"] = bench.solutions
         others = {"scale": lambda: bench.scale(large), "curve": lambda: bench.curve(plot)}
         if any(part in rates for part in parts):
             print_header("job", "10⁹ pairs a second (range)", "SciPy", "ratio")

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use casebound::measure::MeasureSource;
 use casebound::score::{Backend, ErrorValue, Evaluator, ScoreSettings, Scores, SimilarityMatrix};
-use numpy::{IntoPyArray, PyArray1, PyArray2};
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
@@ -36,6 +36,7 @@ impl Scorer {
         cases: PyCases,
         bins: &Bound<PyAny>,
         errors: &Bound<PyAny>,
+        solution_similarity: &Bound<PyAny>,
         backend: PyBackend,
         expected_batches: usize,
     ) -> PyResult<Scorer> {
@@ -43,6 +44,7 @@ impl Scorer {
         let settings = ScoreSettings {
             errors: parse::<Option<_>>(errors, "errors")?.unwrap_or(defaults.errors),
             bins: parse::<Option<_>>(bins, "bins")?.unwrap_or(defaults.bins),
+            solution_similarity: parse(solution_similarity, "solution_similarity")?,
             expected_batches,
             ..defaults
         };
@@ -69,6 +71,21 @@ impl Scorer {
         })?;
         warn(py, self.backend.take_notes())?;
         by_name(py, &scores)
+    }
+
+    fn score_matrix<'py>(
+        &self,
+        py: Python<'py>,
+        matrix: PyReadonlyArray2<f64>,
+        runner: &Runner,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let cells: Vec<f64> = matrix.as_array().iter().copied().collect();
+        let evaluator = self.evaluator.clone();
+        let scores = runner.run(py, move |progress| {
+            evaluator.lock().unwrap_or_else(PoisonError::into_inner).score_matrix(cells.into_iter().map(Ok), progress)
+        })?;
+        warn(py, self.backend.take_notes())?;
+        by_name(py, &[scores])
     }
 }
 

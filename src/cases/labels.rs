@@ -1,5 +1,8 @@
 //! Numeric labels as integers on their decimal grid, so that 0.3 − 0.1 ties with 0.5 − 0.3.
 
+use std::sync::Arc;
+
+use super::solutions::Solutions;
 use super::{Cases, Column, Values, extent};
 use crate::Result;
 use crate::error::refuse;
@@ -11,7 +14,7 @@ const MAX_STEPS: f64 = (1u32 << 30) as f64 - 2.0;
 /// Sums of squares of labels must stay finite, and differences must not vanish when squared.
 const MAX_SIZE: f64 = 1e100;
 
-/// Labels as whole steps above the smallest one.
+/// Labels as whole steps above the smallest one, or as places among some solutions.
 #[derive(Clone, Debug)]
 pub struct Labels {
     steps: Vec<u32>,
@@ -20,6 +23,7 @@ pub struct Labels {
     decimals: i32,
     /// Ten to the power of the size of `decimals`.
     power: f64,
+    solutions: Option<Arc<Solutions>>,
 }
 
 impl Column {
@@ -98,12 +102,33 @@ impl Labels {
         let on_grid = |(digits, exponent): (i64, i32)| shifted(digits, exponent + decimals);
         let origin = on_grid(decimal_digits(least, text));
         let steps = digits.into_iter().map(|label| (on_grid(label) - origin) as u32).collect();
-        Labels { steps, origin, decimals, power: libm::pow(10.0, f64::from(decimals.abs())) }
+        Labels { steps, origin, decimals, power: libm::pow(10.0, f64::from(decimals.abs())), solutions: None }
+    }
+
+    /// Labels that are compared by a solution similarity. Each is its place among the solutions.
+    pub fn of_solutions(solutions: Arc<Solutions>, places: Vec<u32>) -> Labels {
+        Labels { steps: places, origin: 0, decimals: 0, power: 1.0, solutions: Some(solutions) }
+    }
+
+    /// `None` for numbers, which are as far apart as their steps.
+    pub fn solutions(&self) -> Option<&Solutions> {
+        self.solutions.as_deref()
     }
 
     /// Each label's steps above the smallest.
     pub fn steps(&self) -> &[u32] {
         &self.steps
+    }
+
+    /// The labels of some rows, on the same grid.
+    pub fn select(&self, rows: &[usize]) -> Labels {
+        let steps = rows.iter().map(|&row| self.steps[row]).collect();
+        Labels { steps, solutions: self.solutions.clone(), ..*self }
+    }
+
+    /// Each label as a number. That of a solution is its place.
+    pub fn values(&self) -> Vec<f64> {
+        self.steps.iter().map(|&steps| self.value(steps.into())).collect()
     }
 
     /// The label that lies so many steps above the smallest.

@@ -14,6 +14,7 @@ mod read;
 mod roles;
 mod separated;
 mod sheet;
+mod solutions;
 mod stored;
 mod structure;
 mod summary;
@@ -32,6 +33,7 @@ pub use options::{DateOrder, Decimal, Dialect, LabelKind, QueryOptions, ReadOpti
 pub use queries::QueryReader;
 pub use read::{Reading, read_cases, read_cases_from, read_classified_cases, read_nested_cases_from};
 pub(crate) use read::{dry_run, read_file, read_more};
+pub(crate) use solutions::{FULL_LENGTH, Solutions};
 pub use table::Table;
 pub(crate) use table::{FeatureValues, cells_of};
 

@@ -7,7 +7,7 @@ use clap::{Args, value_parser};
 use super::backend::BackendArgs;
 use super::console::{print, print_json, with_bar};
 use super::input::DataArgs;
-use super::method::BinArgs;
+use super::method::{BinArgs, SolutionArgs};
 use crate::cases::LabelKind;
 use crate::diagnose::{Population, crosscheck};
 use crate::measure::Origin;
@@ -39,6 +39,8 @@ pub struct CrosscheckArgs {
     #[command(flatten)]
     bins: BinArgs,
     #[command(flatten)]
+    solutions: SolutionArgs,
+    #[command(flatten)]
     data: DataArgs,
     #[command(flatten)]
     backend: BackendArgs,
@@ -47,7 +49,9 @@ pub struct CrosscheckArgs {
 impl CrosscheckArgs {
     pub fn run(&self) -> Result<()> {
         let (gpu, bins) = (self.backend.any_gpu()?, self.bins.bins());
-        let cases = self.data.read(LabelKind::Numbers)?;
+        let similarity = self.solutions.read()?;
+        let cases = self.data.read(LabelKind::Any)?;
+        let labels = cases.labels_under(similarity.as_ref()).map_err(self.data.at_file())?;
         let population = match self.measures.as_deref() {
             Some(file) => {
                 let sources = read_measures(file)?;
@@ -59,7 +63,7 @@ impl CrosscheckArgs {
         };
         let progress = Progress::default();
         let report = with_bar("cross-checking", &progress, |_| {
-            crosscheck(&cases, &bins, population, self.seed, gpu.as_ref(), &progress)
+            crosscheck(&cases.attributes, &labels, &bins, population, self.seed, gpu.as_ref(), &progress)
         });
         let report = report.map_err(self.data.at_file())?;
         if self.json { print_json(&report) } else { print(describe_crosscheck(&report)) }.and(report.verdict())

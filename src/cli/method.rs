@@ -1,4 +1,4 @@
-//! The options of every command that trains, and the bins of those that only score.
+//! The options of every command that trains, and those of the commands that only score.
 
 use std::path::PathBuf;
 
@@ -8,7 +8,7 @@ use super::console::note;
 use super::ending::wrong_call;
 use crate::Result;
 use crate::cases::LabelKind;
-use crate::measure::MeasureSource;
+use crate::measure::{MeasureSource, SolutionSimilarity};
 use crate::model::{Options, bin_edges, equal_bins, read_measures};
 use crate::score::Bins;
 
@@ -37,6 +37,19 @@ pub fn first_measure(path: &std::path::Path) -> Result<MeasureSource> {
         note(format!("{} has {} measures; this takes the first", path.display(), measures.len()));
     }
     Ok(measures.swap_remove(0))
+}
+
+#[derive(Args, Clone, Debug)]
+pub struct SolutionArgs {
+    /// How alike two labels are: JSON with a table or points [default: numbers by their difference, classes if equal]
+    #[arg(long, value_name = "FILE")]
+    pub solution_similarity: Option<PathBuf>,
+}
+
+impl SolutionArgs {
+    pub fn read(&self) -> Result<Option<SolutionSimilarity>> {
+        self.solution_similarity.as_ref().map(SolutionSimilarity::read).transpose()
+    }
 }
 
 #[derive(Args, Clone, Debug)]

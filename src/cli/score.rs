@@ -8,7 +8,7 @@ use clap::Args;
 use super::backend::BackendArgs;
 use super::console::{print, print_json, tell_backend_notes, with_bar};
 use super::input::DataArgs;
-use super::method::BinArgs;
+use super::method::{BinArgs, SolutionArgs};
 use crate::cases::{Column, LabelKind, ReadOptions};
 use crate::model::read_measures;
 use crate::output::{table, with_header};
@@ -18,6 +18,7 @@ use crate::{Progress, Result};
 const EXAMPLES: &str = "Examples:
   casebound score data/servo.csv --measures euclidean
   casebound score data/abalone.csv --measures population.jsonl --json
+  casebound score data/car.csv --solution-similarity data/car-solutions.json --per-case
   casebound score cases.csv --matrix mine.csv --bins 10 --per-case --json";
 
 /// Compute every error of some measures, or of a ready similarity matrix
@@ -33,7 +34,7 @@ pub struct ScoreArgs {
     /// Compute only these errors, which is quicker [default: all]
     #[arg(long, value_name = "ERROR,…", value_delimiter = ',', ignore_case = true)]
     only: Vec<ErrorFunction>,
-    /// Add each case's share of the counts, and its credible set
+    /// Add each case's share of the counts, its credible set and, among solutions, its precise set
     #[arg(long)]
     per_case: bool,
     /// Print JSON Lines, with the profile and the boundary
@@ -42,6 +43,8 @@ pub struct ScoreArgs {
     #[command(flatten)]
     bins: BinArgs,
     #[command(flatten)]
+    solutions: SolutionArgs,
+    #[command(flatten)]
     data: DataArgs,
     #[command(flatten)]
     backend: BackendArgs,
@@ -49,8 +52,8 @@ pub struct ScoreArgs {
 
 impl ScoreArgs {
     pub fn run(&self) -> Result<()> {
-        let (backend, settings) = (self.backend.open()?, self.settings());
-        let options = ReadOptions { labels_only: self.matrix.is_some(), ..self.data.options(LabelKind::Numbers) };
+        let (backend, settings) = (self.backend.open()?, self.settings()?);
+        let options = ReadOptions { labels_only: self.matrix.is_some(), ..self.data.options(LabelKind::Any) };
         let cases = self.data.read_with(&options)?;
         let (id_name, target) = (cases.ids.name.clone(), cases.target.clone());
         let mut evaluator = Evaluator::new(cases, settings, &backend).map_err(self.data.at_file())?;
@@ -83,14 +86,15 @@ impl ScoreArgs {
         if self.per_case { Ok(()) } else { print(table("", ">", &rows)) }
     }
 
-    fn settings(&self) -> ScoreSettings {
+    fn settings(&self) -> Result<ScoreSettings> {
         let defaults = ScoreSettings::default();
-        ScoreSettings {
+        Ok(ScoreSettings {
             errors: if self.only.is_empty() { defaults.errors } else { self.only.clone() },
             bins: self.bins.bins(),
             per_case: self.per_case,
+            solution_similarity: self.solutions.read()?,
             ..defaults
-        }
+        })
     }
 }
 
@@ -107,12 +111,19 @@ fn errors_row(number: usize, scores: &Scores) -> Vec<String> {
 }
 
 fn shares_table(id_name: &str, target: &Column, shares: &[CaseShare]) -> String {
-    let header = [id_name, "label", "pii", "pci", "pci-loo", "lower", "upper", "lower-loo", "upper-loo"];
+    let sets: &[&str] = match shares[0].solutions {
+        Some(_) => &["set", "set-loo", "precise"],
+        None => &["lower", "upper", "lower-loo", "upper-loo"],
+    };
+    let header = [&[id_name, "label", "pii", "pci", "pci-loo"], sets].concat();
     let rows = shares.iter().enumerate().map(|(row, share)| {
         let names = [share.id.clone(), target.text(row)].map(Option::unwrap_or_default);
         let counts = [share.pii, share.pci, share.pci_loo].map(|count| count.to_string());
-        let ends = [share.lower, share.upper, share.lower_loo, share.upper_loo].map(|end| end.to_string());
-        [&names[..], &counts, &ends].concat()
+        let sets = match &share.solutions {
+            Some(sets) => [&sets.set, &sets.set_loo, &sets.precise].map(|set| set.join("|")).to_vec(),
+            None => [share.lower, share.upper, share.lower_loo, share.upper_loo].map(|end| end.to_string()).to_vec(),
+        };
+        [&names[..], &counts, &sets].concat()
     });
     table("", ">", &with_header(header, rows))
 }

@@ -9,8 +9,8 @@ use super::backend::BackendArgs;
 use super::console::{print, print_json, with_bar};
 use super::ending::wrong_call;
 use super::input::{ColumnArgs, DataArgs};
-use super::method::BinArgs;
-use crate::cases::{Cases, LabelKind};
+use super::method::{BinArgs, SolutionArgs};
+use crate::cases::{LabelKind, Labels, Table};
 use crate::diagnose::{Crosscheck, Population, Speed, SpeedGrid, Work, crosscheck, speed, spread_sample};
 use crate::message::message;
 use crate::random::DEFAULT_SEED;
@@ -60,6 +60,8 @@ pub struct SpeedArgs {
     #[command(flatten)]
     bins: BinArgs,
     #[command(flatten)]
+    solutions: SolutionArgs,
+    #[command(flatten)]
     columns: ColumnArgs,
     #[command(flatten)]
     backend: BackendArgs,
@@ -68,16 +70,16 @@ pub struct SpeedArgs {
 impl SpeedArgs {
     pub fn run(&self) -> Result<()> {
         let (gpu, bins) = (self.backend.any_gpu()?, self.bins.bins());
-        let cases = self.read()?;
-        let check = self.check(&cases, &bins, gpu.as_ref())?;
+        let (cases, labels) = self.read()?;
+        let check = self.check(&cases, &labels, &bins, gpu.as_ref())?;
 
         let is_reference = self.backend.backend == BackendChoice::Reference;
         let own = if is_reference { BackendChoice::Reference } else { BackendChoice::Cpu };
         let backends: Vec<Backend> = [Backend::new(own, None)].into_iter().chain(gpu).collect();
         let (grid, progress) = (self.grid(&cases, bins), Progress::default());
-        let found = with_bar("timing", &progress, |_| speed(&cases, &grid, &backends, &progress))?;
+        let found = with_bar("timing", &progress, |_| speed(&cases, &labels, &grid, &backends, &progress))?;
 
-        let (error, bins, attributes) = (self.error, grid.bins.count(), cases.attributes.columns().len());
+        let (error, bins, attributes) = (self.error, grid.bins.count(), cases.columns().len());
         if self.json {
             let Speed { throughput, crossovers } = found;
             return print_json(&serde_json::json!({
@@ -90,27 +92,30 @@ impl SpeedArgs {
         print(describe_speed(&found))
     }
 
-    fn read(&self) -> Result<Cases> {
+    fn read(&self) -> Result<(Table, Labels)> {
+        let similarity = self.solutions.read()?;
         let Some(path) = &self.data else {
-            if self.columns != ColumnArgs::default() {
+            if self.columns != ColumnArgs::default() || similarity.is_some() {
                 wrong_call(
-                    message!("there is no file for the options on columns and format"; "name one, or drop them"),
+                    message!("there is no file for the options on columns, labels and format"; "name one, or drop them"),
                 );
             }
-            return Ok(
-                Recipe::continuous(self.cases.iter().max().map_or(2, |&most| most as usize), 8).labelled(self.seed)
-            );
+            let size = self.cases.iter().max().map_or(2, |&most| most as usize);
+            let cases = Recipe::continuous(size, 8).labelled(self.seed);
+            return cases.labels().map(|labels| (cases.attributes, labels));
         };
         let data = DataArgs { data: path.clone(), columns: self.columns.clone() };
-        let cases = data.read(LabelKind::Numbers)?;
-        cases.labels().map_err(data.at_file())?;
-        Ok(cases)
+        let cases = data.read(LabelKind::Any)?;
+        let labels = cases.labels_under(similarity.as_ref()).map_err(data.at_file())?;
+        Ok((cases.attributes, labels))
     }
 
-    fn check(&self, cases: &Cases, bins: &Bins, gpu: Option<&Backend>) -> Result<Crosscheck> {
-        let (few, progress) = (spread_sample(cases, CHECKED_CASES)?, Progress::default());
+    fn check(&self, cases: &Table, labels: &Labels, bins: &Bins, gpu: Option<&Backend>) -> Result<Crosscheck> {
+        let few = spread_sample(labels, CHECKED_CASES);
+        let progress = Progress::default();
         let check = with_bar("cross-checking", &progress, |_| {
-            crosscheck(&few, bins, Population::Seeded(CHECKED_MEASURES), self.seed, gpu, &progress)
+            let population = Population::Seeded(CHECKED_MEASURES);
+            crosscheck(&cases.select(&few), &labels.select(&few), bins, population, self.seed, gpu, &progress)
         })?;
         if !self.json || check.verdict().is_err() {
             print(describe_crosscheck(&check))?;
@@ -118,7 +123,7 @@ impl SpeedArgs {
         check.verdict().map(|()| check)
     }
 
-    fn grid(&self, cases: &Cases, bins: Bins) -> SpeedGrid {
+    fn grid(&self, cases: &Table, bins: Bins) -> SpeedGrid {
         let mut sizes: Vec<usize> = self.cases.iter().map(|&size| cases.rows().min(size as usize)).collect();
         sizes.sort_unstable();
         sizes.dedup();

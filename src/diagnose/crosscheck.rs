@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::usual_space;
-use crate::cases::Cases;
+use crate::cases::{Labels, Table};
 use crate::learn::first_generation;
 use crate::measure::{FixedMeasure, Measure};
 use crate::message::message;
@@ -75,14 +75,20 @@ fn answers(scorer: &dyn Scorer, problem: &Problem, measure: &FixedMeasure) -> Re
     let bins = problem.bins.count() as u32;
     let radii: Vec<u32> = (0..bins).map(|bin| problem.ranks.span() / bins * (bins - bin)).collect();
     let nearest = scorer.nearest(measure, queries, Reach::Count(NEAREST), &Progress::default())?;
-    let sets = scorer.credible_sets(measure, &radii, queries, &Progress::default())?;
+    let sets: Vec<(&str, String)> = if problem.grid.solutions().is_some() {
+        let tallies = scorer.tallies(measure, queries, &Progress::default())?;
+        tallies.iter().map(|tally| ("tally", format!("{tally:?}"))).collect()
+    } else {
+        let sets = scorer.credible_sets(measure, &radii, queries, &Progress::default())?;
+        sets.iter().map(|set| ("credible set", format!("{set:?}"))).collect()
+    };
 
     let mut found = Vec::new();
     let mut lists = Vec::new();
-    for ((query, nearest), set) in cases.zip(nearest).zip(sets) {
+    for ((query, nearest), (kind, set)) in cases.zip(nearest).zip(sets) {
         let row = problem.rows[query] + 1;
         found.push((format!("the list of case {row}'s nearest"), format!("{nearest:?}")));
-        found.push((format!("case {row}'s credible set"), format!("{set:?}")));
+        found.push((format!("case {row}'s {kind}"), set));
         let cases: Vec<usize> = nearest.iter().map(|near| near.case as usize).collect();
         lists.push(ShortList {
             query,
@@ -105,21 +111,21 @@ pub enum Population {
 
 /// `gpu` is a backend that takes the GPU, if there is one.
 pub fn crosscheck(
-    cases: &Cases,
+    table: &Table,
+    labels: &Labels,
     bins: &Bins,
     population: Population,
     seed: u64,
     gpu: Option<&Backend>,
     progress: &Progress,
 ) -> Result<Crosscheck> {
-    let (labels, table) = (cases.labels()?, &cases.attributes);
     // Measures that share their levels take other kernels, so they are scored apart.
     let families = match population {
         Population::Given(measures) => vec![measures],
         Population::Seeded(size) => {
             let baselines = [Measure::uniform(table), Measure::euclidean(table)].into_iter();
             let others = baselines.chain(varied_measures(table, size / 2, seed)).take(size / 2).collect();
-            vec![first_generation(&usual_space(cases)?, size.div_ceil(2), seed), others]
+            vec![first_generation(&usual_space(table, labels), size.div_ceil(2), seed), others]
         }
     };
     let mut report = Crosscheck::default();

@@ -7,7 +7,7 @@ use rand::RngExt;
 use serde::Serialize;
 
 use super::usual_space;
-use crate::cases::Cases;
+use crate::cases::{Labels, Table};
 use crate::learn::lists::LIST;
 use crate::learn::{Breeding, Generation, Population, Space};
 use crate::random::stream;
@@ -91,10 +91,16 @@ pub struct Speed {
 }
 
 /// Times each backend on subsets of the cases. It advances `progress` by one for each point of the grid.
-pub fn speed(cases: &Cases, grid: &SpeedGrid, backends: &[Backend], progress: &Progress) -> Result<Speed> {
-    let space = usual_space(cases)?;
+pub fn speed(
+    table: &Table,
+    labels: &Labels,
+    grid: &SpeedGrid,
+    backends: &[Backend],
+    progress: &Progress,
+) -> Result<Speed> {
+    let space = usual_space(table, labels);
     let like = Population::default().best(&space);
-    let whole = Problem::new(&cases.attributes, cases.labels()?, grid.bins.clone(), Some(&like));
+    let whole = Problem::new(table, labels.clone(), grid.bins.clone(), Some(&like));
     let points = backends.len() * grid.cases.len() * grid.populations.len();
     let allowed = grid.time / points as u32;
     progress.expect(points as u64);
@@ -194,6 +200,7 @@ fn time_answers(
         Probes::of_cases(problem, &measure, (0..breeding.offspring).map(|_| random.random_range(0..problem.size())));
     let measure = Arc::new(measure);
     rates(allowed, || match work {
+        Work::Sets if problem.grid.solutions().is_some() => scorer.tallies(&measure, &queries, progress).map(drop),
         Work::Sets => scorer.credible_sets(&measure, &radii, &queries, progress).map(drop),
         _ => scorer.nearest(&measure, &queries, Reach::Count(LIST), progress).map(drop),
     })

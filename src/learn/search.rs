@@ -49,13 +49,24 @@ struct Epoch {
 impl Search {
     /// `name` tells its random numbers from those of the other searches.
     pub fn new(table: Arc<Table>, labels: &[f64], evolution: &Evolution, name: &[u64]) -> Result<Search> {
+        Search::on(table, Labels::on_grid(labels), labels, evolution, name)
+    }
+
+    /// The same for labels that are solutions.
+    pub fn of_solutions(table: Arc<Table>, labels: Labels, evolution: &Evolution, name: &[u64]) -> Result<Search> {
+        let places = labels.values();
+        Search::on(table, labels, &places, evolution, name)
+    }
+
+    /// The `numbers` only suggest which symbols of an attribute are alike.
+    fn on(table: Arc<Table>, labels: Labels, numbers: &[f64], evolution: &Evolution, name: &[u64]) -> Result<Search> {
         let init = match &evolution.init {
             Some(init) => Some(init.bind(&table)?.open_to_queries(&table)),
             None => (evolution.generations == 0).then(|| Measure::uniform(&table)),
         };
-        let space = Space::new(&table, labels, evolution.levels, init.as_ref());
+        let space = Space::new(&table, numbers, evolution.levels, init.as_ref());
         let start = Population::default().best(&space);
-        let whole = Arc::new(Problem::new(&table, Labels::on_grid(labels), evolution.bins.clone(), Some(&start)));
+        let whole = Arc::new(Problem::new(&table, labels, evolution.bins.clone(), Some(&start)));
         start.quantise(&whole.cases)?;
         let breeding = Breeding { seed: stream(evolution.breeding.seed, name).random(), ..evolution.breeding };
         let sample = evolution.sample.filter(|&sample| sample < table.rows());
@@ -68,7 +79,8 @@ impl Search {
     }
 
     fn is_raced(&self) -> bool {
-        is_raced(self.breeding.error, self.size(), self.breeding.offspring)
+        // A heat takes the cases near the ends of their intervals, which sets of solutions do not have.
+        self.whole.grid.solutions().is_none() && is_raced(self.breeding.error, self.size(), self.breeding.offspring)
     }
 
     /// The pair evaluations of one generation.

@@ -42,7 +42,7 @@ impl MeasureFile {
 }
 
 impl LocalFile {
-    fn bind(&self, column: &Column) -> Result<Local> {
+    pub(super) fn bind(&self, column: &Column) -> Result<Local> {
         if !(self.weight >= 0.0 && self.weight.is_finite()) {
             refuse!("the weight is {}", self.weight; "it must be 0 or more");
         }

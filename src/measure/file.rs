@@ -74,11 +74,11 @@ fn attributes<'de, D: Deserializer<'de>>(json: D) -> Result<ByName<LocalFile>, D
     Ok(Distinct::deserialize(json)?.0)
 }
 
-fn positions<'de, D: Deserializer<'de>>(json: D) -> Result<Option<ByName<f64>>, D::Error> {
+pub(super) fn positions<'de, D: Deserializer<'de>>(json: D) -> Result<Option<ByName<f64>>, D::Error> {
     Ok(Option::<Distinct<f64>>::deserialize(json)?.map(|positions| positions.0))
 }
 
-fn table<'de, D: Deserializer<'de>>(json: D) -> Result<Option<ByName<ByName<f64>>>, D::Error> {
+pub(super) fn table<'de, D: Deserializer<'de>>(json: D) -> Result<Option<ByName<ByName<f64>>>, D::Error> {
     let rows = Option::<Distinct<Distinct<f64>>>::deserialize(json)?;
     Ok(rows.map(|rows| rows.0.into_iter().map(|(query, row)| (query, row.0)).collect()))
 }

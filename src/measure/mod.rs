@@ -14,6 +14,7 @@ mod file;
 mod fixed;
 mod mean;
 mod quantise;
+mod solution;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -25,6 +26,7 @@ pub use curve::Curve;
 pub use file::{LocalFile, MeasureFile};
 pub(crate) use fixed::{Difference, FixedLocal, FixedMeasure, Form, ONE, Precision, Probe, Ramp, SymbolTable};
 use serde::{Deserialize, Serialize};
+pub use solution::SolutionSimilarity;
 pub use source::MeasureSource;
 pub(crate) use source::Origin;
 

@@ -75,7 +75,7 @@ impl Wanted {
     }
 }
 
-/// What a backend finds for one measure, in label steps. A field that was not [`Wanted`] is empty or zero, so the
+/// What a backend finds for one measure, in the distances of its [`Problem`]. A field that was not [`Wanted`] is empty or zero, so the
 /// summaries of two backends are equal exactly when their results are.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
@@ -83,7 +83,7 @@ pub struct Summary {
     pub radii: Vec<Option<u32>>,
     /// The same for the smallest distance; only for `b2p`.
     pub gaps: Vec<Option<u32>>,
-    /// The sum over all pairs of (radius − distance)².
+    /// The sum over all pairs of (radius − distance)², in their lengths.
     pub ss2p: u128,
     /// Pairs in the imprecision interval.
     pub pii: u128,
@@ -91,9 +91,9 @@ pub struct Summary {
     pub pci: u128,
     /// The same with each case left out of its own credible set.
     pub pci_loo: u128,
-    /// The summed widths of the credible sets, each case left out in turn.
+    /// The summed widths of the credible sets, each case left out in turn: label steps, or solutions.
     pub width: u128,
-    /// The summed absolute errors of the weighted means, in the steps of the coarse labels.
+    /// The summed absolute errors of the weighted means, in the steps of the coarse labels; none for solutions.
     pub weighted_loo: u128,
 }
 
@@ -150,18 +150,22 @@ impl ErrorValue {
 impl Summary {
     /// The value of an error that was wanted.
     pub fn error(&self, error: ErrorFunction, problem: &Problem) -> ErrorValue {
-        let span = f64::from(problem.ranks.span().max(1));
+        let span = problem.full_length() as f64;
+        let length = |distance: u32| problem.length(distance) as f64;
         let square = |share: f64| share * share;
         ErrorValue::Real(match error {
             ErrorFunction::Pii => return ErrorValue::Count(self.pii),
             ErrorFunction::Pci => return ErrorValue::Count(self.pci),
             ErrorFunction::PciLoo => return ErrorValue::Count(self.pci_loo),
-            ErrorFunction::Str => self.radii.iter().map(|radius| square(f64::from(radius.unwrap_or(0)) / span)).sum(),
+            ErrorFunction::Str => self.radii.iter().map(|radius| square(length(radius.unwrap_or(0)) / span)).sum(),
             ErrorFunction::B2p => {
                 let bins = self.radii.iter().zip(&self.gaps).map(|(radius, gap)| radius.zip(*gap));
-                bins.map(|bin| bin.map_or(1.0, |(radius, gap)| square(f64::from(radius - gap) / span))).sum()
+                bins.map(|bin| bin.map_or(1.0, |(radius, gap)| square((length(radius) - length(gap)) / span))).sum()
             }
             ErrorFunction::Ss2p => self.ss2p as f64 / square(span),
+            ErrorFunction::Width if problem.grid.solutions().is_some() => {
+                self.width as f64 / problem.ranks.distinct.len() as f64
+            }
             ErrorFunction::Width => self.width as f64 / span,
             ErrorFunction::WeightedLoo => self.weighted_loo as f64 / f64::from(super::weights::COARSE_SPAN),
         })

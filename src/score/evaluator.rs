@@ -11,7 +11,7 @@ use super::supplied::supplied_matrix;
 use super::{Backend, Bins, CpuScorer, ErrorFunction, ErrorValue, Problem, Scorer, Summary, Wanted};
 use crate::cases::{Cases, Labels};
 use crate::error::refuse;
-use crate::measure::{FixedMeasure, Measure, MeasureSource, Origin};
+use crate::measure::{FixedMeasure, Measure, MeasureSource, Origin, SolutionSimilarity};
 use crate::{Progress, Result};
 
 /// What an [`Evaluator`] computes.
@@ -21,6 +21,8 @@ pub struct ScoreSettings {
     pub errors: Vec<ErrorFunction>,
     /// The bins of the profile.
     pub bins: Bins,
+    /// How alike two labels are. Without it numbers are alike by their difference, and classes only if they are equal.
+    pub solution_similarity: Option<SolutionSimilarity>,
     /// Whether to add each case's share of the counts.
     pub per_case: bool,
     /// How many batches like the first will come. The `auto` backend starts a GPU only for work that repays it.
@@ -32,6 +34,7 @@ impl Default for ScoreSettings {
         ScoreSettings {
             errors: ErrorFunction::CCBI.to_vec(),
             bins: Bins::default(),
+            solution_similarity: None,
             per_case: false,
             expected_batches: 1,
         }
@@ -100,12 +103,16 @@ impl Loaded {
 }
 
 impl Evaluator {
-    /// Checks that the labels are numbers that can be compared.
+    /// Checks that the labels can be compared.
     pub fn new(cases: Cases, settings: ScoreSettings, backend: &Backend) -> Result<Evaluator> {
         if settings.errors.is_empty() {
             refuse!("there is no error to compute"; "name at least one, such as pci-loo");
         }
-        Ok(Evaluator { labels: cases.labels()?, cases, settings, backend: backend.clone(), loaded: None })
+        let labels = cases.labels_under(settings.solution_similarity.as_ref())?;
+        if labels.solutions().is_some() && settings.errors.contains(&ErrorFunction::WeightedLoo) {
+            refuse!("weighted-loo takes means of the labels, which solutions do not have"; "leave that error out");
+        }
+        Ok(Evaluator { labels, cases, settings, backend: backend.clone(), loaded: None })
     }
 
     /// One result for each measure. The cases are loaded again only if a batch has other `levels` than the last.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Bins;
 use super::ranks::Ranks;
 use crate::Result;
-use crate::cases::{Labels, Table};
+use crate::cases::{FULL_LENGTH, Labels, Table};
 use crate::measure::{Coded, FixedMeasure, Measure};
 
 /// The cells of the integer forms that are held at once; a form has about one for each distinct value.
@@ -81,8 +81,30 @@ impl Problem {
         measures.par_iter().map(|measure| measure.quantise(&self.cases)).collect()
     }
 
+    /// The counts that a query has in [`Scorer::tallies`](super::Scorer::tallies); none for numbers.
+    pub fn tally_size(&self) -> usize {
+        self.grid.solutions().map_or(0, |solutions| solutions.count() * self.bins.count())
+    }
+
+    /// The distance from the label of one case, as the query, to that of another.
+    pub fn distance(&self, query: usize, case: usize) -> u32 {
+        let [query, case] = [query, case].map(|place| self.ranks.labels[place]);
+        match self.grid.solutions() {
+            Some(solutions) => solutions.distances_from(query as usize)[case as usize],
+            None => query.abs_diff(case),
+        }
+    }
+
+    /// How far a distance takes the solution similarity below 1, in shares of [`Problem::full_length`].
+    pub fn length(&self, distance: u32) -> u64 {
+        self.grid.solutions().map_or(distance.into(), |solutions| solutions.length(distance))
+    }
+
+    pub fn full_length(&self) -> u64 {
+        self.grid.solutions().map_or(self.ranks.span().max(1).into(), |_| FULL_LENGTH)
+    }
+
     pub fn solution_similarity(&self, distance: u32) -> f64 {
-        let span = self.ranks.span().max(1);
-        f64::from(span - distance) / f64::from(span)
+        (self.full_length() - self.length(distance)) as f64 / self.full_length() as f64
     }
 }

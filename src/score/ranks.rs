@@ -47,7 +47,7 @@ impl Ranks {
         Ranks { labels, distinct, cases_before, buckets, shift, nearer_triples: Box::default() }
     }
 
-    /// The largest label; the smallest is 0.
+    /// The largest label. Among numbers the smallest is 0.
     #[inline(always)]
     pub fn span(&self) -> u32 {
         self.distinct[self.distinct.len() - 1]

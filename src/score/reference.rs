@@ -92,12 +92,25 @@ impl Scorer for ReferenceScorer {
     ) -> Result<Vec<[i64; 2]>> {
         self.map_rows(measure, queries, progress, |query, row| queries.credible_set(query, row, &self.problem, radii))
     }
+
+    fn tallies(&self, measure: &FixedMeasure, queries: &Probes, progress: &Progress) -> Result<Vec<Vec<u32>>> {
+        let Problem { ranks, bins, .. } = &*self.problem;
+        self.map_rows(measure, queries, progress, |_, row| {
+            let mut counts = vec![0; self.problem.tally_size()];
+            for (&similarity, &solution) in row.iter().zip(&ranks.labels) {
+                counts[solution as usize * bins.count() + bins.of(similarity.into())] += 1;
+            }
+            counts
+        })
+    }
 }
 
 fn summarise(problem: &Problem, measure: &FixedMeasure, wanted: Wanted, progress: &Progress) -> Result<Summary> {
     let labels = &problem.ranks.labels;
     let cases = || 0..labels.len();
-    let distance = |x: usize, y: usize| labels[x].abs_diff(labels[y]);
+    let has_solutions = problem.grid.solutions().is_some();
+    let first_cases = || (0..problem.ranks.distinct.len()).map(|distinct| problem.ranks.cases_of(distinct).start);
+    let distance = |x: usize, y: usize| problem.distance(x, y);
     let similarity = |x: usize, y: usize| measure.similarity(&problem.cases, x, y);
 
     let mut radii = vec![None; problem.bins.count()];
@@ -125,7 +138,8 @@ fn summarise(problem: &Problem, measure: &FixedMeasure, wanted: Wanted, progress
             |u: usize, skipped: [usize; 2]| cases().any(|z| !skipped.contains(&z) && distance(u, z) > radius[z]);
 
         if wanted.has(Ss2p) {
-            summary.ss2p += cases().map(|y| u128::from(radius[y] - distance(x, y)).pow(2)).sum::<u128>();
+            let slack = |y: usize| problem.length(radius[y]) - problem.length(distance(x, y));
+            summary.ss2p += cases().map(|y| u128::from(slack(y)).pow(2)).sum::<u128>();
         }
         if wanted.has(Pii) {
             summary.pii += imprecise().count() as u128;
@@ -136,12 +150,14 @@ fn summarise(problem: &Problem, measure: &FixedMeasure, wanted: Wanted, progress
         if wanted.has(PciLoo) {
             summary.pci_loo += imprecise().filter(|&(y, u)| y != x && !excluded(u, [x, y])).count() as u128;
         }
-        if wanted.has(Width) {
+        if wanted.has(Width) && has_solutions {
+            summary.width += first_cases().filter(|&u| !excluded(u, [x, x])).count() as u128;
+        } else if wanted.has(Width) {
             let lower = others().map(|z| i64::from(labels[z]) - i64::from(radius[z])).max();
             let upper = others().map(|z| i64::from(labels[z]) + i64::from(radius[z])).min();
             summary.width += upper.zip(lower).map_or(0, |(upper, lower)| (upper - lower) as u128);
         }
-        if wanted.has(WeightedLoo) {
+        if wanted.has(WeightedLoo) && !has_solutions {
             let best = others().map(|y| similarity(x, y)).max().unwrap_or(0);
             let weight = |y: usize| u64::from(weight(best - similarity(x, y)));
             let mean =

@@ -37,6 +37,10 @@ pub trait Scorer: Send + Sync {
         progress: &Progress,
     ) -> Result<Vec<[i64; 2]>>;
 
+    /// For each query, how many cases of each solution lie in each of its bins: [`Problem::tally_size`] counts,
+    /// solution by solution. No case is left out. It advances `progress` like [`Scorer::nearest`].
+    fn tallies(&self, measure: &FixedMeasure, queries: &Probes, progress: &Progress) -> Result<Vec<Vec<u32>>>;
+
     /// The error on short lists of each way to weigh a measure's attributes. `problem` is the one that it holds.
     fn list_errors(
         &self,

@@ -7,9 +7,10 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
 use super::cpu::SimdLevel;
+use super::ranks::Ranks;
 use super::samples::{Recipe, varied_measures};
 use super::*;
-use crate::cases::Labels;
+use crate::cases::{Labels, Solutions};
 use crate::measure::{FixedMeasure, Form, Measure};
 use crate::random::stream;
 use crate::{Error, Progress};
@@ -50,6 +51,36 @@ impl Awkward {
         let outside =
             real.iter().zip(&measures).map(|(real, fixed)| Probes::outside(real.probes(fixed, &table, &queries)));
         Awkward { seed, problem: Arc::new(problem), outside: outside.collect(), measures }
+    }
+
+    /// The same cases with so many solutions, of which some may have no case. Their similarities have ties, and
+    /// need be neither symmetric nor 1 for equals.
+    pub fn with_solutions(mut self, count: usize) -> Awkward {
+        let random = &mut stream(self.seed, &[2]);
+        let grain = *[0, 1, 4, 1_000_000].choose(random).unwrap();
+        let table: Vec<f64> = (0..count * count).map(|_| f64::from(random.random_range(0..=grain))).collect();
+        let similarity = |a: usize, b: usize| match grain {
+            0 => f64::from(a == b),
+            _ => table[a * count + b] / f64::from(grain),
+        };
+        let solutions = Solutions::new((0..count).map(|name| name.to_string()).collect(), similarity);
+        let old = &*self.problem;
+        let place = |&step: &u32| (u64::from(step) * count as u64 / (u64::from(old.ranks.span()) + 1)) as u32;
+        let grid = Labels::of_solutions(solutions.into(), old.grid.steps().iter().map(place).collect());
+        let ranks = Ranks::new(old.ranks.labels.iter().map(place).collect()).into();
+        self.problem = Arc::new(Problem { grid, ranks, ..old.clone() });
+        self
+    }
+
+    /// For outside queries, and for no queries at all.
+    pub fn assert_tallies_equal_reference(&self, scorer: &dyn Scorer) {
+        let reference = ReferenceScorer::new(Arc::clone(&self.problem));
+        for (measure, outside) in self.measures.iter().zip(&self.outside) {
+            for queries in [outside, &Probes::of_cases(&self.problem, measure, [])] {
+                let ask = |scorer: &dyn Scorer| scorer.tallies(measure, queries, &Progress::default()).unwrap();
+                assert!(ask(scorer) == ask(&reference), "seed {}", self.seed);
+            }
+        }
     }
 
     /// Asks for outside queries, a run of cases, scattered cases and no queries at all.

@@ -10,6 +10,7 @@ mod options;
 mod regression_commands;
 mod released;
 mod scoring;
+mod solutions;
 mod structure;
 mod study;
 mod support;

@@ -22,16 +22,21 @@ fn matrix(csv: &str) -> Vec<Vec<f64>> {
 #[test]
 fn errors_equal_the_literal_vectors() {
     let scratch = Scratch::new();
-    for line in include_str!("../vectors/literal.jsonl").lines() {
+    for line in [include_str!("../vectors/literal.jsonl"), include_str!("../vectors/solutions.jsonl")].concat().lines()
+    {
         let vector: Value = serde_json::from_str(line).unwrap();
         let labels = vector["labels"].as_array().unwrap().iter().map(|label| format!("{}\n", label.as_str().unwrap()));
         scratch.write("cases.csv", format!("label\n{}", labels.collect::<String>()));
         let rows =
             vector["matrix"].as_array().unwrap().iter().map(|row| row.to_string().replace(['[', ']'], "") + "\n");
         scratch.write("matrix.csv", rows.collect::<String>());
+        let solutions = vector.get("solutions").map_or("", |solutions| {
+            scratch.write("solutions.json", solutions.to_string());
+            "--solution-similarity solutions.json"
+        });
         for backend in ["reference", "cpu"] {
             let found = &scratch.json(&format!(
-                "score cases.csv --matrix matrix.csv --bins {} --backend {backend} --per-case --json",
+                "score cases.csv --matrix matrix.csv --bins {} {solutions} --backend {backend} --per-case --json",
                 vector["bins"]
             ))[0];
             for (name, expected) in vector["expected"].as_object().unwrap() {

@@ -11,6 +11,8 @@ const START_UP_WITH_FXC: f64 = 5.0;
 const QUERY_OVERHEADS: [f64; 2] = [1e-3, 1e-6];
 /// Seconds of uploads and round trips for each measure, whatever the number of cases.
 const GPU_OVERHEAD: f64 = 1e-5;
+/// Under a solution similarity: the seconds of a round trip for each measure, and of each count that comes back.
+const TALLY_OVERHEADS: [f64; 2] = [1e-3, 2e-9];
 /// Pair evaluations a second on one core, with 8 attributes.
 const CORE_RATE: f64 = 1e10;
 /// The same on a discrete card.
@@ -33,6 +35,8 @@ pub struct Forecast {
     /// The work of one measure, in pair evaluations with 8 attributes of few levels.
     work: f64,
     threads: f64,
+    /// The seconds that one measure takes on a GPU besides its pairs.
+    gpu_overhead: f64,
 }
 
 impl Forecast {
@@ -40,7 +44,12 @@ impl Forecast {
         let columns = problem.cases.columns.iter();
         let attributes: f64 = columns.map(|column| if column.levels.count() < 256 { 1.0 } else { 4.0 }).sum();
         let work = problem.pairs() as f64 * (attributes + 4.0) / 12.0;
+        let gpu_overhead = match problem.size() * problem.tally_size() {
+            0 => GPU_OVERHEAD,
+            counts => TALLY_OVERHEADS[0] + TALLY_OVERHEADS[1] * counts as f64,
+        };
         Forecast {
+            gpu_overhead,
             evaluations: evaluations as f64,
             cases: problem.size() as f64,
             work,
@@ -72,7 +81,8 @@ impl Forecast {
             AdapterKind::Integrated | AdapterKind::Other => 1.5e11,
             AdapterKind::Software => return false,
         };
-        start_up + self.evaluations * (GPU_OVERHEAD + self.work / rate) < self.evaluations * self.cpu_seconds_each()
+        start_up + self.evaluations * (self.gpu_overhead + self.work / rate)
+            < self.evaluations * self.cpu_seconds_each()
     }
 }
 
@@ -83,8 +93,13 @@ mod tests {
 
     #[test]
     fn a_gpu_is_favoured_only_where_it_repays_its_start() {
-        let job =
-            |cases: f64, evaluations: f64, threads: f64| Forecast { evaluations, cases, work: cases * cases, threads };
+        let job = |cases: f64, evaluations: f64, threads: f64| Forecast {
+            evaluations,
+            cases,
+            work: cases * cases,
+            threads,
+            gpu_overhead: GPU_OVERHEAD,
+        };
         assert!(job(4000.0, 6400.0, 8.0).favours(Discrete, START_UP));
         assert!(!job(4000.0, 6400.0, 8.0).favours(Software, 0.0));
         assert!(!job(4000.0, 640.0, 8.0).favours(Discrete, START_UP));

@@ -97,6 +97,10 @@ impl Scorer for Standby {
         }
     }
 
+    fn tallies(&self, measure: &FixedMeasure, queries: &Probes, progress: &Progress) -> Result<Vec<Vec<u32>>> {
+        self.cpu.tallies(measure, queries, progress)
+    }
+
     fn credible_sets(
         &self,
         measure: &Arc<FixedMeasure>,

@@ -142,6 +142,10 @@ impl Scorer for Supervised {
         self.answer(|scorer| scorer.credible_sets(measure, radii, queries, progress))
     }
 
+    fn tallies(&self, measure: &FixedMeasure, queries: &Probes, progress: &Progress) -> Result<Vec<Vec<u32>>> {
+        self.answer(|scorer| scorer.tallies(measure, queries, progress))
+    }
+
     fn list_errors(
         &self,
         problem: &Problem,

@@ -23,10 +23,15 @@ mod queries;
 mod scorer;
 mod simd;
 mod similarity;
+mod solutions;
+mod tally;
+mod terms;
 #[cfg(test)]
 mod tests;
 mod weighted;
 
-pub use per_case::CaseShare;
+pub use per_case::{CaseShare, SolutionSets};
 pub use scorer::{CpuScorer, description};
 pub use simd::SimdLevel;
+#[cfg(feature = "gpu")]
+pub use {solutions::summarise_tallies, tally::Tally};

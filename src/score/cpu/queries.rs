@@ -18,7 +18,7 @@ const BATCH: usize = 4 * LANES;
 const NO_CASE: u32 = 1 << 31;
 
 /// The probes of the block of queries from `first`; past the last query, the last repeats.
-fn block_of(probes: &[Vec<Probe>], first: usize) -> impl Fn(usize) -> [Probe; LANES] {
+pub fn block_of(probes: &[Vec<Probe>], first: usize) -> impl Fn(usize) -> [Probe; LANES] {
     move |attribute| std::array::from_fn(|lane| probes[attribute][(first + lane).min(probes[attribute].len() - 1)])
 }
 

@@ -13,6 +13,7 @@ use super::pci::{self, Covered};
 use super::prepared::Prepared;
 use super::simd::{LANES, SimdLevel, dispatch};
 use super::similarity::GROUP;
+use super::solutions::summarise_tallies;
 use super::{histogram, profile};
 use crate::measure::{FixedMeasure, Probe};
 use crate::output::counted;
@@ -53,9 +54,7 @@ struct Unfinished {
 impl CpuScorer {
     /// A scorer at [`SimdLevel::chosen`].
     pub fn new(problem: Arc<Problem>) -> CpuScorer {
-        // A backend's plan has told the user of a level that does not exist.
-        let level = SimdLevel::chosen().unwrap_or_else(|_| SimdLevel::available()[0]);
-        CpuScorer { problem, level, prepared: OnceLock::new(), index: Mutex::default() }
+        CpuScorer { problem, level: SimdLevel::chosen_or_best(), prepared: OnceLock::new(), index: Mutex::default() }
     }
 
     /// The same at another level.
@@ -63,7 +62,7 @@ impl CpuScorer {
         CpuScorer { level, ..CpuScorer::new(self.problem) }
     }
 
-    fn prepared(&self) -> &Prepared {
+    pub(super) fn prepared(&self) -> &Prepared {
         self.prepared.get_or_init(|| Prepared::new(Arc::clone(&self.problem), self.level))
     }
 
@@ -171,6 +170,13 @@ fn each<T: Send>(shares: usize, work: impl Fn(usize) -> Result<T> + Sync + Send)
 impl Scorer for CpuScorer {
     fn summarise(&mut self, measures: &[FixedMeasure], wanted: Wanted, progress: &Progress) -> Result<Vec<Summary>> {
         let (prepared, threads) = (self.prepared(), rayon::current_num_threads());
+        if self.problem.grid.solutions().is_some() {
+            let of_measure = |measure: &FixedMeasure| {
+                let count = |band| Ok(prepared.tallies_of_cases(measure, band));
+                summarise_tallies(&self.problem, self.level, wanted, progress, count)
+            };
+            return measures.par_iter().with_max_len(1).map(of_measure).collect();
+        }
         let size = prepared.problem.size();
         let lists = (usize::from(wanted.has(Pci)) + usize::from(wanted.has(PciLoo))).max(1);
         let batches = (measures.len() * size * lists).div_ceil(MAX_WAITING_SETS).max(1);
@@ -206,6 +212,10 @@ impl Scorer for CpuScorer {
         }
         let of_row = |query: usize, row: &[u16]| queries.nearest(query, row, &self.problem, reach);
         self.prepared().map_rows(measure, &queries.columns, progress, of_row)
+    }
+
+    fn tallies(&self, measure: &FixedMeasure, queries: &Probes, progress: &Progress) -> Result<Vec<Vec<u32>>> {
+        self.prepared().tallies(measure, queries, progress)
     }
 
     fn credible_sets(

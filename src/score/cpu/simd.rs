@@ -88,6 +88,11 @@ impl SimdLevel {
         }
     }
 
+    /// [`SimdLevel::chosen`], for a caller whose plan has already told the user of a level that does not exist.
+    pub fn chosen_or_best() -> SimdLevel {
+        SimdLevel::chosen().unwrap_or_else(|_| SimdLevel::available()[0])
+    }
+
     /// Its usual name.
     pub fn name(&self) -> &'static str {
         match self.0 {

@@ -47,6 +47,40 @@ fn every_level_equals_the_reference_with_many_levels() {
 }
 
 #[test]
+fn every_level_equals_the_reference_under_a_solution_similarity() {
+    for seed in 0..64 {
+        let count = [2, 3, 7, 20, 256][seed as usize % 5];
+        let alone = Wanted::of(&[ErrorFunction::CCBI[seed as usize % 7]]);
+        // Past 224 cases there is a second window.
+        let (cases, wanted) = match seed / 8 {
+            0..2 => (2..12, Wanted::all()),
+            2..5 => (28..72, Wanted::all()),
+            5..7 => (28..72, alone),
+            _ => (225..260, Wanted::of(&[ErrorFunction::B2p, ErrorFunction::Ss2p, ErrorFunction::Pii])),
+        };
+        let awkward = Awkward::new(seed, cases).with_solutions(count);
+        let Awkward { problem, measures, .. } = &awkward;
+        let expected = summaries(ReferenceScorer::new(problem.clone()), measures, wanted);
+        for level in SimdLevel::available() {
+            let scorer = CpuScorer::new(problem.clone()).at(level);
+            awkward.assert_tallies_equal_reference(&scorer);
+            assert_eq!(summaries(scorer, measures, wanted), expected, "seed {seed}, {}", level.name());
+        }
+    }
+}
+
+/// With 256 solutions and bins, these tallies are too many to keep.
+#[test]
+fn tallies_that_are_counted_twice_give_the_same() {
+    let Awkward { problem, measures, .. } = Awkward::new(7, 270..271).with_solutions(256);
+    let wanted = Wanted::of(&[ErrorFunction::Ss2p, ErrorFunction::Pii, ErrorFunction::Width]);
+    let progress = Progress::default();
+    let found = CpuScorer::new(problem.clone()).summarise(&measures[..1], wanted, &progress).unwrap();
+    assert_eq!((problem.tally_size(), progress.done()), (1 << 16, problem.pairs()));
+    assert_eq!(found, summaries(ReferenceScorer::new(problem), &measures[..1], wanted));
+}
+
+#[test]
 fn threads_that_share_a_measure_find_the_same() {
     for seed in [3, 4] {
         let Awkward { problem, measures, .. } = Awkward::new(seed, 2050..2100);

@@ -31,6 +31,7 @@ pub enum Stage {
     /// `Bounds` for queries.
     Sets,
     Nearest,
+    Tally,
     Lists,
 }
 
@@ -48,7 +49,7 @@ impl Stage {
 
     /// Whether its rows are queries, not cases.
     pub fn has_queries(self) -> bool {
-        matches!(self, Stage::Matrix | Stage::Sets | Stage::Nearest)
+        matches!(self, Stage::Matrix | Stage::Sets | Stage::Nearest | Stage::Tally)
     }
 
     /// Whether it passes over cases that cannot matter, and so may take far less than it is costed at.
@@ -70,6 +71,7 @@ impl Stage {
             Stage::Means => shaders!("weights", "means"),
             Stage::Matrix => shaders!("sweep", "matrix"),
             Stage::Nearest => shaders!("screen", "nearest"),
+            Stage::Tally => shaders!("bins", "tally"),
             Stage::Lists => shaders!("loss", "weights", "lists"),
         }
     }
@@ -140,7 +142,7 @@ impl Kernel {
         let Variant { slice_entries, slots, .. } = self.variant;
         let queue = 16 * self.threads;
         let own = match self.stage {
-            Stage::Within => 4 * slots * self.rows(),
+            Stage::Within | Stage::Tally => 4 * slots * self.rows(),
             Stage::Nearest => 4 * slots * self.rows() + queue,
             _ => 16 * slots + queue,
         };

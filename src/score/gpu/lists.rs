@@ -72,7 +72,7 @@ impl Upload {
         let results = buffers::create(gpu, batch.len() * total_words, wgpu::BufferUsages::MAP_READ);
         let progress = Progress::default();
         let mut stream = Stream::new(gpu, &mut self.buffers, &mut self.budget, &progress);
-        stream.clear_totals();
+        stream.clear(Slot::Totals);
         let signatures = stream.push_all(|_| only.take())?;
         stream.save(&[(Slot::Totals, batch.len() * total_words)], &results, 0)?;
         for (totals, error) in stream.finish(&results, 0)?.chunks(total_words).zip(errors) {

@@ -1,4 +1,4 @@
-//! Answers to queries: rows of similarities, credible sets and nearest cases.
+//! Answers to queries: rows of similarities, credible sets, tallies and nearest cases.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -32,7 +32,7 @@ struct Question<'a> {
     words: usize,
     /// For [`Stage::Sets`].
     radii: &'a [u32],
-    /// For [`Stage::Nearest`].
+    /// For [`Stage::Nearest`] and [`Stage::Tally`].
     count: usize,
 }
 
@@ -108,6 +108,9 @@ impl Upload {
             };
             let results = buffers::create(gpu, total_words + size * words, wgpu::BufferUsages::MAP_READ);
             let mut stream = Stream::new(gpu, &mut self.buffers, &mut self.budget, progress);
+            if stage == Stage::Tally {
+                stream.clear(Slot::Rows);
+            }
             let mut schedule = Schedule::for_queries(layout, measure, stage, gpu.tuning, job);
             let signatures = stream.push_all(|budget| schedule.next_band(budget))?;
             stream.save(&[(Slot::Totals, total_words), (Slot::Rows, size * words)], &results, 0)?;
@@ -147,6 +150,27 @@ impl Upload {
             let segments = || words.chunks(ROW_WORDS as usize);
             let reach = |at: u32| i64::from(segments().map(|ends| ends[at as usize]).fold(u32::MAX, u32::min));
             [i64::from(span) - reach(LOWER_AT), reach(UPPER_AT)]
+        })
+    }
+
+    /// As [`crate::score::Scorer::tallies`].
+    pub fn tallies(
+        &mut self,
+        problem: &Problem,
+        measure: &FixedMeasure,
+        queries: &Probes,
+        progress: &Progress,
+    ) -> Result<Vec<Vec<u32>>> {
+        let bins = problem.bins.count();
+        let lists = problem.tally_size() / bins + self.segments() - 1;
+        let question = Question { count: lists, ..Question::new(Stage::Tally, measure, queries, lists * bins) };
+        self.ask(&question, progress, |_, words| {
+            let mut counts = vec![0; problem.tally_size()];
+            for (segment, labels) in problem.ranks.labels.chunks(SEGMENT as usize).enumerate() {
+                let cells = labels[0] as usize * bins..(labels[labels.len() - 1] as usize + 1) * bins;
+                cells.for_each(|cell| counts[cell] += words[segment * bins + cell]);
+            }
+            counts
         })
     }
 }

@@ -112,7 +112,7 @@ records! {
         /// The queries that there is room for.
         queries,
         left_out_at,
-        /// The length of a list of nearest cases.
+        /// The length of a list of nearest cases, or the lists of bins in a tally.
         count,
         /// For each column, each individual's factor.
         weightings_at,

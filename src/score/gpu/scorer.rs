@@ -13,6 +13,7 @@ use super::schedule::Schedule;
 use super::tuning::{self, Workload};
 use super::upload::Upload;
 use crate::measure::FixedMeasure;
+use crate::score::cpu::{SimdLevel, Tally, summarise_tallies};
 use crate::score::{Neighbour, Probes, Problem, Reach, Scorer, ShortList, Summary, Wanted, Weighting};
 use crate::{Error, Progress, Result};
 
@@ -53,6 +54,16 @@ impl GpuScorer {
     /// Works with the cases in the order of their labels.
     pub(super) fn with_sorted<R>(&self, work: impl FnOnce(&mut Upload) -> Result<R>) -> Result<R> {
         with(&self.sorted, || Upload::new(&self.gpu, &self.problem, &self.problem.ranks.labels), work)
+    }
+
+    /// Under a solution similarity the device counts the pairs, and the host sums the few counts of each case.
+    fn summarise_solutions(&self, measure: &FixedMeasure, wanted: Wanted, progress: &Progress) -> Result<Summary> {
+        let problem = &*self.problem;
+        summarise_tallies(problem, SimdLevel::chosen_or_best(), wanted, progress, |band| {
+            let rows =
+                self.tallies(measure, &Probes::of_cases(problem, measure, band.clone()), &Progress::default())?;
+            Ok(Tally::from_rows(problem, measure, band.start, &rows))
+        })
     }
 
     /// Times the sizes on the first rows of these measures, unless a scorer of like work already has.
@@ -108,6 +119,9 @@ impl GpuScorer {
 
 impl Scorer for GpuScorer {
     fn summarise(&mut self, measures: &[FixedMeasure], wanted: Wanted, progress: &Progress) -> Result<Vec<Summary>> {
+        if self.problem.grid.solutions().is_some() {
+            return measures.iter().map(|measure| self.summarise_solutions(measure, wanted, progress)).collect();
+        }
         let mut summaries = Vec::with_capacity(measures.len());
         for measures in measures.chunks(MEASURES_PER_READ) {
             let (tuning, totals) = self.with_sorted(|upload| {
@@ -149,6 +163,10 @@ impl Scorer for GpuScorer {
         progress: &Progress,
     ) -> Result<Vec<[i64; 2]>> {
         self.with_sorted(|upload| upload.credible_sets(measure, radii, queries, self.problem.ranks.span(), progress))
+    }
+
+    fn tallies(&self, measure: &FixedMeasure, queries: &Probes, progress: &Progress) -> Result<Vec<Vec<u32>>> {
+        self.with_sorted(|upload| upload.tallies(&self.problem, measure, queries, progress))
     }
 
     fn list_errors(

@@ -82,9 +82,9 @@ impl<'a> Stream<'a> {
         }
     }
 
-    /// Starts a batch from empty totals.
-    pub fn clear_totals(&mut self) {
-        self.encoder.clear_buffer(self.buffers.get(Slot::Totals), 0, None);
+    /// Fills a buffer with zeros, before the next dispatches.
+    pub fn clear(&mut self, slot: Slot) {
+        self.encoder.clear_buffer(self.buffers.get(slot), 0, None);
     }
 
     /// Pushes bands of dispatches while there are any, and gives the signatures that each individual must collect.

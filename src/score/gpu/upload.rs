@@ -86,7 +86,7 @@ impl Upload {
         for indices in &batches {
             let batch: Vec<&FixedMeasure> = indices.iter().map(|&index| &measures[index]).collect();
             stream.buffers.write(gpu, Slot::Measures, &encode::measures(&batch, layout));
-            stream.clear_totals();
+            stream.clear(Slot::Totals);
             let mut schedule = Schedule::new(layout, &batch, wanted, tuning, rows);
             let signatures = stream.push_all(|budget| schedule.next_band(budget))?;
             stream.save(&[(Slot::Totals, batch.len() * total_words)], &results, expected.len() * total_words)?;

@@ -169,6 +169,29 @@ fn answers_to_queries_equal_the_reference() {
     }
 }
 
+#[test]
+fn errors_and_tallies_of_solutions_equal_the_reference() {
+    let Some(gpu) = shared_gpu() else { return };
+    for seed in 0..10 {
+        let awkward = Awkward::new(seed, [2..12, 28..72][seed as usize % 2].clone());
+        let awkward = awkward.with_solutions([2, 3, 7, 20, 256][seed as usize % 5]);
+        let trial = Trial { problem: Arc::clone(&awkward.problem), measures: awkward.measures.clone() };
+        let expected = trial.try_on(&mut ReferenceScorer::new(Arc::clone(&trial.problem)), Wanted::all()).unwrap();
+        assert_eq!(trial.try_on(&mut trial.scorer(&gpu), Wanted::all()).unwrap(), expected, "seed {seed}");
+        awkward.assert_tallies_equal_reference(&trial.scorer(&gpu));
+    }
+}
+
+/// A solution's cases lie in two segments, and in many spans.
+#[test]
+fn tallies_of_solutions_from_several_segments_equal_the_reference() {
+    let Some(gpu) = shared_gpu() else { return };
+    let mut awkward = Awkward::new(2, 40_001..40_002).with_solutions(5);
+    awkward.measures.truncate(2);
+    let trial = Trial { problem: Arc::clone(&awkward.problem), measures: Vec::new() };
+    awkward.assert_tallies_equal_reference(&trial.scorer_with(&gpu, Budget(1 << 20)));
+}
+
 /// Few levels give ties, which the table's order must break across segments.
 #[test]
 fn answers_from_several_segments_equal_the_cpu() {

@@ -171,6 +171,10 @@ fn auto_gives_up_a_gpu_that_is_slower_than_the_cpu() {
         ) -> Result<Vec<[i64; 2]>> {
             self.0.credible_sets(measure, radii, queries, progress)
         }
+
+        fn tallies(&self, measure: &FixedMeasure, queries: &Probes, progress: &Progress) -> Result<Vec<Vec<u32>>> {
+            self.0.tallies(measure, queries, progress)
+        }
     }
     let (trial, auto) = (Trial::new(coarse(10, 2), Bins::default(), 2, 5), Backend::default());
     let slow = Box::new(Slow(crate::score::CpuScorer::new(Arc::clone(&trial.problem))));

@@ -34,8 +34,9 @@ fn layout(cases: usize, attributes: usize, levels: usize, bins: usize) -> Device
 fn every_shader_is_valid_within_the_default_limits() {
     use Stage::*;
     let layouts = [layout(9, 2, 9, 1), layout(9, 70, 6, 16), layout(9, 70, 63, 256), layout(9, 2, 1000, 2)];
-    let stages =
-        [Tabulate, Radii, Bounds, Counts, Within, Ties, Squares, Best, Weigh, Means, Matrix, Sets, Nearest, Lists];
+    let stages = [
+        Tabulate, Radii, Bounds, Counts, Within, Ties, Squares, Best, Weigh, Means, Matrix, Sets, Nearest, Tally, Lists,
+    ];
     for stage in stages {
         for (layout, precision) in layouts.iter().flat_map(|each| [(each, Precision::Narrow), (each, Precision::Wide)])
         {
