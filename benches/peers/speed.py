@@ -88,12 +88,13 @@ class Bench:
         learned = []
         for seed in range(8):
             self.train(self.cases(4000), 16, 3, "--seed", seed)
-            learned.append(json.dumps(json.loads(self.model.read_text())["content"]["measure"]))
-        measures.write_text("\n".join(learned * 32))
-        for count, bins in [(2, 15), (20, 15), (20, 32), (256, 15)]:
+            self.casebound("export", self.model, "--to", "json", "-o", self.folder / "measure.json")
+            learned.append(json.dumps(json.loads((self.folder / "measure.json").read_text())))
+        for count, bins, copies in [(2, 15, 32), (20, 15, 32), (20, 32, 32), (256, 15, 2)]:
+            measures.write_text("\n".join(learned * copies))
             options = ("--solution-similarity", plateau, "--bins", bins, "--backend", "cpu", "--threads", 1)
             score = ("score", self.classes(count), "--measures", measures, *options)
-            rates = [256 * 4000**2 / self.casebound(*score).cpu_seconds for _ in range(REPEATS)]
+            rates = [8 * copies * 4000**2 / self.casebound(*score).cpu_seconds for _ in range(REPEATS)]
             self.report(f"`score`, all seven errors, {count} solutions, {bins} bins", rates, (4000, 8))
 
     def shapes(self) -> None:

@@ -3,6 +3,7 @@
 mod cell;
 mod column;
 mod findings;
+mod flat;
 mod joined;
 mod labels;
 mod matching;

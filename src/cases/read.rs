@@ -9,7 +9,7 @@ use super::queries::read_test_cases;
 use super::sheet::Source;
 use super::{Cases, Column, LabelKind, Labels, ReadOptions, Values, separated};
 use crate::Message;
-use crate::error::{Result, refuse};
+use crate::error::Result;
 
 /// Cases, and what was decided in reading them.
 #[derive(Clone, Debug)]
@@ -59,13 +59,10 @@ pub fn read_nested_cases_from(bytes: impl Read + Send, name: &str, options: &Rea
 
 /// [`read_cases`] for a front end that spells the notes itself.
 pub fn read_file(path: &Path, options: &ReadOptions) -> Result<Reading<Message>> {
-    match (is_nested_file(path), options.labels) {
-        (true, LabelKind::Numbers) => {
-            refuse!(at path, "this name is that of nested cases, which can only be classified"; "give a table")
-        }
-        (true, _) => read_nested(Source::open(path)?, options, NamedPaths::Required),
-        (false, _) => read_table(Source::open(path)?, options),
+    if is_nested_file(path) {
+        return read_nested(Source::open(path)?, options, NamedPaths::Required);
     }
+    read_table(Source::open(path)?, options)
 }
 
 /// Reads further cases, with the shape, target and types of the first, which were read with `options`.
@@ -73,8 +70,8 @@ pub fn read_more(path: &Path, first: &Cases, options: &ReadOptions) -> Result<Re
     let mut options = ReadOptions { target: Some(first.target.name.clone()), ..options.clone() };
     // These are lines of the first file.
     options.dialect.skip.clear();
-    if first.attributes.is_nested() {
-        return read_nested(Source::open(path)?, &options, NamedPaths::Optional);
+    if first.attributes.is_nested() || is_nested_file(path) {
+        return read_nested(Source::open(path)?, &options, NamedPaths::Like(first));
     }
     with_findings(Source::open(path)?, |source, findings| read_test_cases(source, first, options, findings).map(Some))
 }

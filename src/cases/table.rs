@@ -94,7 +94,7 @@ impl Table {
     /// For work that takes one cell of each column for a row.
     pub(crate) fn check_flat(&self) -> crate::Result<()> {
         if self.is_nested() {
-            refuse!("nested cases can only be classified"; "give a table");
+            refuse!("a measure compares nested cases only where the target is numeric"; "give a table");
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ mod input;
 mod inspect;
 mod long_runs;
 mod options;
+mod own_measures;
 mod regression_commands;
 mod released;
 mod scoring;

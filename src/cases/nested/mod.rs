@@ -2,6 +2,7 @@
 
 mod builder;
 mod flatten;
+mod numeric;
 mod objects;
 mod queries;
 mod read;

@@ -20,6 +20,8 @@ pub struct NestedQueries {
     missing: Vec<String>,
     target: Option<String>,
     options: QueryOptions,
+    /// The model's cases, if they are a flat table.
+    flat: Option<Table>,
 }
 
 impl NestedQueries {
@@ -38,6 +40,7 @@ impl NestedQueries {
             missing: [&model.missing[..], &options.missing].concat(),
             target: target.map(str::to_owned),
             options: options.clone(),
+            flat: (!model.is_nested()).then(|| model.clone()),
         })
     }
 
@@ -64,6 +67,10 @@ impl NestedQueries {
         if !unseen.is_empty() {
             findings.note(message!("the model does not use these paths: {unseen}"));
         }
+        let attributes = match &self.flat {
+            Some(model) => attributes.flattened_like(model, &|row| Place::Line(lines[row]))?,
+            None => attributes,
+        };
         let ids = ids(id.as_ref(), texts.pop().unwrap_or_default(), &lines);
         let kept = keep.iter().zip(texts).map(|(key, texts)| Column::new(key, Values::Symbols(texts))).collect();
         Ok((!lines.is_empty()).then_some(Queries { attributes, ids, kept }))

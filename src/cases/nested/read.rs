@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::flatten::Flattener;
+use super::numeric::{numeric_if_suitable, shaped_like};
 use super::objects::{Objects, ids, text};
 use crate::cases::findings::Findings;
 use crate::cases::roles::keep_labelled;
@@ -20,11 +21,11 @@ pub fn is_nested_file(path: &Path) -> bool {
 }
 
 /// Whether the paths that the options name must occur in a file.
-#[derive(Clone, Copy, PartialEq)]
-pub enum NamedPaths {
+#[derive(Clone, Copy)]
+pub enum NamedPaths<'a> {
     Required,
-    /// In a further file of the same cases.
-    Optional,
+    /// They need not in a further file of these cases, whose shape it takes.
+    Like(&'a Cases),
 }
 
 pub fn read_nested_source(
@@ -33,9 +34,6 @@ pub fn read_nested_source(
     named_paths: NamedPaths,
     findings: &mut Findings,
 ) -> Result<Cases> {
-    if options.time.is_some() {
-        refuse!("nested cases cannot be split by time"; "leave out " [time] ", and split them yourself");
-    }
     let mut objects = Objects::open(source, &options.dialect)?;
     let mut flattener = Flattener::new(&options.missing, options.symbolic.iter().cloned().collect());
     flattener.ignored = options.ignore.iter().cloned().collect();
@@ -75,7 +73,8 @@ pub fn read_nested_source(
             refuse!(at Place::setting(option), "no case has a value for the top-level key {}", quoted(key); "{hint}");
         }
     }
-    let mut named = options.ignore.iter().chain(&options.symbolic).filter(|_| named_paths == NamedPaths::Required);
+    let mut named =
+        options.ignore.iter().chain(&options.symbolic).filter(|_| matches!(named_paths, NamedPaths::Required));
     if let Some(path) = named.find(|&path| *path != target && !flattener.met.contains(path)) {
         refuse!("no case has the path {}", quoted(path); "write its keys from the top, with dots between them");
     }
@@ -87,11 +86,23 @@ pub fn read_nested_source(
     if options.target.is_none() && labelled.len() > 20 && labels.names.len() == labelled.len() {
         refuse!("the last key, {}, differs in every case", quoted(&target); "name the class with " [target]);
     }
-    Ok(Cases {
+    let cases = Cases {
         attributes,
         target: Column::new(target, Values::Symbols(labels)).select(&labelled),
         ids: ids(options.id.as_ref(), names, &lines).select(&labelled),
         groups: options.group.as_ref().map(|name| Column::new(name, Values::Symbols(groups)).select(&labelled)),
         time: None,
-    })
+    };
+    let lines: Vec<usize> = labelled.iter().map(|&row| lines[row]).collect();
+    let cases = match named_paths {
+        NamedPaths::Required => numeric_if_suitable(cases, &lines, options, findings)?,
+        NamedPaths::Like(first) => shaped_like(cases, &lines, first)?,
+    };
+    match &options.time {
+        Some(_) if cases.attributes.is_nested() => {
+            refuse!("nested cases with classes cannot be split by time"; "leave out " [time] ", and split them yourself")
+        }
+        Some(time) => cases.with_time(time),
+        None => Ok(cases),
+    }
 }

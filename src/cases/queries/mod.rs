@@ -28,7 +28,7 @@ pub struct QueryReader {
 }
 
 impl QueryReader {
-    /// Opens queries in the shape of a model's `attributes`: a table, or JSON Lines if those are nested. The path `-`
+    /// Opens queries in the shape of a model's `attributes`: JSON Lines or, unless those are nested, a table. The path `-`
     /// is standard input.
     pub fn open(path: impl AsRef<Path>, attributes: &Table, options: &QueryOptions) -> Result<QueryReader> {
         QueryReader::of(Source::open(path.as_ref())?, attributes, None, options)
@@ -59,9 +59,14 @@ impl QueryReader {
         QueryReader::of(Source::new(bytes, name), &cases.attributes, Some(&cases.target.name), options)
     }
 
-    fn of(source: Source<'static>, model: &Table, target: Option<&str>, options: &QueryOptions) -> Result<QueryReader> {
+    fn of(
+        mut source: Source<'static>,
+        model: &Table,
+        target: Option<&str>,
+        options: &QueryOptions,
+    ) -> Result<QueryReader> {
         let mut findings = Findings::about(&source.name);
-        if model.is_nested() {
+        if model.is_nested() || source.starts_with_object()? {
             let file = findings.conclude(NestedQueries::open(source, model, target, options))?;
             let passed_names = (options.id.clone(), options.keep.clone());
             return Ok(QueryReader { file: OpenFile::Nested(file.into()), findings, passed_names });

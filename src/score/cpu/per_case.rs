@@ -1,5 +1,6 @@
 //! Each case's share of the counts, for finding where another implementation parts from this one.
 
+use fearless_simd::Fallback;
 use serde::Serialize;
 
 use super::CpuScorer;
@@ -76,7 +77,7 @@ impl CpuScorer {
         let mut shares = Vec::with_capacity(problem.size());
         for mut tally in bands(problem).flat_map(|band| self.prepared().tallies_of_cases(measure, band)) {
             let runs: Vec<Run> = (0..tally.cases.len()).map(|lane| Run::of_lane(&tally, problem, lane)).collect();
-            let pii: Vec<u64> = runs.iter().map(|run| terms.squares_and_pii(&tally, run).1).collect();
+            let pii: Vec<u64> = runs.iter().map(|run| terms.squares_and_pii(Fallback::new(), &tally, run).1).collect();
             let whole = terms.sets(&tally);
             terms.leave_out(&mut tally);
             let left_out = terms.sets(&tally);

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::Simd;
 use rayon::prelude::*;
 
 use super::simd::{LANES, SimdLevel, dispatch};
@@ -28,13 +29,13 @@ pub fn bands(problem: &Problem) -> impl Iterator<Item = Range<usize>> {
 
 /// Takes a tally's pairs into the radii and the gaps.
 #[inline(always)]
-fn add_extremes(summary: &mut Summary, tally: &Tally, problem: &Problem, solutions: &Solutions) {
+fn add_extremes<S: Simd>(simd: S, summary: &mut Summary, tally: &Tally, problem: &Problem, solutions: &Solutions) {
     let Summary { radii, gaps, .. } = summary;
     for run in Run::all(tally, problem) {
         for (&distance, counts) in solutions.distances_from(run.solution).iter().zip(tally.counts.chunks(radii.len())) {
             for ((radius, gap), counts) in radii.iter_mut().zip(gaps.iter_mut()).zip(counts) {
                 let is_new = *radius < Some(distance) || *gap > Some(distance);
-                if is_new && run.sum(counts) > 0 {
+                if is_new && run.sum(simd, counts) > 0 {
                     *radius = Some(distance).max(*radius);
                     *gap = Some(gap.unwrap_or(distance).min(distance));
                 }
@@ -45,13 +46,13 @@ fn add_extremes(summary: &mut Summary, tally: &Tally, problem: &Problem, solutio
 
 /// A tally's `ss2p`, `pii`, `pci`, `pci-loo` and `width`, as far as they are wanted.
 #[inline(always)]
-fn sums(mut tally: Tally, problem: &Problem, terms: &Terms, wanted: Wanted) -> [u128; 5] {
+fn sums<S: Simd>(simd: S, mut tally: Tally, problem: &Problem, terms: &Terms, wanted: Wanted) -> [u128; 5] {
     let [mut ss2p, mut pii, mut pci, mut pci_loo, mut width] = [0; 5];
     let real = tally.cases.len();
     let total = |counts: &[u64]| counts[..real].iter().copied().map(u128::from).sum();
     if wanted.any(&[Ss2p, Pii]) {
         for run in Run::all(&tally, problem) {
-            let (squares, triples) = terms.squares_and_pii(&tally, &run);
+            let (squares, triples) = terms.squares_and_pii(simd, &tally, &run);
             ss2p += squares;
             pii += u128::from(triples);
         }
@@ -63,7 +64,7 @@ fn sums(mut tally: Tally, problem: &Problem, terms: &Terms, wanted: Wanted) -> [
         terms.leave_out(&mut tally);
         let sets = terms.sets(&tally);
         pci_loo = total(&sets.pci);
-        width = (0..real).map(|lane| sets.of_lane(lane).count() as u128).sum();
+        width = sets.sizes(real) as u128;
     }
     [ss2p, pii, pci, pci_loo, width]
 }
@@ -87,8 +88,8 @@ pub fn summarise_tallies(
     let mut kept = Vec::new();
     for band in bands(problem) {
         let tallies = count(band.clone())?;
-        dispatch!(level, _simd => for tally in &tallies {
-            add_extremes(&mut summary, tally, problem, solutions);
+        dispatch!(level, simd => for tally in &tallies {
+            add_extremes(simd, &mut summary, tally, problem, solutions);
         });
         if has_sums {
             kept.push((!counts_twice).then_some(tallies));
@@ -101,7 +102,8 @@ pub fn summarise_tallies(
     let mut totals = [0; 5];
     for (band, kept) in bands(problem).zip(kept) {
         let tallies = kept.map_or_else(|| count(band.clone()), Ok)?;
-        let each = tallies.into_par_iter().map(|tally| dispatch!(level, _simd => sums(tally, problem, &terms, wanted)));
+        let each =
+            tallies.into_par_iter().map(|tally| dispatch!(level, simd => sums(simd, tally, problem, &terms, wanted)));
         totals = add(totals, each.reduce(|| [0; 5], add));
         progress.advance(second_pairs(&band))?;
     }

@@ -88,13 +88,14 @@ fn count_blocks<S: Simd>(simd: S, problem: &Problem, queries: &Comparer<S>, bloc
     let Problem { ranks, bins, .. } = problem;
     let mut counts = vec![vec![[0; LANES]; problem.tally_size()]; blocks];
     let mut chunks = [Chunk::new(simd); GROUP];
-    let mut windows = vec![[u8x32::splat(simd, 0); WINDOW]; blocks];
+    // On the stack, where the compiler can see that writing them changes nothing else.
+    let mut windows = [[u8x32::splat(simd, 0); WINDOW]; GROUP];
     for first in (0..problem.size()).step_by(WINDOW) {
         let end = problem.size().min(first + WINDOW);
         let mut present = [(usize::MAX, 0); GROUP];
         for (place, index) in (first / LANES..end.div_ceil(LANES)).enumerate() {
             queries.compare(index, &mut chunks);
-            for ((window, chunk), (least, most)) in windows.iter_mut().zip(&chunks).zip(&mut present) {
+            for ((window, chunk), (least, most)) in windows.iter_mut().zip(&chunks[..blocks]).zip(&mut present) {
                 for (bytes, &similarities) in window[place * LANES..][..LANES].iter_mut().zip(&chunk.cases) {
                     let (low, high) = bin_of(simd, similarities, bins).split();
                     *bytes = low.relaxed_narrow(high);

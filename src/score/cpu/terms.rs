@@ -2,7 +2,9 @@
 //!
 //! The loops over lanes are plain, and the compiler turns them into vector code.
 
-use super::simd::LANES;
+use fearless_simd::prelude::*;
+
+use super::simd::{LANES, load_halves};
 use super::tally::Tally;
 use crate::cases::Solutions;
 use crate::score::Problem;
@@ -30,12 +32,9 @@ impl Run {
     }
 
     #[inline(always)]
-    pub fn sum(&self, counts: &[u32; LANES]) -> u32 {
-        let mut sum = 0;
-        for lane in 0..LANES {
-            sum += counts[lane] & self.mask[lane];
-        }
-        sum
+    pub fn sum<S: Simd>(&self, simd: S, counts: &[u32; LANES]) -> u32 {
+        let (counts, mask) = (load_halves(simd, counts), load_halves(simd, &self.mask));
+        ((counts[0] & mask[0]) + (counts[1] & mask[1])).reduce_sum()
     }
 }
 
@@ -48,6 +47,12 @@ pub struct Sets {
 }
 
 impl Sets {
+    /// The summed sizes of the first so many sets.
+    #[inline(always)]
+    pub fn sizes(&self, lanes: usize) -> usize {
+        self.holds.iter().map(|holds| holds[..lanes].iter().filter(|&&holds| holds).count()).sum()
+    }
+
     pub fn of_lane(&self, lane: usize) -> impl Iterator<Item = usize> {
         (0..self.holds.len()).filter(move |&solution| self.holds[solution][lane])
     }
@@ -98,7 +103,7 @@ impl<'a> Terms<'a> {
 
     /// A run's share of `ss2p` and of `pii`.
     #[inline(always)]
-    pub fn squares_and_pii(&self, tally: &Tally, run: &Run) -> (u128, u64) {
+    pub fn squares_and_pii<S: Simd>(&self, simd: S, tally: &Tally, run: &Run) -> (u128, u64) {
         let Terms { solutions, radii, .. } = *self;
         let mut squares = 0;
         let mut pii = 0;
@@ -106,7 +111,7 @@ impl<'a> Terms<'a> {
             let too_near = self.within_distance[other * solutions.count() + run.solution];
             for (cell, radius) in (other * radii.len()..).zip(radii) {
                 let Some(radius) = radius.filter(|&radius| radius > distance) else { continue };
-                let pairs = run.sum(&tally.counts[cell]);
+                let pairs = run.sum(simd, &tally.counts[cell]);
                 let slack = solutions.length(radius) - solutions.length(distance);
                 squares += u128::from(pairs) * u128::from(slack) * u128::from(slack);
                 // The query itself is one of the cases in the interval.
@@ -125,7 +130,11 @@ impl<'a> Terms<'a> {
 
     #[inline(always)]
     fn demand(&self, tally: &Tally, own: &[usize; LANES], solution: usize) -> Demand {
-        let distance = own.map(|own| self.solutions.distances_from(own)[solution] as i32);
+        let distance_of = |lane: usize| self.solutions.distances_from(own[lane])[solution] as i32;
+        let mut distance = [distance_of(0); LANES];
+        if own[0] != own[LANES - 1] {
+            distance = std::array::from_fn(distance_of);
+        }
         let mut least = [i32::MAX; LANES];
         let mut at_radius = [0; LANES];
         let mut cases = [0; LANES];
@@ -168,11 +177,12 @@ impl<'a> Terms<'a> {
                 }
             }
             let cases = ranks.cases_of(place).len() as u32;
+            let holds = &mut sets.holds[candidate as usize];
             for lane in 0..LANES {
                 let others = if room[lane] < 0 { 0 } else { cases - u32::from(own[lane] == candidate as usize) };
+                holds[lane] = room[lane] >= 0;
                 sets.pci[lane] += u64::from(others) * u64::from(imprecise[lane]);
             }
-            sets.holds[candidate as usize] = room.map(|room| room >= 0);
         }
         sets
     }
