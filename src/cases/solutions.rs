@@ -38,6 +38,11 @@ impl Solutions {
         self.names.len()
     }
 
+    /// The number of different distances, that of a similarity of 1 included.
+    pub fn distances(&self) -> usize {
+        self.lengths.len()
+    }
+
     /// The distances from one solution, as the query's, to each.
     #[inline(always)]
     pub fn distances_from(&self, solution: usize) -> &[u32] {

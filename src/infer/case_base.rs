@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Adaptation;
 use crate::cases::{Labels, Table};
 use crate::measure::{FixedMeasure, Measure, MeasureFile, ONE};
-use crate::score::{Backend, Bins, Neighbour, Probes, Problem, Reach, Scorer, Wanted};
+use crate::score::{Backend, Bins, Neighbour, Probes, Problem, Reach, Scorer, SuppliedMatrix, Wanted};
 use crate::{Progress, Result};
 
 /// Solved cases, as inference sees them.
@@ -50,7 +50,7 @@ pub struct CaseBase {
     pub known: Known,
     pub measure: Measure,
     pub fixed: Arc<FixedMeasure>,
-    /// Its labels are the residuals.
+    /// Its labels are the residuals, or solutions.
     pub problem: Arc<Problem>,
     pub backend: Backend,
     pub scorer: Arc<dyn Scorer>,
@@ -58,9 +58,45 @@ pub struct CaseBase {
 
 impl CaseBase {
     pub fn new(known: Known, measure: &MeasureFile, bins: Bins, backend: &Backend) -> Result<CaseBase> {
+        let labels = Labels::on_grid(&known.residuals());
+        CaseBase::with_labels(known, labels, measure, bins, backend)
+    }
+
+    /// Some rows of cases whose `labels` are solutions.
+    pub fn of_solutions(
+        (table, labels): (&Table, &Labels),
+        rows: &[usize],
+        measure: &MeasureFile,
+        bins: Bins,
+        backend: &Backend,
+    ) -> Result<CaseBase> {
+        CaseBase::with_labels(Known::select(table, &labels.values(), rows), labels.select(rows), measure, bins, backend)
+    }
+
+    fn with_labels(known: Known, labels: Labels, measure: &MeasureFile, bins: Bins, backend: &Backend) -> Result<Self> {
         let measure = measure.bind(&known.table)?;
-        let problem = Arc::new(Problem::new(&known.table, Labels::on_grid(&known.residuals()), bins, Some(&measure)));
+        let problem = Problem::new(&known.table, labels, bins, Some(&measure));
         let fixed = measure.quantise(&problem.cases)?.into();
+        CaseBase::of_parts(known, measure, fixed, problem, backend)
+    }
+
+    /// Some of the cases of a ready matrix, with their own `labels`. Queries come from [`SuppliedMatrix::cases`].
+    pub fn of_matrix(matrix: &SuppliedMatrix, rows: &[usize], labels: Labels, backend: &Backend) -> Result<CaseBase> {
+        let known = Known { table: matrix.cases(rows)?.into(), labels: labels.values().into(), adaptation: None };
+        let problem = Problem::new(&known.table, labels, matrix.bins.clone(), None);
+        // Of the measure in real numbers, only the way from a symbol to its probe is used.
+        let measure = Measure::uniform(&known.table);
+        CaseBase::of_parts(known, measure, matrix.measure.clone(), problem, backend)
+    }
+
+    fn of_parts(
+        known: Known,
+        measure: Measure,
+        fixed: Arc<FixedMeasure>,
+        problem: Problem,
+        backend: &Backend,
+    ) -> Result<CaseBase> {
+        let problem = Arc::new(problem);
         let scorer = backend.scorer(problem.clone(), Wanted::of(&[]), 0)?.into();
         Ok(CaseBase { known, measure, fixed, problem, backend: backend.clone(), scorer })
     }
@@ -75,7 +111,11 @@ impl CaseBase {
     pub fn among(&self, rows: &[usize]) -> Result<CaseBase> {
         let Known { table, labels, adaptation } = &self.known;
         let known = Known { adaptation: adaptation.clone(), ..Known::select(table, labels, rows) };
-        CaseBase::new(known, &self.measure.to_file(table), self.problem.bins.clone(), &self.backend)
+        let labels = match self.problem.grid.solutions() {
+            Some(_) => self.problem.grid.select(rows),
+            None => Labels::on_grid(&known.residuals()),
+        };
+        CaseBase::with_labels(known, labels, &self.measure.to_file(table), self.problem.bins.clone(), &self.backend)
     }
 
     /// Queries that have the columns of the cases, as the backend takes them.

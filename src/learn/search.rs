@@ -54,8 +54,10 @@ impl Search {
 
     /// The same for labels that are solutions.
     pub fn of_solutions(table: Arc<Table>, labels: Labels, evolution: &Evolution, name: &[u64]) -> Result<Search> {
-        let places = labels.values();
-        Search::on(table, labels, &places, evolution, name)
+        let names = labels.solutions().map_or(&[][..], |solutions| &solutions.names);
+        let number = |&place: &u32| names[place as usize].parse::<i32>().map_or(place.into(), f64::from);
+        let numbers: Vec<f64> = labels.steps().iter().map(number).collect();
+        Search::on(table, labels, &numbers, evolution, name)
     }
 
     /// The `numbers` only suggest which symbols of an attribute are alike.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::cpu::CaseShare;
-use super::supplied::supplied_matrix;
+use super::supplied::SuppliedMatrix;
 use super::{Backend, Bins, CpuScorer, ErrorFunction, ErrorValue, Problem, Scorer, Summary, Wanted};
 use crate::cases::{Cases, Labels};
 use crate::error::refuse;
@@ -161,16 +161,14 @@ impl Evaluator {
 
     /// The result for a ready matrix of similarities, which `cells` gives row by row, with the query as the row.
     pub fn score_matrix(&self, cells: impl IntoIterator<Item = Result<f64>>, progress: &Progress) -> Result<Scores> {
-        if self.settings.errors.contains(&ErrorFunction::WeightedLoo) {
-            refuse!(
-                "of a matrix only the bins are kept, and weighted-loo needs the similarities"; "leave that error out"
-            );
-        }
-        let (problem, measure) = supplied_matrix(self.labels.clone(), self.settings.bins.clone(), cells)?;
+        let rows: Vec<usize> = (0..self.cases.rows()).collect();
+        let matrix = SuppliedMatrix::new(rows.len(), self.settings.bins.clone(), cells)?;
+        let problem = Problem::new(&matrix.cases(&rows)?, self.labels.clone(), matrix.bins.clone(), None);
+        let measure = &*matrix.measure;
         let Loaded { problem, mut scorer, .. } = self.load(problem, 1)?;
         progress.expect(problem.pairs());
-        let summaries = scorer.summarise(std::slice::from_ref(&measure), self.wanted(), progress)?;
-        Ok(self.scores(&problem, &measure, &summaries[0]))
+        let summaries = scorer.summarise(std::slice::from_ref(measure), self.wanted(), progress)?;
+        Ok(self.scores(&problem, measure, &summaries[0]))
     }
 
     /// Every result has a profile, which is all that `str` asks for.
@@ -202,7 +200,7 @@ mod tests {
     use crate::score::samples::Recipe;
 
     #[test]
-    fn a_matrix_scores_like_its_measure_or_is_refused() {
+    fn a_matrix_scores_like_its_measure() {
         let (cases, backend, progress) =
             (Recipe::continuous(40, 2).labelled(1), Backend::default(), Progress::default());
         let matrix = SimilarityMatrix::new(&cases.attributes, &MeasureSource::Uniform, &backend);
@@ -210,9 +208,10 @@ mod tests {
         let evaluator =
             |errors| Evaluator::new(cases.clone(), ScoreSettings { errors, ..Default::default() }, &backend);
         let of_matrix = |errors| evaluator(errors)?.score_matrix(cells.iter().copied().map(Ok), &progress);
-        let direct = evaluator(ErrorFunction::CCBI.to_vec()).unwrap().score(&[MeasureSource::Uniform], &progress);
-        assert_eq!(direct.unwrap(), [of_matrix(ErrorFunction::CCBI.to_vec()).unwrap()]);
-        assert!(of_matrix(vec![ErrorFunction::WeightedLoo]).unwrap_err().to_string().contains("leave that error out"));
+        for errors in [ErrorFunction::CCBI.to_vec(), vec![ErrorFunction::WeightedLoo]] {
+            let direct = evaluator(errors.clone()).unwrap().score(&[MeasureSource::Uniform], &progress);
+            assert_eq!(direct.unwrap(), [of_matrix(errors).unwrap()]);
+        }
     }
 
     #[test]

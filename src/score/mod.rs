@@ -38,3 +38,4 @@ pub(crate) use problem::Problem;
 pub(crate) use queries::{Neighbour, Probes, Reach, least};
 pub(crate) use reference::ReferenceScorer;
 pub(crate) use scorer::Scorer;
+pub(crate) use supplied::SuppliedMatrix;
