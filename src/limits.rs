@@ -37,6 +37,7 @@ pub const MAX_POINTS: usize = 10_000;
 pub const MAX_BINS: usize = 256;
 
 /// Agents of a committee.
+pub const MAX_LEARNED_CLASSES: usize = 256;
 pub const MAX_AGENTS: usize = 100;
 
 /// Cases of an anti-unification's shortlist; ranking it takes the square of this many bits on each thread.

@@ -27,5 +27,6 @@ libfuzzer_sys::fuzz_target!(|file: &str| {
         Model::Classification(classifier) => {
             let _ = (classifier.classify(&classifier.cases().attributes), classifier.terms(10));
         }
+        Model::LearnedClasses(_) => drop(model.classify(&model.cases().attributes, None)),
     }
 });

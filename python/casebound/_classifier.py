@@ -1,6 +1,7 @@
-"""Explained classes."""
+"""Classes, with calibrated probabilities and sets."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self, cast
 
 import numpy as np
@@ -8,12 +9,15 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 
-from ._columns import Cases, Column, Data, Symbolic, labels, symbol, symbols, target_name
+from ._columns import Cases, Column, Data, Symbolic, column_name, labels, symbol, symbols, target_name
 from ._core import Model
-from ._estimator import CaseEstimator, Seed
+from ._estimator import Backend, CaseEstimator, Floats, Levels, Measure, Seed, listed_levels
 from ._nested import NestedCases, Records, is_nested, nested_cases, nested_queries
 from ._report import Report
 from ._running import running
+
+
+_LID_FAMILY = ("conditions", "min_support", "caching", "reuse", "shortlist", "agents", "dealing", "vote")
 
 
 def _typed(names: list[str]) -> NDArray[Any]:
@@ -26,17 +30,26 @@ def _typed(names: list[str]) -> NDArray[Any]:
 
 
 class CaseClassifier(ClassifierMixin, CaseEstimator):
-    """Classifies a query by a short term that it shares with cases of one class.
+    """Classifies a query by similar cases, with calibrated probabilities and a short term that it shares with them.
 
     Parameters
     ----------
-    method : LID, LID with cached patterns, anti-unification, or a committee of agents with private cases.
+    method : "weighted" lets the nearest cases vote under a learned measure. The LID family is "lid", "c-lid" with
+        cached patterns, "antiunify", and a "committee" of agents with private cases. With None it is "weighted",
+        unless the cases are nested or a parameter of another method is given.
+    confidence_level : The share of true classes that the sets must hold, or several such shares.
+    calibrate_by : A column, by name or by place from 0, within each of whose symbols the confidence must hold.
+        With "target", or the name of y, it holds within each class.
+    time : A column of dates or numbers, by name or by place from 0, in which queries come later than the cases.
+    population, generations, mutation, init, weights_only, sample, time_limit, backend, adapter :
+        For "weighted", as in `CaseRegressor`.
     conditions : The conditions on symbols that LID may add.
+    min_support : The fewest cases that a term of LID may keep, or "auto".
     caching, reuse : For "c-lid": which terms are kept as patterns, and when they are used.
     shortlist : For "antiunify": the most cases that a query is anti-unified with.
     agents, dealing, vote : For "committee": the number of agents, how cases are dealt out, and what a vote weighs.
     symbolic : Columns of numbers that are symbols, by name or by place from 0; in nested cases, by path.
-    random_state : The seed of the dealing.
+    random_state : The seed of the folds and the dealing.
     n_jobs : Threads; by default OMP_NUM_THREADS, or else one for each core.
     verbose : Show a progress bar.
 
@@ -45,9 +58,20 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
 
     def __init__(
         self,
-        method: Literal["lid", "c-lid", "antiunify", "committee"] = "lid",
+        method: Literal["weighted", "lid", "c-lid", "antiunify", "committee"] | None = None,
         *,
+        confidence_level: Levels = 0.9,
+        calibrate_by: str | int | None = None,
+        time: str | int | None = None,
+        population: int | None = None,
+        generations: int | None = None,
+        mutation: float | None = None,
+        init: Measure | None = None,
+        weights_only: bool = False,
+        sample: int | None = None,
+        time_limit: float | None = None,
         conditions: Literal["equal-or-not", "equal", "all-values"] | None = None,
+        min_support: int | Literal["auto"] | None = None,
         caching: Literal["pure", "majority"] | None = None,
         reuse: Literal["lid-first", "patterns-first", "majority"] | None = None,
         shortlist: int | None = None,
@@ -55,12 +79,25 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
         dealing: Literal["even", "skewed"] | None = None,
         vote: Literal["endorsed", "plain"] | None = None,
         symbolic: Symbolic = None,
+        backend: Backend = "auto",
+        adapter: str | None = None,
         random_state: Seed = None,
         n_jobs: int | None = None,
         verbose: bool = False,
     ) -> None:
         self.method = method
+        self.confidence_level = confidence_level
+        self.calibrate_by = calibrate_by
+        self.time = time
+        self.population = population
+        self.generations = generations
+        self.mutation = mutation
+        self.init = init
+        self.weights_only = weights_only
+        self.sample = sample
+        self.time_limit = time_limit
         self.conditions = conditions
+        self.min_support = min_support
         self.caching = caching
         self.reuse = reuse
         self.shortlist = shortlist
@@ -68,12 +105,17 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
         self.dealing = dealing
         self.vote = vote
         self.symbolic = symbolic
+        self.backend = backend
+        self.adapter = adapter
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: Data | Records, y: ArrayLike) -> Self:
-        """Learn from an array, from a frame with categories, strings, dates and gaps, or from nested dictionaries."""
+    def fit(self, X: Data | Records, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Learn from an array, from a frame with categories, strings, dates and gaps, or from nested dictionaries.
+
+        With `groups`, which has a value for each case, probabilities and sets hold for queries from new groups.
+        """
         classes = labels(y, dtype=None)
         target = symbols(target_name(y), classes)
         if (gaps := np.flatnonzero(target.values < 0)).size:
@@ -81,11 +123,19 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
         distinct = classes[np.unique(target.values, return_index=True)[1]]
         check_classification_targets(distinct if len(distinct) <= 20 else classes)
         cases = self._any_cases(X, target)
-        settings = self._settings("method", "conditions", "caching", "reuse", "shortlist", "agents", "dealing", "vote")
-        with running("training", self.n_jobs, self.verbose) as runner:
-            self._model = Model.train(cases, "classes", settings, ("auto", None), None, runner)
-        self.classes_ = np.unique(distinct)
+        settings = self._settings("method", *_LID_FAMILY)
+        settings["confidence"] = max(listed_levels(self.confidence_level), default=None)
+        is_by_class = self.calibrate_by in ("target", target.name) and self.calibrate_by not in self._names
+        settings["calibrate-by"] = target.name if is_by_class else column_name("calibrate_by", self.calibrate_by, self._names)
+        self._train(cases, groups, "classes", settings)
+        self._know_classes(np.unique(distinct), json.loads(self._model.description())["classes"])
         return self
+
+    def _know_classes(self, classes: NDArray[Any], names: list[str]) -> None:
+        """The model orders its classes by their names, and scikit-learn by their values."""
+        self.classes_ = classes
+        places = {symbol(value): place for place, value in enumerate(classes.tolist())}
+        self._places = np.array([places[name] for name in names])
 
     def _any_cases(self, X: Data | Records, target: Column) -> Cases | NestedCases:
         if not is_nested(X):
@@ -100,24 +150,36 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
     @classmethod
     def _of_file(cls, model: Model, description: Mapping[str, Any]) -> Self:
         self = super()._of_file(model, description)
-        self.classes_ = np.unique(_typed(description["classes"]))
+        self.confidence_level = description["settings"]["confidence"] or 0.9
+        self._know_classes(np.unique(_typed(description["classes"])), description["classes"])
         return self
 
-    def _class_names(self) -> list[str]:
-        return [symbol(value) for value in self.classes_.tolist()]
+    def _answers(
+        self, X: Data | Records, level: float | None = None, for_each_class: bool = False
+    ) -> tuple[NDArray[Any], Floats, NDArray[np.bool_], NDArray[np.bool_]]:
+        with running("classifying", self.n_jobs, self.verbose) as runner:
+            found, shares, sets, outside = self._fitted().classes(self._any_queries(X), level, for_each_class, runner)
+        order = np.argsort(self._places)
+        shares, sets = shares.reshape(-1, len(order)), sets.reshape(-1, len(order))
+        return self.classes_[self._places[found]], shares[:, order], sets[:, order], outside
 
     def predict(self, X: Data | Records) -> NDArray[Any]:
         """The class of each query."""
-        with running("classifying", self.n_jobs, self.verbose) as runner:
-            places = self._fitted().classes(self._any_queries(X), self._class_names(), runner)
-        return np.asarray(self.classes_[places])
+        return self._answers(X)[0]
 
-    def predict_proba(self, X: Data | Records) -> NDArray[np.float64]:
-        """Each class's share of the vote or of the term's cases. It is not calibrated, and is mostly 0 or 1."""
-        with running("classifying", self.n_jobs, self.verbose) as runner:
-            shares = self._fitted().probabilities(self._any_queries(X), self._class_names(), runner)
-        return shares.reshape(-1, len(self.classes_))
+    def predict_proba(self, X: Data | Records) -> Floats:
+        """Each class's calibrated probability. In the LID family, the answer need not be the likeliest class."""
+        return self._answers(X, for_each_class=True)[1]
 
-    def explain(self, X: Data | Records) -> list[Report]:
-        """The term behind each class, and the cases that share it."""
-        return self._explain(self._any_queries(X), None)
+    def predict_set(self, X: Data | Records, confidence_level: Levels = None) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+        """Classes `(n,)` and sets `(n, classes, levels)`, at the estimator's levels unless others are given."""
+        answers = [self._answers(X, level, for_each_class=True) for level in self._levels(confidence_level)]
+        return answers[0][0], np.stack([sets for _, _, sets, _ in answers], axis=-1)
+
+    def outside(self, X: Data | Records) -> NDArray[np.bool_]:
+        """Whether each query has a number beyond the cases' range, a new symbol, or a blank where no case has one."""
+        return self._answers(X)[3]
+
+    def explain(self, X: Data | Records, confidence_level: float | None = None) -> list[Report]:
+        """The term and the cases behind each class."""
+        return self._explain(self._any_queries(X), self._levels(confidence_level)[0])

@@ -54,10 +54,11 @@ class Model:
     ) -> tuple[_Floats, _Floats, NDArray[np.bool_]]:
         """The points, the ends by query, end and level, and whether each query lies outside the cases."""
 
-    def classes(self, queries: _Queries, classes: list[str], runner: Runner) -> NDArray[np.intp]:
-        """Each answer's place in `classes`."""
+    def classes(
+        self, queries: _Queries, level: float | None, for_each_class: bool, runner: Runner
+    ) -> tuple[NDArray[np.intp], _Floats, NDArray[np.bool_], NDArray[np.bool_]]:
+        """The answers' places, the probabilities and sets if wanted, and whether each query lies outside the cases."""
 
-    def probabilities(self, queries: _Queries, classes: list[str], runner: Runner) -> _Floats: ...
     def explain(self, queries: _Queries, level: float | None, runner: Runner) -> list[tuple[str, str, str]]:
         """JSON, text and HTML for each query."""
 

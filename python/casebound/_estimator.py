@@ -1,25 +1,47 @@
 """What the regressor and the classifier share."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from os import PathLike
-from typing import Any, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._columns import Cases, Column, Data, Symbolic, as_rows, cases, columns, default_names, names_of
+from ._columns import Cases, Column, Data, Symbolic, as_rows, cases, column_name, columns, default_names, group_column, names_of
 from ._core import Model
+from ._nested import NestedCases
 from ._report import Report
 from ._running import running
 
 Path: TypeAlias = str | PathLike[str]
 Seed: TypeAlias = int | np.random.RandomState | None
+Backend: TypeAlias = Literal["auto", "gpu", "cpu", "reference"]
+Measure: TypeAlias = dict[str, Any] | Literal["uniform", "euclidean"]
+Levels: TypeAlias = float | Sequence[float] | None
+Floats: TypeAlias = NDArray[np.float64]
+
+_LEARNING = ("population", "generations", "mutation", "init", "weights_only", "sample")
+
+
+def listed_levels(levels: Levels) -> list[float]:
+    listed: list[float] = [] if levels is None else np.ravel(levels).astype(float).tolist()
+    if levels is not None and not (listed and all(0 < level < 1 for level in listed)):
+        raise ValueError(f"confidence_level must lie between 0 and 1, such as 0.9 or [0.8, 0.95], not {levels!r}")
+    return listed
 
 
 class CaseEstimator(BaseEstimator):
+    confidence_level: Levels
+    time: str | int | None
+    init: Measure | None
+    time_limit: float | None
+    backend: Backend
+    adapter: str | None
     symbolic: Symbolic
     random_state: Seed
     n_jobs: int | None
@@ -49,11 +71,28 @@ class CaseEstimator(BaseEstimator):
 
     def _settings(self, *parameters: str) -> dict[str, Any]:
         """The parameters that are given, under their names in a model file."""
-        settings = {name.replace("_", "-"): getattr(self, name) for name in parameters}
+        settings = {name.replace("_", "-"): getattr(self, name) for name in parameters + _LEARNING}
+        if isinstance(self.init, dict):
+            settings["init"] = {"given": self.init}
         seed: object = self.random_state
         if seed is not None and not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
         return {name: value for name, value in (settings | {"seed": seed}).items() if value is not None}
+
+    def _train(
+        self,
+        cases: Cases | NestedCases,
+        groups: ArrayLike | None,
+        labels: Literal["numbers", "classes"],
+        settings: Mapping[str, Any],
+    ) -> None:
+        if isinstance(cases, Cases):
+            time = column_name("time", self.time, self._names)
+            cases = cases._replace(groups=group_column(groups, cases), time=time)
+        elif groups is not None or self.time is not None:
+            raise ValueError("nested cases take no groups or time; make a table with pandas.json_normalize")
+        with running("training", self.n_jobs, self.verbose) as runner:
+            self._model = Model.train(cases, labels, settings, (self.backend, self.adapter), self.time_limit, runner)
 
     @classmethod
     def _of_file(cls, model: Model, description: Mapping[str, Any]) -> Self:
@@ -61,6 +100,9 @@ class CaseEstimator(BaseEstimator):
         known = cls._get_param_names()
         self = cls(random_state=settings["seed"], **{name: settings[name] for name in known if name in settings})
         self._model, self._names, self._by_name = model, description["attributes"], True
+        self.time = description["time"]
+        if isinstance(self.init, dict):
+            self.init = self.init["given"]
         if self._names:
             self.n_features_in_ = len(self._names)
         if self._names != default_names(len(self._names)):
@@ -81,6 +123,9 @@ class CaseEstimator(BaseEstimator):
             validate_data(self, X, skip_check_array=True, reset=False)
         return columns(rows, self._names)
 
+    def _levels(self, given: Levels) -> Sequence[float | None]:
+        return listed_levels(self.confidence_level if given is None else given) or [None]
+
     def _explain(self, queries: list[Column] | str, level: float | None) -> list[Report]:
         with running("explaining", self.n_jobs, self.verbose) as runner:
             return [Report(*forms) for forms in self._fitted().explain(queries, level, runner)]
@@ -93,3 +138,18 @@ class CaseEstimator(BaseEstimator):
     def save(self, path: Path) -> None:
         """Write a model file, which `load` and the command line read. It holds the training cases."""
         self._fitted().write(path)
+
+    @property
+    def measures_(self) -> list[dict[str, Any]]:
+        """A list that holds the learned measure, in the format of a measure file."""
+        return list(json.loads(self._fitted().measures()))
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each attribute's share of the weight."""
+        weights = self.summary()["weights"]
+        return np.array([weights.get(name, 0.0) for name in self._names])
+
+    def export(self, path: Path, to: Literal["json", "mycbr", "cbrkit"] = "json") -> list[str]:
+        """Write the measure for another tool, and return notes on what that format changes."""
+        return self._fitted().export(path, to)

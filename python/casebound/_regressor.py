@@ -1,6 +1,5 @@
 """Prediction intervals for a numeric target."""
 
-import json
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self, TypeAlias
@@ -9,26 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import RegressorMixin
 
-from ._columns import Data, Symbolic, column_name, group_column, numeric_target
+from ._columns import Data, Symbolic, column_name, numeric_target
 from ._core import Model
-from ._estimator import CaseEstimator, Path, Seed
+from ._estimator import Backend, CaseEstimator, Floats, Levels, Measure, Seed, listed_levels
 from ._report import Report
 from ._running import running
 
-Backend: TypeAlias = Literal["auto", "gpu", "cpu", "reference"]
 ErrorName: TypeAlias = Literal["str", "b2p", "ss2p", "pii", "pci", "pci-loo", "width"]
-Measure: TypeAlias = dict[str, Any] | Literal["uniform", "euclidean"]
-Levels: TypeAlias = float | Sequence[float] | None
-Floats: TypeAlias = NDArray[np.float64]
-
-_EVOLUTION = ("population", "generations", "mutation", "weights_only", "sample")
-
-
-def _listed(levels: Levels) -> list[float]:
-    listed: list[float] = [] if levels is None else np.ravel(levels).astype(float).tolist()
-    if levels is not None and not (listed and all(0 < level < 1 for level in listed)):
-        raise ValueError(f"confidence_level must lie between 0 and 1, such as 0.9 or [0.8, 0.95], not {levels!r}")
-    return listed
 
 
 class CaseRegressor(RegressorMixin, CaseEstimator):
@@ -112,15 +98,10 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
         With `groups`, which has a value for each case, the confidence holds for queries from new groups.
         """
         cases = self._cases(X, numeric_target(y))
-        cases = cases._replace(groups=group_column(groups, cases), time=column_name("time", self.time, self._names))
-        settings = self._settings("method", "error", "bins", "adapt", "log_target", "init", *_EVOLUTION)
+        settings = self._settings("method", "error", "bins", "adapt", "log_target")
         settings |= self._calibration(len(cases.target.values))
         settings["calibrate-by"] = column_name("calibrate_by", self.calibrate_by, self._names)
-        if isinstance(self.init, dict):
-            settings["init"] = {"given": self.init}
-        with running("training", self.n_jobs, self.verbose) as runner:
-            hardware = (self.backend, self.adapter)
-            self._model = Model.train(cases, "numbers", settings, hardware, self.time_limit, runner)
+        self._train(cases, groups, "numbers", settings)
         return self
 
     def _calibration(self, rows: int) -> dict[str, Any]:
@@ -128,7 +109,7 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
             raise ValueError("1 sample is too few, since labels are compared in pairs; add cases")
         if self.confidence_level is None:
             return {"uncalibrated": True}
-        wanted, possible = max(_listed(self.confidence_level)), rows / (rows + 1)
+        wanted, possible = max(listed_levels(self.confidence_level)), rows / (rows + 1)
         if wanted > possible:
             warnings.warn(
                 f"{rows} cases allow a confidence of at most {possible:.4g}, so predict works, but intervals at "
@@ -141,17 +122,11 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
     def _of_file(cls, model: Model, description: Mapping[str, Any]) -> Self:
         self, settings = super()._of_file(model, description), description["settings"]
         self.confidence_level = None if settings["uncalibrated"] else settings["confidence"]
-        self.time = description["time"]
-        if isinstance(self.init, dict):
-            self.init = self.init["given"]
         return self
 
     def _answers(self, X: Data, levels: Sequence[float | None]) -> tuple[Floats, Floats, NDArray[np.bool_]]:
         with running("predicting", self.n_jobs, self.verbose) as runner:
             return self._fitted().intervals(self._queries(X), levels, runner)
-
-    def _levels(self, given: Levels) -> Sequence[float | None]:
-        return _listed(self.confidence_level if given is None else given) or [None]
 
     def predict(self, X: Data) -> Floats:
         """The best single value for each query."""
@@ -172,18 +147,3 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
     def explain(self, X: Data, confidence_level: float | None = None) -> list[Report]:
         """The cases and sums behind each interval, at the estimator's first level unless another is given."""
         return self._explain(self._queries(X), self._levels(confidence_level)[0])
-
-    @property
-    def measures_(self) -> list[dict[str, Any]]:
-        """A list that holds the learned measure, in the format of a measure file."""
-        return list(json.loads(self._fitted().measures()))
-
-    @property
-    def feature_importances_(self) -> Floats:
-        """Each attribute's share of the weight."""
-        weights = self.summary()["weights"]
-        return np.array([weights.get(name, 0.0) for name in self._names])
-
-    def export(self, path: Path, to: Literal["json", "mycbr", "cbrkit"] = "json") -> list[str]:
-        """Write the measure for another tool, and return notes on what that format changes."""
-        return self._fitted().export(path, to)

@@ -1,11 +1,9 @@
 //! Answers and explanations for queries, in parts between which a job can stop.
 
-use std::collections::HashMap;
 use std::io::Cursor;
 use std::sync::mpsc::Sender;
 
 use casebound::cases::{QueryOptions, QueryReader, Table};
-use casebound::lid::{Answer, Classifier};
 use casebound::model::{Model, Regressor};
 use casebound::report::explain_each;
 use casebound::{Error, Progress, Result};
@@ -24,14 +22,9 @@ pub enum Queries {
 /// JSON, text and HTML.
 pub type Report = (String, String, String);
 
-pub fn regressor(model: &Model) -> Result<&Regressor> {
+fn regressor(model: &Model) -> Result<&Regressor> {
     let Model::Regression(regressor) = model else { return Err(Error::Input("this is a classifier".into())) };
     Ok(regressor)
-}
-
-fn classifier(model: &Model) -> Result<&Classifier> {
-    let Model::Classification(classifier) = model else { return Err(Error::Input("this is a regressor".into())) };
-    Ok(classifier)
 }
 
 /// Gives `each` the queries in order, in parts.
@@ -84,41 +77,38 @@ pub fn intervals(
     Ok((points, ends, outside))
 }
 
-/// Gives `each` every answer, and the place of each class in `classes`.
-fn for_each_answer(
+/// The answers of a classifier. Classes are in the model's order.
+#[derive(Default)]
+pub struct Classes {
+    pub labels: Vec<isize>,
+    /// By query and class, if they are wanted.
+    pub probabilities: Vec<f64>,
+    pub sets: Vec<bool>,
+    pub outside: Vec<bool>,
+}
+
+pub fn classes(
     model: &Model,
     queries: Queries,
-    classes: &[String],
+    level: Option<f64>,
+    for_each_class: bool,
     progress: &Progress,
-    mut each: impl FnMut(&Answer, &HashMap<&str, usize>),
-) -> Result<()> {
-    let places = classes.iter().map(String::as_str).zip(0..).collect();
+) -> Result<Classes> {
+    let mut found = Classes::default();
     in_parts(model, queries, progress, |part| {
-        classifier(model)?.classify(part)?.iter().for_each(|answer| each(answer, &places));
-        Ok(())
-    })
-}
-
-/// Each answer's place in `classes`.
-pub fn classes(model: &Model, queries: Queries, classes: &[String], progress: &Progress) -> Result<Vec<isize>> {
-    let mut found = Vec::new();
-    for_each_answer(model, queries, classes, progress, |answer, places| found.push(places[answer.class()] as isize))?;
-    Ok(found)
-}
-
-/// For each query, the share of each of the `classes`.
-pub fn probabilities(model: &Model, queries: Queries, classes: &[String], progress: &Progress) -> Result<Vec<f64>> {
-    let mut all = Vec::new();
-    for_each_answer(model, queries, classes, progress, |answer, places| {
-        let (start, shares) = (all.len(), answer.probabilities());
-        all.resize(start + places.len(), 0.0);
-        shares.iter().for_each(|(class, share)| all[start + places[class]] = *share);
-        // scikit-learn takes the largest share for the class, so the winner of a tie gets one last bit more.
-        if shares.get(1).is_some_and(|second| second.1 == shares[0].1) {
-            all[start + places[answer.class()]] = shares[0].1.next_up();
+        for verdict in model.verdicts(part, level)? {
+            found.labels.push(verdict.label as isize);
+            found.outside.push(!verdict.outside.is_empty());
+            if for_each_class {
+                let start = found.sets.len();
+                found.probabilities.extend(verdict.probabilities());
+                found.sets.resize(found.probabilities.len(), false);
+                verdict.set.iter().for_each(|&class| found.sets[start + class as usize] = true);
+            }
         }
+        Ok(())
     })?;
-    Ok(all)
+    Ok(found)
 }
 
 pub fn explain(model: &Model, queries: Queries, level: Option<f64>, progress: &Progress) -> Result<Vec<Report>> {

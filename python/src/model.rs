@@ -1,4 +1,4 @@
-//! A model of either kind, as a Python object.
+//! A model of any kind, as a Python object.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use serde_json::json;
 
-use crate::asking::{self, Queries, Report};
+use crate::asking::{self, Classes, Queries, Report};
 use crate::columns::{PyCases, PyColumn, PyQueries, table};
 use crate::errors::{exception, spell_parameter};
 use crate::runner::{PyBackend, Runner, warn};
@@ -81,7 +81,7 @@ impl Model {
     ) -> PyResult<Model> {
         let cases = cases.read(py)?;
         let settings =
-            parse::<Options>(options, "parameters")?.resolve_for(parse(labels, "labels")?).map_err(exception)?;
+            parse::<Options>(options, "parameters")?.resolve_as(&cases, parse(labels, "labels")?).map_err(exception)?;
         let backend = backend.read()?;
         let limit = time_limit.map(Duration::try_from_secs_f64).transpose();
         let limit = limit.map_err(|cause| PyValueError::new_err(format!("time_limit: {cause}")))?;
@@ -98,14 +98,14 @@ impl Model {
         let names: Vec<_> = table.columns().iter().filter(|_| !table.is_nested()).map(|column| &column.name).collect();
         let mut description =
             json!({"attributes": names, "time": self.0.cases().time, "settings": self.0.settings().options()});
-        if let model::Model::Classification(classifier) = &*self.0 {
-            description["classes"] = json!(classifier.classes());
+        if !self.0.classes().is_empty() {
+            description["classes"] = json!(self.0.classes());
         }
         text(&description)
     }
 
     fn measures(&self) -> PyResult<String> {
-        Ok(text(&asking::regressor(&self.0).map_err(exception)?.measures().collect::<Vec<_>>()))
+        Ok(text(&[self.0.measure().map_err(exception)?]))
     }
 
     fn summary(&self, py: Python, runner: &Runner) -> PyResult<(String, String)> {
@@ -129,32 +129,20 @@ impl Model {
         Ok((points.into_pyarray(py), ends.into_pyarray(py), outside.into_pyarray(py)))
     }
 
+    #[allow(clippy::type_complexity, reason = "Python unpacks it")]
     fn classes<'py>(
         &self,
         py: Python<'py>,
         queries: PyQueries,
-        classes: Vec<String>,
+        level: Option<f64>,
+        for_each_class: bool,
         runner: &Runner,
-    ) -> PyResult<Flat<'py, isize>> {
-        Ok(self
-            .ask(py, queries, runner, move |model, queries, progress| {
-                asking::classes(model, queries, &classes, progress)
-            })?
-            .into_pyarray(py))
-    }
-
-    fn probabilities<'py>(
-        &self,
-        py: Python<'py>,
-        queries: PyQueries,
-        classes: Vec<String>,
-        runner: &Runner,
-    ) -> PyResult<Flat<'py, f64>> {
-        Ok(self
-            .ask(py, queries, runner, move |model, queries, progress| {
-                asking::probabilities(model, queries, &classes, progress)
-            })?
-            .into_pyarray(py))
+    ) -> PyResult<(Flat<'py, isize>, Flat<'py, f64>, Flat<'py, bool>, Flat<'py, bool>)> {
+        let Classes { labels, probabilities, sets, outside } =
+            self.ask(py, queries, runner, move |model, queries, progress| {
+                asking::classes(model, queries, level, for_each_class, progress)
+            })?;
+        Ok((labels.into_pyarray(py), probabilities.into_pyarray(py), sets.into_pyarray(py), outside.into_pyarray(py)))
     }
 
     fn explain(&self, py: Python, queries: PyQueries, level: Option<f64>, runner: &Runner) -> PyResult<Vec<Report>> {

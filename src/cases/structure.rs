@@ -1,6 +1,6 @@
 //! What is known about how cases came about: in groups, or one after another.
 
-use super::{Cases, Column, Values};
+use super::{Cases, Column, Names, Values};
 use crate::error::{Result, refuse};
 use crate::message::Place;
 use crate::output::quoted;
@@ -34,6 +34,13 @@ impl Cases {
                 refuse!(at Place::setting(option), "{} is no attribute", quoted(given); (names.suggest(given, |_| true)))
             }
         }
+    }
+
+    /// Whether an option that may also give an attribute gives the target.
+    pub(crate) fn is_target(&self, given: &str) -> bool {
+        let is_named = Names::new([self.target.name.clone()]).find(given).is_ok_and(|found| found.is_some());
+        let is_numbered = given.trim().parse() == Ok(self.attributes.layout.target + 1);
+        given == self.target.name || (is_named || is_numbered) && self.attribute("target", given).is_err()
     }
 
     pub(super) fn check_structure(&self) -> Result<()> {

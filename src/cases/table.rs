@@ -109,6 +109,16 @@ impl Table {
         &self.columns
     }
 
+    /// The names of some columns.
+    pub(crate) fn names_at(&self, places: &[usize]) -> Vec<String> {
+        places.iter().map(|&place| self.columns()[place].name.clone()).collect()
+    }
+
+    /// What one row of a flat table has for each attribute.
+    pub(crate) fn texts(&self, row: usize) -> indexmap::IndexMap<String, Option<String>> {
+        self.columns().iter().map(|column| (column.name.clone(), column.text(row))).collect()
+    }
+
     pub(crate) fn names(&self) -> Names {
         Names::new(self.columns.iter().map(|column| column.name.clone()))
     }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::backend::BackendArgs;
-use super::ending::wrong_call;
 use super::input::QueryArgs;
 use crate::Result;
 use crate::cases::QueryReader;
@@ -36,10 +35,7 @@ impl AskingArgs {
         let backend = self.backend.open()?;
         let output = OutputFile::create(output, &[&self.model, &self.queries.queries])?;
         let model = Model::read_on(&self.model, &backend)?;
-        match (model.check_level(self.confidence), &model) {
-            (Err(error), Model::Classification(_)) => wrong_call(error),
-            (checked, _) => checked.map_err(|error| error.at(self.model.as_path()))?,
-        }
+        model.check_level(self.confidence).map_err(|error| error.at(self.model.as_path()))?;
         let reader = self.queries.open(model.cases())?;
         Ok((output, model, reader))
     }

@@ -22,7 +22,7 @@ const EXAMPLES: &str = "Examples:
 #[derive(Args, Debug)]
 #[command(after_help = EXAMPLES)]
 pub struct ExportArgs {
-    /// A model that `train` wrote for a numeric target
+    /// A model that `train` wrote with a learned measure
     model: PathBuf,
     /// The format
     #[arg(long, value_name = "FORMAT", ignore_case = true)]

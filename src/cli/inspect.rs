@@ -7,13 +7,12 @@ use clap::Args;
 
 use super::backend::BackendArgs;
 use super::console::{print, print_json, tell_saved, with_bar};
-use super::ending::wrong_call;
 use super::form::Form;
+use crate::cases::Cases;
 use crate::lid::Classifier;
-use crate::message::message;
 use crate::model::{Model, Regressor};
 use crate::output::OutputFile;
-use crate::report::inspect::inspect_regressor;
+use crate::report::inspect::{ClassInspection, inspect_regressor, reliability};
 use crate::report::{Document, inspect_classifier};
 use crate::{Error, Progress, Result};
 
@@ -47,6 +46,11 @@ impl InspectArgs {
         match Model::read_on(&self.model, &backend)? {
             Model::Regression(regressor) => self.regressor(&regressor, page),
             Model::Classification(classifier) => self.classifier(&classifier, page),
+            Model::LearnedClasses(classifier) => {
+                let inspection = ClassInspection::new(&classifier);
+                self.save(classifier.cases(), &inspection.sections()?, page)?;
+                self.show(&inspection)
+            }
         }
     }
 
@@ -55,17 +59,14 @@ impl InspectArgs {
         let inspection = with_bar("comparing all cases", &progress[0], |_| inspect_regressor(model, &progress[0]))?;
         if self.wants_figures() {
             let sections = with_bar("drawing", &progress[1], |_| inspection.sections(&progress[1]))?;
-            self.save(&format!("A model for {}", model.cases().target.name), &sections, page)?;
+            self.save(model.cases(), &sections, page)?;
         }
         self.show(&inspection)
     }
 
     fn classifier(&self, model: &Classifier, page: Option<OutputFile>) -> Result<()> {
-        if self.figures.is_some() {
-            wrong_call(message!("a classifier's report has no figures"; "drop " [figures]));
-        }
         let summary = inspect_classifier(model);
-        self.save(&format!("A model for {}", model.cases().target.name), &[summary.document()], page)?;
+        self.save(model.cases(), &[summary.document(), reliability(&summary.held_out)], page)?;
         self.show(&summary)
     }
 
@@ -82,13 +83,13 @@ impl InspectArgs {
         }
     }
 
-    fn save(&self, title: &str, sections: &[Document], page: Option<OutputFile>) -> Result<()> {
+    fn save(&self, cases: &Cases, sections: &[Document], page: Option<OutputFile>) -> Result<()> {
         let write = |file: OutputFile, text: &str| {
             let path = file.path().to_owned();
             file.save(|file| file.write_all(text.as_bytes())).map(|()| tell_saved(&path))
         };
         if let Some(page) = page {
-            write(page, &Document::page(title, sections))?;
+            write(page, &Document::page(&format!("A model for {}", cases.target.name), sections))?;
         }
         let Some(folder) = &self.figures else { return Ok(()) };
         std::fs::create_dir_all(folder).map_err(Error::io(folder))?;

@@ -17,7 +17,7 @@ pub struct MethodArgs {
     #[command(flatten)]
     options: Options,
     /// Start from this measure: a measure file, a model, uniform or euclidean
-    #[arg(long, value_name = "MEASURE", help_heading = "Learning the measure (numeric target)")]
+    #[arg(long, value_name = "MEASURE", help_heading = "Learning the measure")]
     pub init: Option<PathBuf>,
 }
 

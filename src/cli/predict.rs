@@ -34,10 +34,10 @@ impl PredictArgs {
     pub fn run(&self) -> Result<()> {
         let is_json = self.json || Form::of(&self.output, &[Form::Csv, Form::Json]) == Form::Json;
         let (mut output, model, reader) = self.asking.open(&self.output)?;
-        let mut rows = Rows::new(&mut output, is_json, reader.passed_names(), answer_columns(&model))?;
+        let mut rows = Rows::new(&mut output, is_json, reader.passed_names(), answer_columns(&model, is_json))?;
         for queries in batches(reader) {
             let queries = queries?;
-            answer_rows(&model, &queries.attributes, self.asking.confidence, |row, cells| {
+            answer_rows(&model, &queries.attributes, self.asking.confidence, is_json, |row, cells| {
                 rows.write(&queries, row, cells)
             })
             .map_err(self.asking.queries.at_file())?;

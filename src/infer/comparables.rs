@@ -3,8 +3,7 @@
 use std::array::from_fn;
 
 use super::spread::Clues;
-use crate::learn::lists::{Additive, Masses, Places, Row, Rule, Surface, dot, read, seated, weights};
-use crate::measure::ONE;
+use crate::learn::lists::{Additive, Masses, Places, Row, Rule, Surface, distance, dot, read, seated, weights};
 
 /// The cases as one rule sees them. Labels and adjustments are in [`Units`](super::Units).
 pub struct Precedents<'a> {
@@ -73,9 +72,8 @@ impl Precedents<'_> {
         list: impl Iterator<Item = (usize, u16)>,
     ) -> Comparables {
         let Rule { scales, nugget, .. } = self.rule;
-        let distance = |similarity: u16| self.reach * (ONE - u32::from(similarity)) as f32 / ONE as f32;
         let (rows, distances): (Vec<usize>, Vec<f32>) =
-            list.map(|(row, similarity)| (row, distance(similarity))).unzip();
+            list.map(|(row, similarity)| (row, distance(similarity, self.reach))).unzip();
         let offset = offset + self.offset_of_blanks(queries, query, &rows);
         let weights = weights(&distances);
         let surface = Surface::new(scales, *nugget, self.places, &rows, queries, query);

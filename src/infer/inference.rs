@@ -1,6 +1,6 @@
 //! Either kind of inference.
 
-use super::{CaseBase, Credible, Estimate, Weighted};
+use super::{Answering, CaseBase, Credible, Estimate, Weighted};
 use crate::cases::Table;
 use crate::{Progress, Result};
 
@@ -17,14 +17,6 @@ impl Inference {
         match self {
             Inference::Credible(credible) => &credible.base,
             Inference::Weighted(weighted) => &weighted.base,
-        }
-    }
-
-    /// The same, with only some rows of the cases as precedents.
-    pub fn among(&self, rows: &[usize]) -> Result<Inference> {
-        match self {
-            Inference::Credible(credible) => credible.among(rows).map(Inference::Credible),
-            Inference::Weighted(weighted) => weighted.among(rows).map(Inference::Weighted),
         }
     }
 
@@ -48,5 +40,21 @@ impl Inference {
             Inference::Credible(credible) => credible.estimates(queries, progress),
             Inference::Weighted(weighted) => weighted.estimates(queries, progress),
         }
+    }
+}
+
+impl Answering for Inference {
+    type Answer = Estimate;
+
+    fn among(&self, rows: &[usize]) -> Result<Inference> {
+        match self {
+            Inference::Credible(credible) => credible.among(rows).map(Inference::Credible),
+            Inference::Weighted(weighted) => weighted.among(rows).map(Inference::Weighted),
+        }
+    }
+
+    fn answers(&self, queries: &Table, progress: &Progress) -> Result<Vec<Estimate>> {
+        progress.expect(queries.rows() as u64 * self.base().problem.size() as u64);
+        self.estimates(queries, progress)
     }
 }

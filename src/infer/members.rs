@@ -7,7 +7,9 @@ use super::spread::{Clues, FOLDS};
 use super::{CaseBase, Known};
 use crate::cases::{Column, Table, Values, extent, quantile, sorted_present};
 use crate::learn::Apart;
-use crate::learn::lists::{LIST, Learner, Masses, Places, Taught, places, select};
+use crate::learn::lists::{
+    Additive, Axis, LIST, Learner, Masses, NumberTrend, Numbers, Places, Target, Taught, pick, places, select,
+};
 use crate::score::{Backend, Bins, Neighbour, Reach};
 use crate::{Progress, Result};
 
@@ -19,31 +21,27 @@ type Lists = Vec<Vec<(usize, u16)>>;
 
 /// The estimate and the clues for each case that a member is tested on. `masses` are those of the cases that it saw.
 pub fn answer_fold(
-    learner: &Learner,
-    member: &Taught,
+    learner: &Learner<Numbers>,
+    member: &Taught<Numbers>,
     masses: &Masses,
     backend: &Backend,
     progress: &Progress,
 ) -> Result<Vec<(f32, Clues)>> {
-    let Taught { rule, rendered, additive, fitted, fold } = member;
+    let Taught { rule, rendered, trend: NumberTrend { additive, fitted, .. }, fold } = member;
     let offsets: Vec<f32> = fitted.iter().map(|fitted| rule.share * fitted).collect();
     let ignorance = &additive.ignorance(learner.axes(), masses);
     let precedents = Precedents {
         rule,
         reach: rendered.reach,
         places: learner.places(),
-        labels: learner.labels(),
+        labels: &learner.target.0,
         offsets: &offsets,
         complete_terms: &complete_terms(additive, rule.share, masses),
         ignorance,
     };
-    let (asked, lists) = if learner.apart().is_needed() {
-        among_the_seen(learner, member, backend, progress)?
-    } else {
-        let is_strange =
-            |row: usize| ignorance.at(learner.places(), row) > STRANGE && fold.unseen.binary_search(&row).is_ok();
-        (select(learner.places(), &fold.asked), among_all_others(learner, member, is_strange, progress)?)
-    };
+    let is_strange =
+        |row: usize| ignorance.at(learner.places(), row) > STRANGE && fold.unseen.binary_search(&row).is_ok();
+    let (asked, lists) = fold_lists(learner, member, is_strange, backend, progress)?;
     let answers = lists.into_par_iter().enumerate().map(|(query, list)| {
         let comparables = precedents.compare(&asked, query, rule.share * additive.at(&asked, query), list.into_iter());
         (comparables.estimate(), comparables.clues)
@@ -51,11 +49,47 @@ pub fn answer_fold(
     Ok(answers.collect())
 }
 
+/// For each member, the masses of the cases that it saw.
+pub fn seen_masses<T: Target>(learner: &Learner<T>, members: &[Taught<T>]) -> Vec<Masses> {
+    let of_member = |member: &Taught<T>| {
+        let seen = member.fold.seen(learner.table().rows());
+        let of_attribute = |(axis, places): (&Axis, &Vec<f32>)| axis.masses(&pick(places, &seen));
+        learner.axes().iter().zip(learner.places()).map(of_attribute).collect()
+    };
+    members.iter().map(of_member).collect()
+}
+
+/// One of the members' additive models, for the whole model: that of a member that saw all, or else their mean.
+pub fn pooled_additive<T: Target>(
+    members: &[Taught<T>],
+    masses: &[Masses],
+    of: impl Fn(&T::Trend) -> &Additive,
+) -> Additive {
+    match members.iter().find(|member| member.fold.unseen.is_empty()) {
+        Some(seeing_all) => of(seeing_all.trend).clone(),
+        None => Additive::pooled(&members.iter().map(|member| of(member.trend)).collect::<Vec<_>>(), masses),
+    }
+}
+
+/// The places and the lists of the cases that a member is tested on.
+pub fn fold_lists<T: Target>(
+    learner: &Learner<T>,
+    member: &Taught<T>,
+    is_strange: impl Fn(usize) -> bool + Sync,
+    backend: &Backend,
+    progress: &Progress,
+) -> Result<(Places, Lists)> {
+    if learner.apart().is_needed() {
+        return among_the_seen(learner, member, backend, progress);
+    }
+    Ok((select(learner.places(), &member.fold.asked), among_all_others(learner, member, is_strange, progress)?))
+}
+
 /// The model knows the symbols of all its cases. So a case whose symbol is strange to this member would give clues that
 /// no query gets, and is passed over.
-fn among_all_others(
-    learner: &Learner,
-    member: &Taught,
+fn among_all_others<T: Target>(
+    learner: &Learner<T>,
+    member: &Taught<T>,
     is_strange: impl Fn(usize) -> bool + Sync,
     progress: &Progress,
 ) -> Result<Lists> {
@@ -69,9 +103,9 @@ fn among_all_others(
 }
 
 /// For cases in groups or in time: the queries' places and lists as a model of the member's own cases would have them.
-fn among_the_seen(
-    learner: &Learner,
-    member: &Taught,
+fn among_the_seen<T: Target>(
+    learner: &Learner<T>,
+    member: &Taught<T>,
     backend: &Backend,
     progress: &Progress,
 ) -> Result<(Places, Lists)> {
@@ -102,7 +136,7 @@ fn within(cases: &Table, queries: &Table) -> Result<Table> {
 }
 
 /// With a time: for each attribute, the median of how far the members' tested cases rise above those that they saw.
-pub fn horizons(learner: &Learner, members: &[Taught]) -> Vec<f64> {
+pub fn horizons(learner: &Learner<Numbers>, members: &[Taught<Numbers>]) -> Vec<f64> {
     let table = learner.table();
     let folds = members.iter().map(|member| member.fold).filter(|fold| !fold.asked.is_empty());
     let folds: Vec<_> =

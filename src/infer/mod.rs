@@ -1,17 +1,21 @@
-//! From a measure and cases to intervals.
+//! From a measure and cases to intervals and to sets of classes.
 //!
-//! Everything here works on the *working* labels: the target or its logarithm.
+//! Everything for numbers works on the *working* labels: the target or its logarithm.
 
 mod adaptation;
 mod calibration;
 mod case_base;
+mod classes;
 mod comparables;
 mod credible;
 mod gaps;
 mod inference;
 mod members;
 mod near_copies;
+mod outside;
+mod rehearsal;
 mod spread;
+mod strata;
 mod trend;
 mod units;
 mod weighted;
@@ -20,10 +24,17 @@ mod wild;
 pub use adaptation::Adaptation;
 pub use calibration::{Estimate, Margins, cases_needed, interval_score};
 pub use case_base::{CaseBase, Known};
+pub use classes::{
+    Ballot, CLUES, Check as ClassCheck, ClassCalibration, Evidence, Odds, Priors, Referee, Scope, Verdict, Vote,
+    VoteFit, priors,
+};
 pub use credible::{Credible, Effort};
 pub use gaps::{Gap, Gaps};
 pub use inference::Inference;
 pub use near_copies::has_near_copies;
+pub use outside::Familiar;
+pub use rehearsal::{Answering, CHECKS, Cast, Rehearsals};
+pub use strata::{Stratum, calibrating_attribute, strata};
 pub use units::{Units, logarithms_help};
 pub use weighted::{Weighted, WeightedFit};
 pub use wild::{StandIn, far_rows, stand_ins};

@@ -6,14 +6,14 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::comparables::{Comparables, Precedents, Term, complete_terms};
-use super::members::{answer_fold, folds_of_spread, horizons};
+use super::members::{answer_fold, folds_of_spread, horizons, pooled_additive, seen_masses};
 use super::spread::Spread;
 use super::units::Units;
 use super::{CaseBase, Estimate};
 use crate::cases::{Table, Values};
 use crate::error::refuse;
 use crate::learn::lists::{
-    Additive, Axis, LIST, Learner, Masses, Places, Rule, Taught, masses_of, pick, places, root_mean_square, select,
+    Additive, Axis, LIST, Learner, Numbers, Places, Rule, Taught, masses_of, pick, places, root_mean_square, select,
 };
 use crate::score::{Backend, Neighbour, Reach};
 use crate::{Progress, Result};
@@ -47,20 +47,15 @@ impl WeightedFit {
     ///
     /// A member's measure and adjustments never saw its fold's labels.
     pub fn new(
-        learner: &Learner,
-        members: &[Taught],
+        learner: &Learner<Numbers>,
+        members: &[Taught<Numbers>],
         (rule, reach): (Rule, f32),
         units: Units,
         backend: &Backend,
         progress: &Progress,
     ) -> Result<(WeightedFit, Vec<Estimate>)> {
-        let (places, labels) = (learner.places(), learner.labels());
-        let seen_masses = |member: &Taught| {
-            let seen = member.fold.seen(labels.len());
-            let of_attribute = |(axis, places): (&Axis, &Vec<f32>)| axis.masses(&pick(places, &seen));
-            learner.axes().iter().zip(places).map(of_attribute).collect()
-        };
-        let masses: Vec<Masses> = members.iter().map(seen_masses).collect();
+        let (places, labels) = (learner.places(), &learner.target.0);
+        let masses = seen_masses(learner, members);
         let rows: Vec<usize> = members.iter().flat_map(|member| &member.fold.asked).copied().collect();
         let mut answers = Vec::new();
         for (member, masses) in members.iter().zip(&masses).filter(|(member, _)| !member.fold.asked.is_empty()) {
@@ -81,10 +76,7 @@ impl WeightedFit {
         );
         let estimates =
             centres.into_iter().zip(sides).map(|(centre, sides)| estimate(units.label(centre), sides, units));
-        let additive = match members.iter().find(|member| member.fold.unseen.is_empty()) {
-            Some(seeing_all) => seeing_all.additive.clone(),
-            None => Additive::pooled(&members.iter().map(|member| member.additive).collect::<Vec<_>>(), &masses),
-        };
+        let additive = pooled_additive(members, &masses, |trend| &trend.additive);
         Ok((
             WeightedFit {
                 units,
@@ -161,9 +153,7 @@ impl Weighted {
     pub fn new(base: CaseBase, fit: WeightedFit) -> Result<Weighted> {
         let WeightedFit { units, axes, rule, additive, spread, .. } = &fit;
         let table = &base.known.table;
-        let axes_fit = axes.len() == table.columns().len()
-            && axes.iter().zip(table.columns()).all(|(axis, column)| axis.fits(column));
-        if !(axes_fit && rule.fits(axes) && additive.fits(axes.iter()) && spread.fits(axes)) {
+        if !(Axis::all_fit(axes, table) && rule.fits(axes) && additive.fits(axes.iter()) && spread.fits(axes)) {
             refuse!("what this model learned does not fit its cases"; "train it again");
         }
         let places = places(axes, table, table);

@@ -15,7 +15,7 @@ mod splitter;
 pub use apart::Apart;
 pub use copies::in_mixed_order;
 pub use evolution::{Breeding, Generation, Population, Space, first_generation, usual_levels};
-pub use roles::{Role, Roles};
+pub use roles::{Role, Roles, candidates};
 pub use search::{Evolution, Search};
 pub use searches::{History, Searches, SearchesState};
 pub use splits::{Part, Protocol, Split, Splits};

@@ -25,6 +25,9 @@ const MAX_HELD_OUT: usize = 2000;
 const CALIBRATION_CASES: usize = 8000;
 const LIST_FOLDS: usize = 4;
 const PAIR_FOLDS: usize = 5;
+const TERM_FOLDS: usize = 10;
+const FIRST_TERM_FOLD: usize = 200;
+const MANY_FOR_TERMS: usize = 20_000;
 /// No measure is learned from fewer cases.
 const LEAST_KNOWN: usize = 2;
 
@@ -53,7 +56,10 @@ pub struct Roles {
 
 /// The rows that can stand for a new query, in mixed order, and the copies. Copies count as cases if the others are
 /// too few.
-fn candidates(cases: &Cases, needed: usize) -> (Vec<usize>, Vec<usize>) {
+pub fn candidates(cases: &Cases, needed: usize) -> (Vec<usize>, Vec<usize>) {
+    if cases.attributes.is_nested() {
+        return ((0..cases.rows()).collect(), Vec::new());
+    }
     let Repeats { mut copies, mut common } = Repeats::of(cases);
     if cases.rows() - copies.len() < needed {
         copies.clear();
@@ -97,6 +103,24 @@ impl Roles {
         }
         let folds = splitter.runs(PAIR_FOLDS, all).into_iter().map(|run| splitter.inside(run, all));
         Ok(Roles { folds: folds.collect(), held_out: Vec::new(), copies })
+    }
+
+    /// For the LID family, given the [`candidates`]. It learns nothing from a fold, so it can stop after any of them.
+    /// The first is small, and with a time it is the latest.
+    pub fn for_terms(cases: &Cases, rows: Vec<usize>, copies: Vec<usize>, seed: u64, needed: usize) -> Roles {
+        let mut roles = Roles { copies, ..Roles::default() };
+        let all = rows.len();
+        if all < 2 {
+            return roles;
+        }
+        let splitter = Splitter::for_training(cases, rows, seed);
+        // Each fold costs a pass over all cases, so many cases get one that is large.
+        let (count, least) =
+            if all > MANY_FOR_TERMS { (1, CALIBRATION_CASES / 2) } else { (TERM_FOLDS, FIRST_TERM_FOLD) };
+        let tested = if cases.time.is_some() { all / 2 } else { all };
+        let runs = splitter.runs(TERM_FOLDS, tested).into_iter().rev().take(count).zip(1..);
+        roles.folds = runs.map(|(run, number)| splitter.inside(run, number * least.max(2 * needed))).collect();
+        roles
     }
 
     /// For cases in groups or in time. No case is held out, since the latest are those that a model needs most.

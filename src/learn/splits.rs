@@ -119,7 +119,7 @@ impl Splits {
 
     /// The nearest splits that keep copies and groups together, and look forward in time.
     fn in_whole_units(mut self, cases: &Cases) -> Result<Splits> {
-        let splitter = Splitter::for_evaluation(cases, 0, 0);
+        let splitter = Splitter::for_evaluation(cases, 0, 0, true);
         self.respects = Some(match (&cases.groups, &cases.time) {
             (None, None) if splitter.units() == self.cases => return Ok(self),
             (None, None) => Respect::Copies,
@@ -214,7 +214,8 @@ impl Splits {
             // Nothing is left to chance, and a shuffle would take longer than a classifier's whole run.
             return Split { train: (0..fold).chain(fold + 1..self.cases).collect(), test: vec![fold] };
         }
-        let splitter = Splitter::for_evaluation(cases, seed, if self.given { self.test } else { 0 });
+        let splitter =
+            Splitter::for_evaluation(cases, seed, if self.given { self.test } else { 0 }, self.respects.is_some());
         let test = splitter.runs(self.folds, self.test).swap_remove(fold);
         let most = if self.train < self.most_training() { self.train } else { usize::MAX };
         Split { train: splitter.outside(test.clone(), most), test: splitter.inside(test, usize::MAX) }

@@ -31,17 +31,15 @@ impl Splitter {
     }
 
     /// An order that has nothing to do with that of a training with this seed. If some last cases are `pinned`, they
-    /// come first, and each case is a unit.
-    pub fn for_evaluation(cases: &Cases, seed: u64, pinned: usize) -> Splitter {
+    /// come first, and each case is a unit. Copies are looked for only if it may have any.
+    pub fn for_evaluation(cases: &Cases, seed: u64, pinned: usize, has_copies: bool) -> Splitter {
         let mut order: Vec<usize> = (0..cases.rows()).rev().collect();
         let random = &mut stream(seed, &[u64::MAX]);
         if pinned > 0 {
             order[pinned..].shuffle(random);
             return Splitter { ends: (1..=order.len()).collect(), order, apart: Apart::default() };
         }
-        // The methods for classes count every row, so only for numbers does a row stand for its copies.
-        let has_numbers = cases.target.numeric_labels().is_ok() && !cases.attributes.is_nested();
-        let originals = has_numbers.then(|| {
+        let originals = (has_copies && !cases.attributes.is_nested()).then(|| {
             let mut originals: Vec<u64> = (0..cases.rows() as u64).collect();
             Repeats::of(cases).copies.into_iter().for_each(|(copy, original)| originals[copy] = original as u64);
             originals

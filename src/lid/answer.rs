@@ -5,31 +5,11 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::case_base::{Finding, Index};
+use super::decision::{Ballot, Decision, Source};
 use super::descriptions::Feature;
 use super::step::essential;
 use super::term::Term;
-
-/// Where a term comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Source {
-    /// LID's search.
-    Lid,
-    /// C-LID's cache.
-    Pattern,
-    /// The best of the query's anti-unifiers.
-    AntiUnifier,
-    /// The agent with this index.
-    Agent(usize),
-}
-
-/// A finding's say in one answer.
-#[derive(Clone, Debug)]
-pub(super) struct Ballot {
-    pub source: Source,
-    pub finding: Arc<Finding>,
-    pub weight: f64,
-}
+use crate::infer::Verdict;
 
 /// A term that had a say in an answer.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -62,30 +42,17 @@ impl<'a> Reason<'a> {
 pub struct Answer {
     pub(super) features: Arc<[Feature]>,
     classes: Arc<[String]>,
-    pub(super) ballots: Vec<Ballot>,
-    /// The ballot that explains the answer.
-    pub(super) chosen: usize,
-    is_tied: bool,
+    pub(super) decision: Decision,
+    verdict: Verdict,
 }
 
 impl Answer {
-    /// Counts at least one ballot. The earliest ballot of a leading class settles a tie, and explains the answer.
-    pub(super) fn elect(index: &Index, ballots: Vec<Ballot>) -> Answer {
-        let mut leaders = totals(&ballots);
-        let most = leaders.iter().map(|&(_, weight)| weight).fold(0.0, f64::max);
-        leaders.retain(|&(_, weight)| weight == most);
-        let leads = |ballot: &Ballot| leaders.iter().any(|&(class, _)| class == ballot.finding.class);
-        let chosen = ballots.iter().position(leads).unwrap_or_default();
-        let (features, classes) = (index.cases.features.clone(), index.classes.clone());
-        Answer { features, classes, ballots, chosen, is_tied: leaders.len() > 1 }
-    }
-
-    pub(super) fn alone(index: &Index, source: Source, finding: Arc<Finding>) -> Answer {
-        Answer::elect(index, vec![Ballot { source, finding, weight: 1.0 }])
+    pub(super) fn new(index: &Index, decision: Decision, verdict: Verdict) -> Answer {
+        Answer { features: index.cases.features.clone(), classes: index.classes.clone(), decision, verdict }
     }
 
     pub(super) fn finding(&self) -> &Finding {
-        &self.ballots[self.chosen].finding
+        self.decision.finding()
     }
 
     /// The class.
@@ -98,9 +65,28 @@ impl Answer {
         self.finding().class
     }
 
-    /// `ambiguous` if it [is](Self::is_ambiguous), and otherwise `ok`.
-    pub(crate) fn status(&self) -> &'static str {
-        if self.is_ambiguous() { "ambiguous" } else { "ok" }
+    /// The calibrated probability of the class.
+    pub fn probability(&self) -> f64 {
+        self.verdict.probability(self.label())
+    }
+
+    /// The classes that together hold the true one with the confidence. The answer comes first, then the likeliest.
+    pub fn set(&self) -> Vec<&str> {
+        self.verdict.set.iter().map(|&class| self.classes[class as usize].as_str()).collect()
+    }
+
+    /// The probabilities and the set by the classes' indices, and where the query lies outside the cases.
+    pub fn verdict(&self) -> &Verdict {
+        &self.verdict
+    }
+
+    /// `outside` if the query lies outside the cases, `ambiguous` if it [is](Self::is_ambiguous), and otherwise `ok`.
+    pub fn status(&self) -> &'static str {
+        match (self.verdict.outside.is_empty(), self.is_ambiguous()) {
+            (false, _) => "outside",
+            (true, true) => "ambiguous",
+            (true, false) => "ok",
+        }
     }
 
     /// The similitude term that explains the class.
@@ -115,17 +101,18 @@ impl Answer {
 
     /// The term that explains the class, with its support.
     pub fn reason(&self) -> Reason<'_> {
-        Reason::new(&self.ballots[self.chosen], &self.features, &self.classes)
+        Reason::new(&self.decision.ballots[self.decision.chosen], &self.features, &self.classes)
     }
 
     /// Every term that had a say: LID's, the matching patterns, or each agent's justification.
     pub fn reasons(&self) -> impl ExactSizeIterator<Item = Reason<'_>> {
-        self.ballots.iter().map(|ballot| Reason::new(ballot, &self.features, &self.classes))
+        self.decision.ballots.iter().map(|ballot| Reason::new(ballot, &self.features, &self.classes))
     }
 
-    /// Whether the term also subsumes cases of another class, or the vote was tied.
+    /// Whether the term also subsumes cases of another class, or the vote was tied. Under a learned measure, whether
+    /// the set has several classes.
     pub fn is_ambiguous(&self) -> bool {
-        self.is_tied || self.finding().counterexamples > 0
+        self.decision.is_ambiguous
     }
 
     /// The cases of each class in the discriminatory set, most first. Empty for a committee, whose cases are private.
@@ -138,22 +125,13 @@ impl Answer {
         self.most_first(self.finding().class_counts.clone(), classes)
     }
 
-    /// Each class's share of the vote or, where one term decides, of its discriminatory set; most first.
-    /// These are not calibrated: LID stops at a unanimous set, so it mostly says 1.
+    /// Every class's calibrated probability, most first. In the LID family the answer need not be the likeliest.
     pub fn probabilities(&self) -> Vec<(&str, f64)> {
-        self.shares_among(&self.classes)
+        self.probabilities_among(&self.classes)
     }
 
-    pub(super) fn shares_among<'a>(&self, classes: &'a [String]) -> Vec<(&'a str, f64)> {
-        let mut shares = match &self.finding().class_counts {
-            counts if self.ballots.len() == 1 && !counts.is_empty() => {
-                counts.iter().map(|&(class, count)| (class, f64::from(count))).collect()
-            }
-            _ => totals(&self.ballots),
-        };
-        let total: f64 = shares.iter().map(|(_, weight)| weight).sum();
-        shares.iter_mut().for_each(|(_, weight)| *weight /= total);
-        self.most_first(shares, classes)
+    pub(super) fn probabilities_among<'a>(&self, classes: &'a [String]) -> Vec<(&'a str, f64)> {
+        self.most_first((0..).zip(self.verdict.probabilities()).collect(), classes)
     }
 
     fn most_first<'a, T: Copy + Into<f64>>(
@@ -165,16 +143,4 @@ impl Answer {
         amounts.sort_by(|one, other| other.1.into().total_cmp(&one.1.into()));
         amounts.into_iter().map(|(class, amount)| (classes[class as usize].as_str(), amount)).collect()
     }
-}
-
-/// The weight of each class that has a ballot.
-fn totals(ballots: &[Ballot]) -> Vec<(u32, f64)> {
-    let mut totals: Vec<(u32, f64)> = Vec::new();
-    for Ballot { finding, weight, .. } in ballots {
-        match totals.iter_mut().find(|(class, _)| *class == finding.class) {
-            Some((_, total)) => *total += weight,
-            None => totals.push((finding.class, *weight)),
-        }
-    }
-    totals
 }

@@ -9,9 +9,9 @@ use std::sync::Arc;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use super::answer::{Answer, Source};
 use super::case_base::{CaseBase, Finding};
 use super::case_set::CaseSet;
+use super::decision::{Decision, Source};
 use super::descriptions::Descriptions;
 use super::distances::Distances;
 use super::entropy::Entropies;
@@ -21,14 +21,14 @@ use super::term::Test;
 /// Nothing outranks a near and unanimous anti-unifier, so a few cases usually settle the ranking.
 const FIRST_TRY: usize = 64;
 
-pub(super) fn answer(base: &CaseBase, shortlist: usize, queries: &Descriptions, rows: &[u32]) -> Vec<Answer> {
+pub(super) fn decide(base: &CaseBase, shortlist: usize, queries: &Descriptions, rows: &[u32]) -> Vec<Decision> {
     let cases = Distances::new(base);
     let answer = |&query: &u32| {
         let distances = cases.of_query(queries, query, 1.0);
         let retrieval = Retrieval { base, queries, query, cases: &cases, distances };
         let settled = retrieval.best_of(shortlist.min(FIRST_TRY)).filter(|finding| finding.counterexamples == 0);
         let finding = settled.or_else(|| retrieval.best_of(shortlist)).unwrap_or_else(|| retrieval.first_nearest());
-        Answer::alone(&base.index, Source::AntiUnifier, Arc::new(finding))
+        Decision::alone(Source::AntiUnifier, Arc::new(finding))
     };
     rows.par_iter().map(answer).collect()
 }

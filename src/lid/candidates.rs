@@ -5,6 +5,7 @@ use fearless_simd::{Level, dispatch};
 use super::case_base::{FEW_SYMBOLS, Index};
 use super::case_set::{CaseSet, count};
 use super::entropy::Division;
+use super::settings::{Conditions, Grammar};
 use super::step::Step;
 use super::term::Test;
 
@@ -19,11 +20,13 @@ pub(super) struct Candidate {
 }
 
 /// The candidates, with those of one feature together and its = conditions in order of symbol.
-pub(super) fn candidates(index: &Index, set: &CaseSet, with_unequal: bool) -> Vec<Candidate> {
+pub(super) fn candidates(index: &Index, set: &CaseSet, grammar: Grammar) -> Vec<Candidate> {
+    let with_unequal = grammar.conditions == Conditions::EqualOrNot;
     let class_sizes: Vec<u32> = set.by_class().map(count).collect();
     let division = Division::new(&index.entropies, &class_sizes);
     let found = Vec::with_capacity(2 * index.known_slots.len());
-    let mut scorer = Scorer { index, with_unequal, class_sizes: &class_sizes, division, found };
+    let mut scorer =
+        Scorer { index, with_unequal, min_support: grammar.min_support, class_sizes: &class_sizes, division, found };
     if !index.known_slots.is_empty() {
         scorer.score_bitsets(set);
     }
@@ -72,6 +75,7 @@ struct Tally {
 struct Scorer<'a> {
     index: &'a Index,
     with_unequal: bool,
+    min_support: u32,
     class_sizes: &'a [u32],
     /// Has every case outside between uses.
     division: Division<'a>,
@@ -80,6 +84,7 @@ struct Scorer<'a> {
 
 impl Scorer<'_> {
     fn offer(&mut self, feature: u32, test: Test<u32>, score: Option<(f64, u32)>) {
+        let score = score.filter(|&(_, coverage)| coverage.min(self.division.cases - coverage) >= self.min_support);
         self.found.extend(score.map(|(distance, coverage)| Candidate {
             step: Step { feature, test },
             distance,
@@ -169,7 +174,9 @@ impl Scorer<'_> {
         for same in by_atom(sightings) {
             known.shift(classes(same, Sighting::MOST), 1);
             passed += same.len();
-            if let Some((distance, below)) = known.score() {
+            if let Some((distance, below)) = known.score()
+                && below.min(known.cases - below) >= self.min_support
+            {
                 let merit = (distance, below.abs_diff(known.cases - below));
                 if best.is_none_or(|(best_merit, _, _)| merit < best_merit) {
                     best = Some((merit, passed, below));
@@ -212,7 +219,7 @@ fn tally_slots(index: &Index, set: &CaseSet, class_sizes: &[u32]) -> Vec<[Tally;
 }
 
 /// Halfway between two numbers, without the stray last digit that binary arithmetic can leave.
-fn midpoint(low: f64, high: f64) -> f64 {
+pub(super) fn midpoint(low: f64, high: f64) -> f64 {
     let middle = low.midpoint(high);
     let tidy = format!("{middle:.13e}").parse().unwrap_or(middle);
     [tidy, middle].into_iter().find(|cut| (low..high).contains(cut)).unwrap_or(low)

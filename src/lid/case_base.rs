@@ -9,8 +9,9 @@ use super::entropy::Entropies;
 use super::step::{Step, narrow_by_each};
 use super::term::Test;
 use crate::Result;
-use crate::cases::Cases;
+use crate::cases::{Cases, Column};
 use crate::error::refuse;
+use crate::infer::{Priors, priors};
 
 /// A feature with more symbols than this gets no bitsets, and no ≠ while a discriminatory set has that many.
 pub(super) const FEW_SYMBOLS: usize = 64;
@@ -130,6 +131,13 @@ impl Finding {
     }
 }
 
+/// The names of a target's classes, sorted, and each row's index into them.
+pub(crate) fn classes_of(target: &Column) -> (Vec<String>, Vec<u32>) {
+    let feature = feature_of(target, None);
+    let Coded { codes, numbers, .. } = Coded::new(target, None, &feature);
+    (feature.symbols.unwrap_or_else(|| numbers.iter().map(|&number| target.number_text(number)).collect()), codes)
+}
+
 /// The cases that one problem solver knows.
 #[derive(Clone, Debug)]
 pub(super) struct CaseBase {
@@ -144,11 +152,7 @@ impl CaseBase {
         if cases.rows() == 0 {
             refuse!("there are no cases to learn from");
         }
-        let target = &cases.target;
-        let feature = feature_of(target, None);
-        let Coded { codes: labels, numbers, .. } = Coded::new(target, None, &feature);
-        let classes =
-            feature.symbols.unwrap_or_else(|| numbers.iter().map(|&number| target.number_text(number)).collect());
+        let (classes, labels) = classes_of(&cases.target);
         let index = Index::new(Descriptions::of_cases(&cases.attributes), classes.into(), labels);
         let members = CaseSet::all(index.rows.iter().map(|&row| index.labels[row as usize]));
         Ok(CaseBase { class_counts: members.class_counts(), index: Arc::new(index), members })
@@ -162,6 +166,11 @@ impl CaseBase {
         }
         let members = self.members.masked(|chunk| words[chunk.word as usize]);
         CaseBase { class_counts: members.class_counts(), index: self.index.clone(), members }
+    }
+
+    pub fn priors(&self) -> Priors {
+        let labels = self.class_counts.iter().flat_map(|&(class, count)| std::iter::repeat_n(class, count as usize));
+        priors(labels, self.index.classes.len())
     }
 
     /// The discriminatory set of a term.

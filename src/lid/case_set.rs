@@ -49,6 +49,11 @@ impl CaseSet {
         CaseSet(kept)
     }
 
+    /// One in so many of each class's chunks.
+    pub fn thinned(&self, step: usize) -> CaseSet {
+        CaseSet(self.by_class().flat_map(|chunks| chunks.iter().step_by(step)).copied().collect())
+    }
+
     pub fn chunks(&self) -> &[Chunk] {
         &self.0
     }

@@ -4,13 +4,19 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::answer::{Answer, Ballot, Reason, Source};
+use super::answer::{Answer, Reason};
+use super::calibration::{Calibration, Trial, Understudy};
 use super::case_base::CaseBase;
+use super::decision::{Ballot, Source};
 use super::descriptions::Descriptions;
+use super::explain::{ClassExplanation, spell_out};
 use super::search::search;
 use super::settings::{ClassifierMethod, ClassifierSettings};
 use super::solver::{AgentCases, Solver};
 use crate::cases::{Cases, Table};
+use crate::error::refuse;
+use crate::infer::{Cast, Referee, Scope, cases_needed};
+use crate::learn::{Roles, candidates};
 use crate::{Progress, Result};
 
 /// Classifies queries by the cases that it holds, and says why.
@@ -29,22 +35,59 @@ use crate::{Progress, Result};
 /// assert_eq!(classifier.discriminatory_set(&answers[0]), Some(vec![0, 1]));
 /// # Ok::<(), casebound::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Classifier {
     pub(super) settings: ClassifierSettings,
     pub(super) cases: Cases,
     pub(super) agents: Vec<AgentCases>,
     pub(super) base: CaseBase,
     pub(super) solver: Solver,
+    pub(super) calibration: Calibration,
+    referee: Arc<Referee<Understudy>>,
+    understudy: Arc<Understudy>,
+}
+
+/// Divides all of some cases for calibration.
+pub(super) fn trial<'a>(
+    cases: &'a Cases,
+    base: &'a CaseBase,
+    settings: &ClassifierSettings,
+    progress: &'a Progress,
+) -> Result<Trial<'a>> {
+    Scope::new(cases, settings.calibrate_by.as_deref(), settings.confidence)?;
+    let needed = cases_needed(settings.confidence)?;
+    let (rows, copies) = candidates(cases, needed);
+    Ok(Trial { cases, base, roles: Roles::for_terms(cases, rows, copies, settings.seed, needed), progress })
 }
 
 impl Classifier {
-    /// Indexes the cases; `c-lid` also finds its patterns, and `committee` deals the cases out.
+    /// Indexes the cases and calibrates on folds of them; `c-lid` also finds its patterns, and `committee` deals the cases out.
     pub fn train(cases: Cases, settings: &ClassifierSettings, progress: &Progress) -> Result<Classifier> {
         settings.check()?;
         let base = CaseBase::new(&cases)?;
-        let (solver, agents) = Solver::train(&base, settings, progress)?;
-        Ok(Classifier { settings: settings.clone(), cases, agents, base, solver })
+        let trial = trial(&cases, &base, settings, progress)?;
+        let settings = trial.with_support(settings)?;
+        let calibration = trial.calibration(&settings)?;
+        let solving = Solver::train(&base, &settings, progress)?;
+        Classifier::new(settings, cases, base, solving, calibration)
+    }
+
+    pub(super) fn new(
+        settings: ClassifierSettings,
+        cases: Cases,
+        base: CaseBase,
+        (solver, agents): (Solver, Vec<AgentCases>),
+        calibration: Calibration,
+    ) -> Result<Classifier> {
+        let Calibration { roles, importances, classes } = &calibration;
+        if !roles.fit(cases.rows()) {
+            refuse!("the folds of this model do not fit its cases"; "train it again");
+        }
+        let scope = Scope::new(&cases, settings.calibrate_by.as_deref(), settings.confidence)?;
+        let labels = (base.index.labels.as_slice().into(), base.index.classes.len());
+        let referee = Referee::new(&cases, labels, classes.clone(), scope, importances.clone())?.into();
+        let understudy = Understudy::new(&cases, &base, roles, &settings).into();
+        Ok(Classifier { settings, cases, agents, base, solver, calibration, referee, understudy })
     }
 
     /// Makes a committee of named agents that each bring their own cases.
@@ -60,7 +103,12 @@ impl Classifier {
             rows: rows.by_ref().take(cases.rows()).collect(),
         };
         let agents: Vec<_> = parts.iter().map(own).collect();
-        Ok(Classifier { solver: Solver::committee(&base, &agents), settings, cases, agents, base })
+        let progress = Progress::default();
+        let trial = trial(&cases, &base, &settings, &progress)?;
+        let settings = trial.with_support(&settings)?;
+        let calibration = trial.calibration(&settings)?;
+        let solver = Solver::committee(&base, &agents);
+        Classifier::new(settings, cases, base, (solver, agents), calibration)
     }
 
     /// One answer for each query, which does not depend on the other queries.
@@ -68,11 +116,39 @@ impl Classifier {
     /// Columns, paths and symbols are matched by name. A table needs all the model's columns, while a path that nested
     /// queries lack is unknown. Queries in one call share their work, so a batch is much faster than a loop.
     pub fn classify(&self, queries: &Table) -> Result<Vec<Answer>> {
-        self.classify_rows(self.arranged(queries)?.as_ref(), 0..queries.rows())
+        self.classify_at(queries, None)
+    }
+
+    /// The same, with sets at a level of confidence or else at the model's own.
+    pub fn classify_at(&self, queries: &Table, confidence: Option<f64>) -> Result<Vec<Answer>> {
+        self.classify_rows(self.arranged(queries)?.as_ref(), 0..queries.rows(), confidence)
+    }
+
+    /// Answers some `rows` of the queries like [`classify`](Self::classify), and says why. An explanation may list all
+    /// the cases, so each is made only when it is taken.
+    pub fn explain<'a>(
+        &'a self,
+        queries: &'a Table,
+        rows: Range<usize>,
+    ) -> Result<impl Iterator<Item = ClassExplanation<'a>>> {
+        self.explain_at(queries, rows, None)
+    }
+
+    pub(crate) fn explain_at<'a>(
+        &'a self,
+        queries: &'a Table,
+        rows: Range<usize>,
+        confidence: Option<f64>,
+    ) -> Result<impl Iterator<Item = ClassExplanation<'a>>> {
+        let queries = self.arranged(queries)?;
+        let answers = self.classify_rows(&queries, rows.clone(), confidence)?.into_iter().zip(rows);
+        let method = self.settings.method;
+        Ok(answers
+            .map(move |(answer, row)| spell_out(method.to_string(), &self.base, &self.cases, &answer, &queries, row)))
     }
 
     /// Flat queries get the columns, types and spelling of the cases, if those are flat too.
-    pub(super) fn arranged<'a>(&self, queries: &'a Table) -> Result<Cow<'a, Table>> {
+    fn arranged<'a>(&self, queries: &'a Table) -> Result<Cow<'a, Table>> {
         let cases = &self.cases.attributes;
         if queries.is_nested() || cases.is_nested() {
             return Ok(Cow::Borrowed(queries));
@@ -81,10 +157,21 @@ impl Classifier {
     }
 
     /// The answers for those of the given rows that there are.
-    pub(super) fn classify_rows(&self, queries: &Table, rows: Range<usize>) -> Result<Vec<Answer>> {
-        let queries = Descriptions::of_queries(&self.base.index.cases.features, queries)?;
-        let rows: Vec<u32> = (rows.start..rows.end.min(queries.rows())).map(|row| row as u32).collect();
-        Ok(self.solver.answer(&self.base, &self.settings, &queries, &rows))
+    fn classify_rows(&self, queries: &Table, rows: Range<usize>, confidence: Option<f64>) -> Result<Vec<Answer>> {
+        let Classifier { settings, cases, base, calibration, .. } = self;
+        let described = Descriptions::of_queries(&base.index.cases.features, queries)?;
+        let asked: Vec<u32> = (rows.start..rows.end.min(queries.rows())).map(|row| row as u32).collect();
+        let decisions = self.solver.decide(base, settings, &described, &asked);
+        let priors = base.priors();
+        let evidence = rows.zip(decisions.iter().map(|decision| decision.evidence(&priors)));
+        let cast =
+            Cast { cases, roles: &calibration.roles, inference: &*self.understudy, progress: &Progress::default() };
+        let verdicts = self.referee.verdicts(&cast, queries, evidence, confidence.unwrap_or(settings.confidence))?;
+        Ok(decisions
+            .into_iter()
+            .zip(verdicts)
+            .map(|(decision, verdict)| Answer::new(&base.index, decision, verdict))
+            .collect())
     }
 
     /// The rows of [`cases`](Self::cases) that an answer's term subsumes.
@@ -104,7 +191,7 @@ impl Classifier {
             Solver::Lid => {
                 let rows: Vec<_> =
                     index.rows.iter().copied().step_by(index.rows.len().div_ceil(queries.max(1))).collect();
-                let reached = search(&self.base, self.settings.conditions, &index.cases, &rows);
+                let reached = search(&self.base, self.settings.grammar(), &index.cases, &rows);
                 (Source::Lid, reached.into_iter().map(|(finding, _)| Arc::new(finding)).collect())
             }
             Solver::Antiunify | Solver::Committee(_) => return Vec::new(),
@@ -135,8 +222,21 @@ impl Classifier {
         &self.base.index.labels
     }
 
+    pub(crate) fn referee(&self) -> &Referee<Understudy> {
+        &self.referee
+    }
+
     /// The agents of a committee; none for the other methods.
     pub(crate) fn agents(&self) -> &[AgentCases] {
         &self.agents
+    }
+}
+
+impl std::fmt::Debug for Classifier {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("Classifier")
+            .field("settings", &self.settings)
+            .field("cases", &self.cases.rows())
+            .finish_non_exhaustive()
     }
 }

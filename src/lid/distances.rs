@@ -8,6 +8,9 @@ use super::case_base::CaseBase;
 use super::descriptions::Descriptions;
 use crate::score::least;
 
+/// A number is rare if fewer than one case in so many has it.
+const RARE: usize = 8;
+
 /// One feature of all the cases.
 enum Axis {
     /// No case has it, so it tells none from another.
@@ -16,6 +19,8 @@ enum Axis {
     Symbols { known: Vec<u32>, with: Vec<Vec<u32>> },
     /// Each case's smallest and largest number as a share of the cases' range, or NaN.
     Numbers { scale: Scale, least: Vec<f32>, most: Vec<f32> },
+    /// The same for only the `known` cases, where those are few.
+    RareNumbers { scale: Scale, known: Vec<u32>, least: Vec<f32>, most: Vec<f32> },
 }
 
 struct Scale {
@@ -42,27 +47,39 @@ impl Distances {
     pub fn new(base: &CaseBase) -> Distances {
         let cases = &base.index.cases;
         let rows: Vec<u32> = base.members.positions().map(|position| base.index.rows[position as usize]).collect();
-        let axis = |feature: u32| {
-            let values = || rows.iter().map(|&row| cases.values(row, feature));
-            let known: Vec<u32> =
-                (0..).zip(values()).filter(|(_, own)| !own.atoms.is_empty()).map(|(at, _)| at).collect();
+        let mut having = vec![Vec::new(); cases.features.len()];
+        for (at, &row) in (0u32..).zip(&rows) {
+            for &atom in cases.row(row) {
+                let known = &mut having[base.index.features_by_atom[atom as usize] as usize];
+                if known.last() != Some(&at) {
+                    known.push(at);
+                }
+            }
+        }
+        let axis = |(feature, known): (u32, Vec<u32>)| {
+            let values = |at: u32| cases.values(rows[at as usize], feature);
             if known.is_empty() {
                 Axis::Unused
             } else if let Some(symbols) = &cases.features[feature as usize].symbols {
                 let mut with = vec![Vec::new(); symbols.len()];
-                (0..)
-                    .zip(values())
-                    .for_each(|(at, own)| own.symbols().for_each(|symbol| with[symbol as usize].push(at)));
+                known.iter().for_each(|&at| values(at).symbols().for_each(|symbol| with[symbol as usize].push(at)));
                 Axis::Symbols { known, with }
             } else {
-                let extremes: Vec<_> = values().map(|own| own.extremes().unwrap_or((f64::NAN, f64::NAN))).collect();
+                let is_rare = RARE * known.len() < rows.len();
+                let listed = if is_rare { known.clone() } else { (0..rows.len() as u32).collect() };
+                let extremes: Vec<_> =
+                    listed.into_iter().map(|at| values(at).extremes().unwrap_or((f64::NAN, f64::NAN))).collect();
                 let low = extremes.iter().map(|own| own.0).fold(f64::INFINITY, f64::min);
                 let scale = Scale { low, high: extremes.iter().map(|own| own.1).fold(low, f64::max) };
                 let (least, most) = extremes.iter().map(|own| (scale.share(own.0), scale.share(own.1))).unzip();
-                Axis::Numbers { scale, least, most }
+                if is_rare {
+                    Axis::RareNumbers { scale, known, least, most }
+                } else {
+                    Axis::Numbers { scale, least, most }
+                }
             }
         };
-        Distances { axes: (0..cases.features.len() as u32).map(axis).collect(), rows }
+        Distances { axes: (0..).zip(having).map(axis).collect(), rows }
     }
 
     /// The `count` nearest cases by these distances, each as its distance and its row; among equals, the earlier.
@@ -93,6 +110,11 @@ impl Distances {
                 (Axis::Numbers { scale, least, most }, Some((own_least, own_most))) => {
                     let own = (scale.share(own_least), scale.share(own_most));
                     dispatch!(Level::new(), _simd => add_gaps(&mut distances, least, most, own, unknown));
+                }
+                (Axis::RareNumbers { scale, known, least, most }, Some((own_least, own_most))) => {
+                    let mut gaps = vec![-unknown; known.len()];
+                    add_gaps(&mut gaps, least, most, (scale.share(own_least), scale.share(own_most)), unknown);
+                    known.iter().zip(gaps).for_each(|(&case, gap)| distances[case as usize] += gap);
                 }
             }
         }

@@ -1,28 +1,31 @@
 //! An answer with all that stands behind it, in names and plain numbers.
 
-use std::ops::Range;
-
 use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::answer::{Answer, Reason};
+use super::case_base::CaseBase;
 use super::case_set::count;
-use super::classifier::Classifier;
-use super::settings::ClassifierMethod;
+use super::decision::Source;
 use super::step::essential;
-use crate::Result;
-use crate::cases::{Table, cells_of};
+use crate::cases::{Cases, Table, cells_of};
 
 /// Why a query got its class.
 #[derive(Clone, Debug, Serialize)]
 pub struct ClassExplanation<'a> {
     /// How it was classified.
-    pub method: ClassifierMethod,
+    pub method: String,
     /// The class, and the term that explains it.
     #[serde(flatten)]
     pub reason: Reason<'a>,
     /// See [`Answer::is_ambiguous`].
     pub ambiguous: bool,
+    /// See [`Answer::status`].
+    pub status: &'static str,
+    /// The attributes in which the query lies outside the cases.
+    pub outside: Vec<String>,
+    /// See [`Answer::set`].
+    pub set: Vec<&'a str>,
     /// See [`Answer::probabilities`].
     pub probabilities: IndexMap<&'a str, f64>,
     /// See [`Answer::class_counts`].
@@ -33,6 +36,29 @@ pub struct ClassExplanation<'a> {
     pub discriminatory_set: Option<Vec<Member<'a>>>,
     /// Every term that had a say.
     pub votes: Vec<Reason<'a>>,
+    /// What a flat query has for each attribute.
+    pub query: IndexMap<String, Option<String>>,
+    /// Under a learned measure, the nearest cases, best first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub voters: Vec<Voter<'a>>,
+}
+
+/// A case that had a say under a learned measure.
+#[derive(Clone, Debug, Serialize)]
+pub struct Voter<'a> {
+    /// Its row of the model's cases.
+    #[serde(skip)]
+    pub row: usize,
+    /// Its identifier, or its line in the file.
+    pub id: String,
+    /// Its class.
+    pub class: &'a str,
+    /// Its similarity to the query.
+    pub similarity: f64,
+    /// Its share of the vote.
+    pub weight: f64,
+    /// What it has for each attribute.
+    pub values: IndexMap<String, Option<String>>,
 }
 
 /// The cases that satisfy a condition and all before it.
@@ -57,52 +83,51 @@ pub struct Member<'a> {
     pub class: &'a str,
 }
 
-impl Classifier {
-    /// Answers some `rows` of the queries like [`classify`](Self::classify), and says why. An explanation may list all
-    /// the cases, so each is made only when it is taken.
-    pub fn explain<'a>(
-        &'a self,
-        queries: &'a Table,
-        rows: Range<usize>,
-    ) -> Result<impl Iterator<Item = ClassExplanation<'a>>> {
-        let queries = self.arranged(queries)?;
-        let answers = self.classify_rows(&queries, rows.clone())?;
-        Ok(answers.into_iter().zip(rows).map(move |(answer, row)| self.spell_out(&answer, &queries, row)))
+/// Spells out the answer to a row of the `queries`. `base` has the `cases`.
+pub(super) fn spell_out<'a>(
+    method: String,
+    base: &'a CaseBase,
+    cases: &Cases,
+    answer: &Answer,
+    queries: &Table,
+    row: usize,
+) -> ClassExplanation<'a> {
+    let index = &*base.index;
+    let (decision, finding) = (&answer.decision, answer.finding());
+    let is_private = matches!(decision.ballots[0].source, Source::Agent(_));
+    let mut narrowing = Vec::new();
+    let mut set = base.members.clone();
+    for step in essential(&finding.steps, &answer.features).filter(|_| !is_private) {
+        set = index.narrow(&set, step);
+        let condition = step.named(&answer.features);
+        let own = queries.features().filter(|(column, _)| column.name == condition.feature);
+        narrowing.push(Narrowing {
+            condition: condition.to_string(),
+            query: own
+                .flat_map(|(column, owners)| cells_of(owners, row).filter_map(|cell| column.text(cell)))
+                .collect(),
+            cases: count(set.chunks()),
+            endorsing: set.count_of(finding.class),
+        });
     }
-
-    fn spell_out(&self, answer: &Answer, queries: &Table, row: usize) -> ClassExplanation<'_> {
-        let index = &*self.base.index;
-        let finding = answer.finding();
-        let rows = self.discriminatory_set(answer);
-        let mut narrowing = Vec::new();
-        let mut set = self.base.members.clone();
-        for step in essential(&finding.steps, &answer.features).filter(|_| rows.is_some()) {
-            set = index.narrow(&set, step);
-            let condition = step.named(&answer.features);
-            let own = queries.features().filter(|(column, _)| column.name == condition.feature);
-            narrowing.push(Narrowing {
-                condition: condition.to_string(),
-                query: own
-                    .flat_map(|(column, owners)| cells_of(owners, row).filter_map(|cell| column.text(cell)))
-                    .collect(),
-                cases: count(set.chunks()),
-                endorsing: set.count_of(finding.class),
-            });
-        }
-        let member = |row: usize| Member {
-            id: self.cases.ids.text(row).unwrap_or_default(),
-            class: &index.classes[index.labels[row] as usize],
-        };
-        let reason = |ballot| Reason::new(ballot, &answer.features, &index.classes);
-        ClassExplanation {
-            method: self.settings.method,
-            reason: reason(&answer.ballots[answer.chosen]),
-            ambiguous: answer.is_ambiguous(),
-            probabilities: answer.shares_among(&index.classes).into_iter().collect(),
-            class_counts: answer.counts_among(&index.classes).into_iter().collect(),
-            narrowing,
-            discriminatory_set: rows.map(|rows| rows.into_iter().map(member).collect()),
-            votes: answer.ballots.iter().map(reason).collect(),
-        }
+    let member = |row: u32| Member {
+        id: cases.ids.text(row as usize).unwrap_or_default(),
+        class: &index.classes[index.labels[row as usize] as usize],
+    };
+    let reason = |ballot| Reason::new(ballot, &answer.features, &index.classes);
+    ClassExplanation {
+        method,
+        reason: reason(&decision.ballots[decision.chosen]),
+        ambiguous: answer.is_ambiguous(),
+        status: answer.status(),
+        outside: cases.attributes.names_at(&answer.verdict().outside),
+        set: answer.verdict().set.iter().map(|&class| index.classes[class as usize].as_str()).collect(),
+        probabilities: answer.probabilities_among(&index.classes).into_iter().collect(),
+        class_counts: answer.counts_among(&index.classes).into_iter().collect(),
+        narrowing,
+        discriminatory_set: (!is_private).then(|| index.rows_of(&set).into_iter().map(member).collect()),
+        votes: decision.ballots.iter().map(reason).collect(),
+        query: if queries.is_nested() { IndexMap::new() } else { queries.texts(row) },
+        voters: Vec::new(),
     }
 }

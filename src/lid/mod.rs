@@ -5,11 +5,13 @@
 
 mod answer;
 mod antiunify;
+mod calibration;
 mod candidates;
 mod case_base;
 mod case_set;
 mod classifier;
 mod committee;
+mod decision;
 mod descriptions;
 mod distances;
 mod entropy;
@@ -19,17 +21,21 @@ mod patterns;
 mod saved;
 mod search;
 mod settings;
+mod shared;
 mod solver;
 mod step;
 mod term;
 #[cfg(test)]
 mod tests;
 
-pub use answer::{Answer, Reason, Source};
+pub use answer::{Answer, Reason};
+pub(crate) use case_base::classes_of;
 pub use classifier::Classifier;
-pub use explain::{ClassExplanation, Member, Narrowing};
+pub use decision::Source;
+pub use explain::{ClassExplanation, Member, Narrowing, Voter};
 pub(crate) use held_out::HeldOut;
 pub(crate) use saved::Saved as SavedClassifier;
-pub use settings::{Caching, ClassifierMethod, ClassifierSettings, Conditions, Dealing, Reuse, Vote};
+pub use settings::{Caching, ClassifierMethod, ClassifierSettings, Conditions, Dealing, MinSupport, Reuse, Vote};
+pub(crate) use shared::SharedTerms;
 pub(crate) use step::shared_term;
 pub use term::{Condition, Term, Test};

@@ -6,11 +6,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::answer::{Answer, Ballot, Source};
 use super::case_base::{CaseBase, Finding};
+use super::decision::{Ballot, Decision, Source};
 use super::descriptions::Descriptions;
 use super::search::{search_cases, solve};
-use super::settings::{Caching, ClassifierSettings, Conditions, Reuse};
+use super::settings::{Caching, ClassifierSettings, Conditions, Grammar, Reuse};
 use super::step::{Step, essential, narrow_by_each};
 use super::term::Test;
 use crate::error::refuse;
@@ -32,11 +32,16 @@ impl Patterns {
     pub fn learn(base: &CaseBase, settings: &ClassifierSettings, progress: &Progress) -> Result<Patterns> {
         let (cases, rows) = (&base.index.cases, base.index.rows_of(&base.members));
         progress.expect(rows.len() as u64 * if settings.conditions == Conditions::EqualOrNot { 2 } else { 1 });
-        let mut found = search_cases(base, settings.conditions, &rows, progress)?;
+        let mut found = search_cases(base, settings.grammar(), &rows, progress)?;
         if found.iter().flat_map(|(finding, _)| &finding.steps).any(|step| matches!(step.test, Test::IsNot(_))) {
             // Terms with ≠ tile the space, so the only one to match a query would be the one that LID finds anyway.
             // Terms without it overlap, and give second opinions.
-            found.extend(search_cases(base, Conditions::Equal, &rows, progress)?);
+            found.extend(search_cases(
+                base,
+                Grammar { conditions: Conditions::Equal, ..settings.grammar() },
+                &rows,
+                progress,
+            )?);
         }
         let mut seen = BTreeSet::new();
         let is_new = |finding: &Finding| {
@@ -60,13 +65,13 @@ impl Patterns {
         Ok(Patterns(patterns))
     }
 
-    pub fn answer(
+    pub fn decide(
         &self,
         base: &CaseBase,
         settings: &ClassifierSettings,
         queries: &Descriptions,
         rows: &[u32],
-    ) -> Vec<Answer> {
+    ) -> Vec<Decision> {
         let decide = |(own, mut matching): (Arc<Finding>, Vec<&Arc<Finding>>)| {
             matching.sort_by_key(|pattern| (pattern.counterexamples > 0, Reverse(pattern.endorsing)));
             let agree = matching.windows(2).all(|pair| pair[0].class == pair[1].class);
@@ -80,9 +85,9 @@ impl Patterns {
             let patterns = matching.into_iter().filter(|_| asks_patterns).map(|one| (Source::Pattern, one.clone()));
             let ballots =
                 lid.into_iter().chain(patterns).map(|(source, finding)| Ballot { source, finding, weight: 1.0 });
-            Answer::elect(&base.index, ballots.collect())
+            Decision::elect(ballots.collect())
         };
-        let own = solve(base, settings.conditions, queries, rows);
+        let own = solve(base, settings.grammar(), queries, rows);
         own.into_iter().zip(self.matching(queries, rows)).map(decide).collect()
     }
 

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::calibration::Calibration;
 use super::case_base::{CaseBase, Finding, Index};
-use super::classifier::Classifier;
+use super::classifier::{Classifier, trial};
 use super::descriptions::index_by_name;
 use super::patterns::Patterns;
 use super::search::MAX_STEPS;
@@ -13,9 +14,9 @@ use super::settings::{Caching, ClassifierMethod, ClassifierSettings};
 use super::solver::{AgentCases, Solver};
 use super::step::Step;
 use super::term::Condition;
-use crate::Result;
 use crate::cases::Cases;
 use crate::error::refuse;
+use crate::{Progress, Result};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -25,13 +26,17 @@ pub(crate) struct Saved<'a, StoredCases = Cow<'a, Cases>> {
     patterns: Option<Vec<SavedPattern>>,
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     agents: Cow<'a, [AgentCases]>,
+    /// Without it, the model is calibrated when it is opened.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    calibration: Option<Cow<'a, Calibration>>,
     pub cases: StoredCases,
 }
 
 impl<'a, StoredCases> Saved<'a, StoredCases> {
     /// The same with the cases in another form, which is all that formats differ in.
     pub fn map_cases<Other>(self, change: impl FnOnce(StoredCases) -> Other) -> Saved<'a, Other> {
-        Saved { settings: self.settings, patterns: self.patterns, agents: self.agents, cases: change(self.cases) }
+        let Saved { settings, patterns, agents, calibration, cases } = self;
+        Saved { settings, patterns, agents, calibration, cases: change(cases) }
     }
 }
 
@@ -62,7 +67,9 @@ impl Serialize for Classifier {
             _ => None,
         };
         let settings = Cow::Borrowed(&self.settings);
-        Saved { settings, patterns, agents: Cow::Borrowed(&self.agents), cases: &self.cases }.serialize(serializer)
+        let calibration = Some(Cow::Borrowed(&self.calibration));
+        Saved { settings, patterns, agents: Cow::Borrowed(&self.agents), calibration, cases: &self.cases }
+            .serialize(serializer)
     }
 }
 
@@ -74,7 +81,7 @@ impl<'de> Deserialize<'de> for Classifier {
 
 impl Saved<'_> {
     pub fn restore(self) -> Result<Classifier> {
-        let Saved { settings, patterns, agents, cases } = self;
+        let Saved { settings, patterns, agents, calibration, cases } = self;
         let (settings, agents, cases) = (settings.into_owned(), agents.into_owned(), cases.into_owned());
         settings.check()?;
         let base = CaseBase::new(&cases)?;
@@ -94,7 +101,11 @@ impl Saved<'_> {
             }
             (method, ..) => refuse!("the patterns or agents do not suit the method '{method}' and its settings"),
         };
-        Ok(Classifier { settings, cases, agents, base, solver })
+        let calibration = match calibration {
+            Some(calibration) => calibration.into_owned(),
+            None => trial(&cases, &base, &settings, &Progress::default())?.calibration(&settings)?,
+        };
+        Classifier::new(settings, cases, base, (solver, agents), calibration)
     }
 }
 

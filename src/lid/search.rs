@@ -12,7 +12,7 @@ use super::case_base::Finding;
 use super::case_base::{CaseBase, FEW_SYMBOLS};
 use super::case_set::CaseSet;
 use super::descriptions::Descriptions;
-use super::settings::Conditions;
+use super::settings::{Conditions, Grammar};
 use super::step::Step;
 use super::term::Test;
 use crate::{Progress, Result};
@@ -27,14 +27,9 @@ const PARALLEL_WORK: usize = 64;
 pub(super) type Reached = (Finding, Vec<u32>);
 
 /// The term that each of the given queries reaches.
-pub(super) fn solve(
-    base: &CaseBase,
-    conditions: Conditions,
-    queries: &Descriptions,
-    rows: &[u32],
-) -> Vec<Arc<Finding>> {
+pub(super) fn solve(base: &CaseBase, grammar: Grammar, queries: &Descriptions, rows: &[u32]) -> Vec<Arc<Finding>> {
     let mut findings = vec![None; rows.len()];
-    for (finding, places) in search(base, conditions, queries, rows) {
+    for (finding, places) in search(base, grammar, queries, rows) {
         let finding = Arc::new(finding);
         places.iter().for_each(|&place| findings[place as usize] = Some(finding.clone()));
     }
@@ -42,24 +37,24 @@ pub(super) fn solve(
 }
 
 /// The distinct terms that the given queries reach, sorted.
-pub(super) fn search(base: &CaseBase, conditions: Conditions, queries: &Descriptions, rows: &[u32]) -> Vec<Reached> {
-    Search::new(base, conditions, queries, rows).run()
+pub(super) fn search(base: &CaseBase, grammar: Grammar, queries: &Descriptions, rows: &[u32]) -> Vec<Reached> {
+    Search::new(base, grammar, queries, rows).run()
 }
 
 /// The distinct terms that the given cases reach as queries, sorted. Each advances `progress` by one.
 pub(super) fn search_cases(
     base: &CaseBase,
-    conditions: Conditions,
+    grammar: Grammar,
     rows: &[u32],
     progress: &Progress,
 ) -> Result<Vec<Reached>> {
-    let reached = Search { progress: Some(progress), ..Search::new(base, conditions, &base.index.cases, rows) }.run();
+    let reached = Search { progress: Some(progress), ..Search::new(base, grammar, &base.index.cases, rows) }.run();
     progress.advance(0).map(|()| reached)
 }
 
 struct Search<'a> {
     base: &'a CaseBase,
-    with_unequal: bool,
+    grammar: Grammar,
     /// If given, these rank the features, whatever the discriminatory set.
     feature_distances: Option<Vec<f64>>,
     queries: &'a Descriptions,
@@ -69,10 +64,9 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(base: &'a CaseBase, conditions: Conditions, queries: &'a Descriptions, rows: &'a [u32]) -> Self {
-        let feature_distances = (conditions == Conditions::AllValues).then(|| all_values_distances(base));
-        let with_unequal = conditions == Conditions::EqualOrNot;
-        Search { base, with_unequal, feature_distances, queries, rows, progress: None }
+    fn new(base: &'a CaseBase, grammar: Grammar, queries: &'a Descriptions, rows: &'a [u32]) -> Self {
+        let feature_distances = (grammar.conditions == Conditions::AllValues).then(|| all_values_distances(base));
+        Search { base, grammar, feature_distances, queries, rows, progress: None }
     }
 
     fn run(&self) -> Vec<Reached> {
@@ -109,7 +103,7 @@ impl<'a> Search<'a> {
 
     /// Each query's best condition, if it has any, sorted by condition.
     fn choose(&self, steps: &[Step], set: &CaseSet, places: &[u32]) -> Vec<(Option<Step>, u32)> {
-        let mut candidates = candidates(&self.base.index, set, self.with_unequal);
+        let mut candidates = candidates(&self.base.index, set, self.grammar);
         if self.feature_distances.is_some() {
             // A fixed ranking would cut its best number again and again, and never reach the next feature.
             candidates
@@ -167,7 +161,9 @@ impl<'a> Search<'a> {
 fn all_values_distances(base: &CaseBase) -> Vec<f64> {
     let index = &*base.index;
     let mut distances = vec![f64::INFINITY; index.cases.features.len()];
-    for Candidate { step, distance, .. } in candidates(index, &base.members, false) {
+    for Candidate { step, distance, .. } in
+        candidates(index, &base.members, Grammar { conditions: Conditions::Equal, min_support: 1 })
+    {
         distances[step.feature as usize] = distance.min(distances[step.feature as usize]);
     }
     let rows = index.rows_of(&base.members);

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::error::refuse;
+use crate::infer::cases_needed;
 use crate::limits::{MAX_AGENTS, MAX_SHORTLIST};
 use crate::random::DEFAULT_SEED;
 
@@ -96,6 +97,43 @@ choice! {
     }
 }
 
+/// The fewest cases that a term of LID may keep. A condition must also rule out so many.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", expecting = "a number of cases, or \"auto\"")]
+pub enum MinSupport {
+    /// The number that does best on held-out cases. A trained model names the one that it took.
+    Auto,
+    /// So many.
+    #[serde(untagged)]
+    Cases(u32),
+}
+
+impl Default for MinSupport {
+    fn default() -> MinSupport {
+        MinSupport::Cases(1)
+    }
+}
+
+impl std::str::FromStr for MinSupport {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<MinSupport, Self::Err> {
+        if text.eq_ignore_ascii_case("auto") {
+            return Ok(MinSupport::Auto);
+        }
+        text.parse().map(MinSupport::Cases).map_err(|_| "give a number of cases, or auto")
+    }
+}
+
+/// The conditions that LID may add to a term.
+#[derive(Clone, Copy)]
+pub(super) struct Grammar {
+    pub conditions: Conditions,
+    pub min_support: u32,
+}
+
+const CONFIDENCE: f64 = 0.9;
+
 /// The options of a [`Classifier`](super::Classifier). Each method reads only those that concern it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -104,6 +142,15 @@ pub struct ClassifierSettings {
     pub method: ClassifierMethod,
     /// For every method but `antiunify`: the conditions that LID may add.
     pub conditions: Conditions,
+    /// For every method but `antiunify`: the fewest cases that a term may keep.
+    #[serde(skip_serializing_if = "is_usual_support")]
+    pub min_support: MinSupport,
+    /// The share of true classes that the sets must hold.
+    #[serde(skip_serializing_if = "is_usual_confidence")]
+    pub confidence: f64,
+    /// An attribute, or the target, within each of whose values the confidence must hold.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calibrate_by: Option<String>,
     /// For `c-lid`: which terms are kept.
     pub caching: Caching,
     /// For `c-lid`: when they are used.
@@ -116,8 +163,16 @@ pub struct ClassifierSettings {
     pub dealing: Dealing,
     /// For `committee`: what a vote weighs.
     pub vote: Vote,
-    /// For `committee`: the seed of the dealing.
+    /// Decides the folds of the calibration, and a committee's dealing.
     pub seed: u64,
+}
+
+fn is_usual_support(support: &MinSupport) -> bool {
+    *support == MinSupport::default()
+}
+
+fn is_usual_confidence(confidence: &f64) -> bool {
+    *confidence == CONFIDENCE
 }
 
 impl Default for ClassifierSettings {
@@ -125,6 +180,9 @@ impl Default for ClassifierSettings {
         ClassifierSettings {
             method: ClassifierMethod::default(),
             conditions: Conditions::default(),
+            min_support: MinSupport::default(),
+            confidence: CONFIDENCE,
+            calibrate_by: None,
             caching: Caching::default(),
             reuse: Reuse::default(),
             shortlist: 2000,
@@ -137,8 +195,17 @@ impl Default for ClassifierSettings {
 }
 
 impl ClassifierSettings {
+    pub(super) fn grammar(&self) -> Grammar {
+        let min_support = if let MinSupport::Cases(cases) = self.min_support { cases } else { 1 };
+        Grammar { conditions: self.conditions, min_support }
+    }
+
     /// Refuses a setting that is out of range.
     pub(crate) fn check(&self) -> Result<()> {
+        cases_needed(self.confidence)?;
+        if self.min_support == MinSupport::Cases(0) {
+            refuse!("a term keeps at least 1 case"; "raise " [min_support]);
+        }
         if !(2..=MAX_AGENTS).contains(&self.agents) {
             refuse!("a committee has 2 to {MAX_AGENTS} agents, not {}", self.agents);
         }

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::answer::{Answer, Source};
 use super::antiunify;
 use super::case_base::CaseBase;
 use super::committee::{Committee, deal};
+use super::decision::{Decision, Source};
 use super::descriptions::Descriptions;
 use super::patterns::Patterns;
 use super::search::solve;
@@ -44,21 +44,21 @@ impl Solver {
         Solver::Committee(Committee::new(base, agents.iter().map(|agent| &agent.rows)))
     }
 
-    pub fn answer(
+    pub fn decide(
         &self,
         base: &CaseBase,
         settings: &ClassifierSettings,
         queries: &Descriptions,
         rows: &[u32],
-    ) -> Vec<Answer> {
+    ) -> Vec<Decision> {
         match self {
             Solver::Lid => {
-                let findings = solve(base, settings.conditions, queries, rows).into_iter();
-                findings.map(|finding| Answer::alone(&base.index, Source::Lid, finding)).collect()
+                let findings = solve(base, settings.grammar(), queries, rows).into_iter();
+                findings.map(|finding| Decision::alone(Source::Lid, finding)).collect()
             }
-            Solver::CachingLid(patterns) => patterns.answer(base, settings, queries, rows),
-            Solver::Antiunify => antiunify::answer(base, settings.shortlist, queries, rows),
-            Solver::Committee(committee) => committee.answer(&base.index, settings, queries, rows),
+            Solver::CachingLid(patterns) => patterns.decide(base, settings, queries, rows),
+            Solver::Antiunify => antiunify::decide(base, settings.shortlist, queries, rows),
+            Solver::Committee(committee) => committee.decide(settings, queries, rows),
         }
     }
 }

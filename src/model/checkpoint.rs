@@ -5,15 +5,15 @@ use std::path::Path;
 use super::content::Checkpoint;
 use super::digest::fingerprint;
 use super::envelope::{Envelope, seal};
+use super::learning::{RegressionMethod, RegressionSettings, Training};
 use super::migrate;
-use super::regression::{RegressionMethod, RegressionSettings, Training};
 use crate::Result;
 use crate::error::refuse;
 use crate::input::read_text;
 use crate::limits::MAX_JSON_BYTES;
 use crate::output::OutputFile;
 
-impl Training<'_> {
+impl<Model> Training<'_, Model> {
     /// Writes what [`Training::resume`] needs. The file appears whole or not at all.
     pub fn save_checkpoint(&self, path: impl AsRef<Path>) -> Result<()> {
         let checkpoint = Checkpoint {

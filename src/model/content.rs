@@ -2,15 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::regression::State;
+use super::learning::State;
 use crate::learn::Roles;
 
 /// A model, under the name of its kind.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Content<Regression, Classification> {
+pub enum Content<Regression, Classification, LearnedClasses> {
     Regression(Regression),
     Classification(Classification),
+    LearnedClasses(LearnedClasses),
 }
 
 /// A training that is not finished.

@@ -25,10 +25,7 @@ pub fn read_measures(name: impl AsRef<Path>) -> Result<Vec<MeasureSource>> {
 }
 
 fn of_model(json: &str) -> Result<Vec<MeasureFile>> {
-    let Model::Regression(regressor) = Model::from_json(json)? else {
-        refuse!("a classifier has no similarity measure"; "give a model of a numeric target");
-    };
-    Ok(vec![regressor.measure().clone()])
+    Ok(vec![Model::from_json(json)?.measure()?.clone()])
 }
 
 fn of_lines(json: &str) -> Result<Vec<MeasureFile>> {

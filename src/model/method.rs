@@ -15,7 +15,7 @@ use crate::message::Place;
 pub enum Method {
     /// Numbers, by credible case-based inference: two cases bound the label
     Ccbi,
-    /// Numbers, by the weighted mean of the nearest cases' adjusted labels, with a learned spread
+    /// Numbers or classes, by the nearest cases under a learned measure, each adjusted to the query
     Weighted,
     /// Classes, by a short term that the query shares with cases of one class
     Lid,
@@ -33,14 +33,14 @@ use Method::{Antiunify, CLid, Ccbi, Committee, Lid, Weighted};
 
 /// The methods for each kind of target, the default first.
 const FOR_NUMBERS: &[Method] = &[Weighted, Ccbi];
-const FOR_CLASSES: &[Method] = &[Lid, CLid, Antiunify, Committee];
+const FOR_CLASSES: &[Method] = &[Weighted, Lid, CLid, Antiunify, Committee];
 
 /// The methods that read each option. All of them read any other.
 const READERS: &[(&[&str], &[Method])] = &[
-    (&["confidence", "calibrate_by", "adapt", "log_target"], FOR_NUMBERS),
-    (&["population", "generations", "mutation", "init", "weights_only", "sample"], FOR_NUMBERS),
+    (&["adapt", "log_target"], FOR_NUMBERS),
+    (&["population", "generations", "mutation", "init", "weights_only", "sample"], &[Weighted, Ccbi]),
     (&["uncalibrated", "error", "bins", "bin_edges"], &[Ccbi]),
-    (&["conditions"], &[Lid, CLid, Committee]),
+    (&["conditions", "min_support"], &[Lid, CLid, Committee]),
     (&["caching", "reuse"], &[CLid]),
     (&["shortlist"], &[Antiunify]),
     (&["agents", "dealing", "vote"], &[Committee]),

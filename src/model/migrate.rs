@@ -5,6 +5,7 @@
 //! - Its checksum is that of the content's exact text.
 //! - It lists only the rows that calibrate, not each case's role.
 //! - A classifier's cases have `problems`, which is a `table` or `nested`, in place of `attributes`.
+//! - A classifier has no calibration.
 //! - `weighted` evolved up to twenty measures on all pairs, and averaged their answers.
 
 use std::borrow::Cow;
@@ -14,10 +15,12 @@ use indexmap::IndexMap;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
+use super::classes::StoredClasses;
 use super::content::{Checkpoint, Content};
 use super::digest::{fingerprint, fingerprint_of_text};
 use super::envelope::Envelope;
-use super::regression::{Fitted, Recipe, RegressionMethod, RegressionSettings, State, Stored, WeightedCourse};
+use super::learning::{Finish, Recipe, RegressionMethod, RegressionSettings, State};
+use super::regression::{Fitted, ForNumbers, Stored};
 use crate::cases::{Cases, Column, Table, Values};
 use crate::error::refuse;
 use crate::infer::{Adaptation, Estimate, cases_needed};
@@ -30,7 +33,7 @@ use crate::score::{Backend, Bins};
 use crate::{Progress, Result};
 
 /// The content of a model file, checked and in today's form.
-pub fn model(file: &Envelope) -> Result<Content<Stored, Classifier>> {
+pub fn model(file: &Envelope) -> Result<Content<Stored, Classifier, StoredClasses>> {
     match file.format {
         1 => model_1(file),
         _ => file.checked(),
@@ -111,8 +114,8 @@ fn is_unchanged_1(file: &Envelope, content: &impl Serialize) -> bool {
     fingerprint_of_text(file.content) == file.checksum || fingerprint(content) == file.checksum
 }
 
-fn model_1(file: &Envelope) -> Result<Content<Stored, Classifier>> {
-    let mut content: Content<Regression1, SavedClassifier<Classified1>> = file.parse()?;
+fn model_1(file: &Envelope) -> Result<Content<Stored, Classifier, StoredClasses>> {
+    let mut content: Content<Regression1, SavedClassifier<Classified1>, ()> = file.parse()?;
     let mut is_unchanged = is_unchanged_1(file, &content);
     if let Content::Regression(old) = &mut content
         && !is_unchanged
@@ -135,6 +138,7 @@ fn model_1(file: &Envelope) -> Result<Content<Stored, Classifier>> {
             });
             Content::Classification(saved.restore()?)
         }
+        Content::LearnedClasses(()) => return Err(file.changed()),
     })
 }
 
@@ -253,15 +257,15 @@ impl Regression1 {
         recipe.log_target = Some(settings.log_target);
         recipe.learning.init = Some(rendered(&measures).measure.to_file(&table).into());
         let by_fold = measures.chunks(measures.len() / roles.folds.len());
-        let course = WeightedCourse::with_roles(&cases, roles, recipe, &Backend::default())?;
+        let course = ForNumbers::with_roles(&cases, roles, recipe, &Backend::default())?;
         let mut taught = course.learner.taught();
         for (member, own) in taught.iter_mut().zip(by_fold) {
             member.rule = flat(member.rule.clone());
             member.rendered = rendered(own);
         }
         let [(rule, _), _] = course.learner.mean();
-        let trained = course.fit(&taught, (flat(rule), rendered(&measures)), history, &Progress::default())?;
-        Ok(Stored::of(trained, settings, cases).0)
+        let mean = (flat(rule), rendered(&measures));
+        Ok(ForNumbers::model(&course, &taught, mean, history, settings, &Progress::default())?.stored)
     }
 
     /// Undoes what a formatter may have done. Attributes stood in the order of the columns, and symbols in the order

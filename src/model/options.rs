@@ -1,38 +1,42 @@
 //! The one flat input that the command line, Python and study files share, and what it resolves to.
 //!
 //! ```text
-//! Options ──resolve──▶ Settings ──▶ a recipe for intervals, or a solver for classes
+//! Options ──resolve──▶ Settings ──▶ a recipe for a measure, or a solver of the LID family
 //! as given             in full, as a model records them
 //! ```
 
 use serde::{Deserialize, Serialize};
 
+use super::classes::LearnedClassifier;
+use super::learning::{RegressionMethod, RegressionSettings};
 use super::method::Method;
-use super::regression::{RegressionMethod, RegressionSettings};
 use crate::cases::{Cases, LabelKind, Values};
 use crate::error::refuse;
-use crate::lid::{Caching, ClassifierMethod, ClassifierSettings, Conditions, Dealing, Reuse, Vote};
+use crate::lid::{Caching, ClassifierMethod, ClassifierSettings, Conditions, Dealing, MinSupport, Reuse, Vote};
 use crate::measure::MeasureSource;
 use crate::score::{Bins, ErrorFunction};
 use crate::{Error, Result};
 
-const INTERVALS: &str = "Intervals (numeric target)";
-const LEARNING: &str = "Learning the measure (numeric target)";
-const CLASSES: &str = "Classification (symbolic target)";
+/// Fewer cases than this teach a measure for classes nothing.
+const FEW_CASES: usize = 10;
+
+const INTERVALS: &str = "Intervals and sets";
+const LEARNING: &str = "Learning the measure";
+const CLASSES: &str = "The LID family";
 
 /// How to train, for any method. What is not given has its default, and what the method would not read is refused.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Options {
-    /// How to infer [default: weighted for a numeric target and lid for a symbolic one, or the method whose option is given]
+    /// How to infer [default: weighted, lid for nested cases, or the method whose option is given]
     #[cfg_attr(feature = "cli", arg(long, ignore_case = true, display_order = 0))]
     pub method: Option<Method>,
 
-    /// The share of true values that the intervals must hold [default: 0.9]
+    /// The share of true values that the intervals, or the sets of classes, must hold [default: 0.9]
     #[cfg_attr(feature = "cli", arg(long, value_name = "P", help_heading = INTERVALS))]
     pub confidence: Option<f64>,
-    /// Make the confidence hold within each symbol of this attribute
+    /// Make the confidence hold within each symbol of this attribute, or within each class
     #[cfg_attr(feature = "cli", arg(long, value_name = "COL", help_heading = INTERVALS))]
     pub calibrate_by: Option<String>,
     /// Correct each case's label for how it differs from the query; without this, weighted learns how much
@@ -57,7 +61,7 @@ pub struct Options {
     /// Offspring in each generation; for weighted, in the first [default: 64]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N", help_heading = LEARNING))]
     pub population: Option<usize>,
-    /// Generations to run; 0 keeps the starting measure [default: 4 for weighted; for ccbi, by the cases]
+    /// Generations to run; 0 keeps the starting measure [default: for weighted 4, or 6 for classes; for ccbi, by the cases]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N", help_heading = LEARNING))]
     pub generations: Option<usize>,
     /// Multiplies every step [default: 1]
@@ -76,6 +80,9 @@ pub struct Options {
     /// The conditions on symbols that a term may have [default: equal-or-not]
     #[cfg_attr(feature = "cli", arg(long, value_name = "KIND", ignore_case = true, help_heading = CLASSES))]
     pub conditions: Option<Conditions>,
+    /// The fewest cases that a term may keep, or auto to choose by held-out cases [default: 1]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N|auto", help_heading = CLASSES))]
+    pub min_support: Option<MinSupport>,
     /// c-lid: which terms are kept as patterns [default: pure]
     #[cfg_attr(feature = "cli", arg(long, value_name = "POLICY", ignore_case = true, help_heading = CLASSES))]
     pub caching: Option<Caching>,
@@ -118,8 +125,10 @@ pub(crate) fn bin_edges(text: &str) -> Result<Bins> {
 pub enum Settings {
     /// For a numeric target.
     Regression(RegressionSettings),
-    /// For classes.
+    /// For classes, by the LID family.
     Classification(ClassifierSettings),
+    /// For classes, by a learned measure.
+    LearnedClasses(RegressionSettings),
 }
 
 impl Options {
@@ -135,20 +144,41 @@ impl Options {
 
     /// The settings for some cases. Their target decides the kind of method, unless the options do.
     pub fn resolve(&self, cases: &Cases) -> Result<Settings> {
-        self.resolve_for(match (self.labels()?, &cases.target.values) {
-            (LabelKind::Any, Values::Numbers(_)) => LabelKind::Numbers,
-            (LabelKind::Any, Values::Symbols(_)) => LabelKind::Classes,
-            (labels, _) => labels,
-        })
+        self.resolve_as(
+            cases,
+            match (self.labels()?, &cases.target.values) {
+                (LabelKind::Any, Values::Numbers(_)) => LabelKind::Numbers,
+                (LabelKind::Any, Values::Symbols(_)) => LabelKind::Classes,
+                (labels, _) => labels,
+            },
+        )
+    }
+
+    /// The settings for some cases, whose target is taken to be of this kind. Classes that no measure can be learned
+    /// for, such as those of nested cases, get `lid` unless the options say otherwise.
+    pub fn resolve_as(&self, cases: &Cases, labels: LabelKind) -> Result<Settings> {
+        let settings = self.resolve_for(labels)?;
+        let is_default = self.method.is_none() && matches!(settings, Settings::LearnedClasses(_));
+        if is_default && (cases.rows() < FEW_CASES || LearnedClassifier::check_cases(cases).is_err()) {
+            return Ok(Options { method: Some(Method::Lid), ..self.clone() }.resolve_for(labels).unwrap_or(settings));
+        }
+        Ok(settings)
     }
 
     /// The settings for a kind of target.
     pub fn resolve_for(&self, labels: LabelKind) -> Result<Settings> {
-        let for_numbers = |method| self.for_numbers(method).map(Settings::Regression);
+        let for_measure = |method| {
+            let settings = self.for_measure(method)?;
+            if labels != LabelKind::Classes {
+                return Ok(Settings::Regression(settings));
+            }
+            settings.recipe_for_classes()?;
+            Ok(Settings::LearnedClasses(settings))
+        };
         let for_classes = |method| self.for_classes(method).map(Settings::Classification);
         match Method::choose(self.method, self, labels)? {
-            Method::Ccbi => for_numbers(RegressionMethod::Ccbi),
-            Method::Weighted => for_numbers(RegressionMethod::Weighted),
+            Method::Ccbi => for_measure(RegressionMethod::Ccbi),
+            Method::Weighted => for_measure(RegressionMethod::Weighted),
             Method::Lid => for_classes(ClassifierMethod::Lid),
             Method::CLid => for_classes(ClassifierMethod::CLid),
             Method::Antiunify => for_classes(ClassifierMethod::Antiunify),
@@ -156,7 +186,7 @@ impl Options {
         }
     }
 
-    fn for_numbers(&self, method: RegressionMethod) -> Result<RegressionSettings> {
+    fn for_measure(&self, method: RegressionMethod) -> Result<RegressionSettings> {
         if self.bins.is_some() && self.bin_edges.is_some() {
             refuse!("the bins are given twice"; "keep either " [bins] " or " [bin_edges]);
         }
@@ -190,6 +220,9 @@ impl Options {
         let settings = ClassifierSettings {
             method,
             conditions: self.conditions.unwrap_or_default(),
+            min_support: self.min_support.unwrap_or_default(),
+            confidence: self.confidence.unwrap_or(default.confidence),
+            calibrate_by: self.calibrate_by.clone(),
             caching: self.caching.unwrap_or_default(),
             reuse: self.reuse.unwrap_or_default(),
             shortlist: self.shortlist.unwrap_or(default.shortlist),
@@ -207,7 +240,9 @@ impl Settings {
     /// The options that give these settings: those that the method reads, and no others.
     pub fn options(&self) -> Options {
         let chosen = match self {
-            Settings::Regression(settings) => Settings::Regression(settings.with_method()),
+            Settings::Regression(settings) | Settings::LearnedClasses(settings) => {
+                Settings::Regression(settings.with_method())
+            }
             other => other.clone(),
         };
         let Ok(serde_json::Value::Object(mut all)) = serde_json::to_value(chosen) else {

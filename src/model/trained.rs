@@ -3,16 +3,20 @@
 use std::io::Write;
 use std::path::Path;
 
+use super::classes::{LearnedClassifier, StoredClasses};
 use super::content::Content;
 use super::envelope::{Envelope, seal};
+use super::method::Method;
 use super::migrate;
 use super::options::Settings;
 use super::regression::{Regressor, Stored};
-use crate::cases::{Cases, LabelKind};
+use crate::cases::{Cases, LabelKind, Table};
 use crate::error::refuse;
+use crate::infer::{Verdict, cases_needed};
 use crate::input::read_text;
-use crate::lid::Classifier;
+use crate::lid::{Answer, Classifier};
 use crate::limits::MAX_JSON_BYTES;
+use crate::measure::MeasureFile;
 use crate::output::OutputFile;
 use crate::score::Backend;
 use crate::{Progress, Result};
@@ -45,8 +49,10 @@ use crate::{Progress, Result};
 pub enum Model {
     /// Intervals for a numeric target.
     Regression(Regressor),
-    /// Explained classes.
+    /// Classes, by the LID family.
     Classification(Classifier),
+    /// Classes, by a learned measure.
+    LearnedClasses(LearnedClassifier),
 }
 
 impl Settings {
@@ -54,7 +60,7 @@ impl Settings {
     pub(crate) fn labels(&self) -> LabelKind {
         match self {
             Settings::Regression(_) => LabelKind::Numbers,
-            Settings::Classification(_) => LabelKind::Classes,
+            Settings::Classification(_) | Settings::LearnedClasses(_) => LabelKind::Classes,
         }
     }
 
@@ -67,6 +73,7 @@ impl Settings {
             ),
             Settings::Classification(settings) => settings.check(),
             Settings::Regression(settings) => settings.recipe().map(drop),
+            Settings::LearnedClasses(settings) => settings.recipe_for_classes().map(drop),
         }
     }
 }
@@ -82,6 +89,9 @@ impl Model {
             Settings::Classification(settings) => {
                 Classifier::train(cases, settings, progress).map(Model::Classification)
             }
+            Settings::LearnedClasses(settings) => {
+                LearnedClassifier::train(&cases, settings, backend, progress).map(Model::LearnedClasses)
+            }
         }
     }
 
@@ -90,6 +100,15 @@ impl Model {
         match self {
             Model::Regression(regressor) => regressor.cases(),
             Model::Classification(classifier) => classifier.cases(),
+            Model::LearnedClasses(classifier) => classifier.cases(),
+        }
+    }
+
+    /// Like [`Model::classify`], without the terms, which take time to find under a learned measure.
+    pub fn verdicts(&self, queries: &Table, confidence: Option<f64>) -> Result<Vec<Verdict>> {
+        match self {
+            Model::LearnedClasses(classifier) => classifier.verdicts(queries, confidence, &Progress::default()),
+            _ => Ok(self.classify(queries, confidence)?.iter().map(|answer| answer.verdict().clone()).collect()),
         }
     }
 
@@ -98,17 +117,44 @@ impl Model {
         match self {
             Model::Regression(regressor) => Settings::Regression(regressor.settings().clone()),
             Model::Classification(classifier) => Settings::Classification(classifier.settings().clone()),
+            Model::LearnedClasses(classifier) => Settings::LearnedClasses(classifier.settings().clone()),
+        }
+    }
+
+    /// Its learned measure. The LID family has none.
+    pub fn measure(&self) -> Result<&MeasureFile> {
+        match self {
+            Model::Regression(regressor) => Ok(regressor.measure()),
+            Model::LearnedClasses(classifier) => Ok(classifier.measure()),
+            Model::Classification(classifier) => refuse!(
+                "{} has no similarity measure", classifier.settings().method; "train with " [method = Method::Weighted]
+            ),
+        }
+    }
+
+    /// The names of its classes, sorted; none for a numeric target.
+    pub fn classes(&self) -> &[String] {
+        match self {
+            Model::Regression(_) => &[],
+            Model::Classification(classifier) => classifier.classes(),
+            Model::LearnedClasses(classifier) => classifier.classes(),
+        }
+    }
+
+    /// Answers queries with classes, whose sets have a level of confidence or else the model's own.
+    pub fn classify(&self, queries: &Table, confidence: Option<f64>) -> Result<Vec<Answer>> {
+        match self {
+            Model::Regression(_) => refuse!("this model gives intervals, not classes"),
+            Model::Classification(classifier) => classifier.classify_at(queries, confidence),
+            Model::LearnedClasses(classifier) => classifier.classify(queries, confidence, &Progress::default()),
         }
     }
 
     /// Refuses a level of confidence that it cannot answer at.
     pub(crate) fn check_level(&self, confidence: Option<f64>) -> Result<()> {
-        match (self, confidence) {
-            (Model::Regression(regressor), _) => regressor.level(confidence).map(drop),
-            (Model::Classification(_), None) => Ok(()),
-            (Model::Classification(_), Some(_)) => {
-                refuse!("this model gives classes, not intervals"; "leave out " [confidence])
-            }
+        match self {
+            Model::Regression(regressor) => regressor.level(confidence).map(drop),
+            _ => confidence.map(cases_needed).transpose().map(drop),
         }
     }
 
@@ -117,6 +163,7 @@ impl Model {
         match self {
             Model::Regression(regressor) => regressor.write(out),
             Model::Classification(classifier) => classifier.write(out),
+            Model::LearnedClasses(classifier) => seal(&Content::<(), (), _>::LearnedClasses(&classifier.stored), out),
         }
     }
 
@@ -143,24 +190,25 @@ impl Model {
         Model::of(content(json)?, &Backend::default())
     }
 
-    fn of(content: Content<Stored, Classifier>, backend: &Backend) -> Result<Model> {
+    fn of(content: Content<Stored, Classifier, StoredClasses>, backend: &Backend) -> Result<Model> {
         match content {
             Content::Regression(stored) => Regressor::from_stored(stored, backend).map(Model::Regression),
             Content::Classification(classifier) => {
                 Settings::Classification(classifier.settings().clone()).check(backend)?;
                 Ok(Model::Classification(classifier))
             }
+            Content::LearnedClasses(stored) => LearnedClassifier::new(stored, backend).map(Model::LearnedClasses),
         }
     }
 }
 
-fn content(json: &str) -> Result<Content<Stored, Classifier>> {
+fn content(json: &str) -> Result<Content<Stored, Classifier, StoredClasses>> {
     migrate::model(&Envelope::open(json, "model")?)
 }
 
 impl Regressor {
     fn write(&self, out: impl Write) -> std::io::Result<()> {
-        seal(&Content::<_, ()>::Regression(&self.stored), out)
+        seal(&Content::<_, (), ()>::Regression(&self.stored), out)
     }
 
     /// Like [`Model::save`].
@@ -171,7 +219,7 @@ impl Regressor {
 
 impl Classifier {
     fn write(&self, out: impl Write) -> std::io::Result<()> {
-        seal(&Content::<(), _>::Classification(self), out)
+        seal(&Content::<(), _, ()>::Classification(self), out)
     }
 
     /// Like [`Model::save`].

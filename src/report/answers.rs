@@ -3,19 +3,31 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Document, explain_class, explain_interval};
+use super::class::{describe_class, explain_class};
+use super::{Document, explain_interval};
 use crate::cases::Table;
-use crate::lid::{Answer, ClassExplanation, Classifier};
+use crate::lid::{Answer, ClassExplanation};
 use crate::model::{Explanation, Model, Prediction, Regressor};
 use crate::{Progress, Result};
 
+const CLASS_COLUMNS: [&str; 10] = [
+    "class",
+    "probability",
+    "status",
+    "support",
+    "against",
+    "class_counts",
+    "explanation",
+    "set",
+    "outside",
+    "probabilities",
+];
+
 /// The header for [`answer_rows`].
-pub fn answer_columns(model: &Model) -> &'static [&'static str] {
+pub fn answer_columns(model: &Model, is_json: bool) -> &'static [&'static str] {
     match model {
         Model::Regression(_) => &["lower", "point", "upper", "status", "outside"],
-        Model::Classification(_) => {
-            &["class", "probability", "status", "support", "against", "class_counts", "explanation"]
-        }
+        _ => &CLASS_COLUMNS[..CLASS_COLUMNS.len() - usize::from(!is_json)],
     }
 }
 
@@ -24,6 +36,7 @@ pub fn answer_rows(
     model: &Model,
     queries: &Table,
     confidence: Option<f64>,
+    is_json: bool,
     mut each: impl FnMut(usize, Vec<Value>) -> Result<()>,
 ) -> Result<()> {
     match model {
@@ -31,9 +44,9 @@ pub fn answer_rows(
             let answers = model.predict(queries, confidence)?;
             answers.iter().enumerate().try_for_each(|(row, answer)| each(row, interval_cells(model, answer)))
         }
-        Model::Classification(model) => {
-            let answers = model.classify(queries)?;
-            answers.iter().enumerate().try_for_each(|(row, answer)| each(row, class_cells(answer)))
+        _ => {
+            let answers = model.classify(queries, confidence)?;
+            answers.iter().enumerate().try_for_each(|(row, answer)| each(row, class_cells(model, answer, is_json)))
         }
     }
 }
@@ -44,24 +57,36 @@ fn interval_cells(model: &Regressor, answer: &Prediction) -> Vec<Value> {
         if cases.target.holds_dates() { cases.target.number_text(number).into() } else { Value::from(number) }
     };
     let [lower, upper] = answer.interval.map_or([Value::Null, Value::Null], |ends| ends.map(value));
-    let outside: Vec<&str> =
-        answer.outside.iter().map(|&place| cases.attributes.columns()[place].name.as_str()).collect();
+    let outside = cases.attributes.names_at(&answer.outside);
     vec![lower, value(answer.point), upper, answer.status.to_string().into(), outside.join("; ").into()]
 }
 
-fn class_cells(answer: &Answer) -> Vec<Value> {
+fn class_cells(model: &Model, answer: &Answer, is_json: bool) -> Vec<Value> {
     let reason = answer.reason();
     let counts = if reason.counterexamples > 0 { answer.class_counts() } else { Vec::new() };
     let counts: Vec<String> = counts.iter().map(|(class, cases)| format!("{class}: {cases}")).collect();
-    vec![
+    let mut cells = vec![
         reason.class.into(),
-        answer.probabilities()[0].1.into(),
+        rounded(answer.probability()),
         answer.status().into(),
         reason.endorsing.into(),
         reason.counterexamples.into(),
         counts.join("; ").into(),
         reason.term.to_string().into(),
-    ]
+        if is_json { answer.set().into() } else { answer.set().join("|").into() },
+        model.cases().attributes.names_at(&answer.verdict().outside).join("; ").into(),
+    ];
+    if is_json {
+        cells.push(
+            answer.probabilities().into_iter().map(|(class, probability)| (class, rounded(probability))).collect(),
+        );
+    }
+    cells
+}
+
+/// A probability with the digits that calibration could have told, and a few more so that they still sum to 1.
+fn rounded(probability: f64) -> Value {
+    format!("{probability:.8e}").parse().unwrap_or(probability).into()
 }
 
 /// Why a model of any kind gave an answer. It serialises as the explanation does.
@@ -82,7 +107,7 @@ enum Why<'a> {
         #[serde(flatten)]
         why: ClassExplanation<'a>,
         #[serde(skip)]
-        model: &'a Classifier,
+        model: &'a Model,
     },
 }
 
@@ -91,7 +116,10 @@ impl Explained<'_> {
     pub fn document(&self, title: String) -> Document {
         match &self.0 {
             Why::Interval { why, model } => explain_interval(title, model, why),
-            Why::Class { why, model } => explain_class(title, model, why),
+            Why::Class { why, model } => match model {
+                Model::Classification(classifier) => explain_class(title, classifier, why),
+                _ => describe_class(title, model.cases(), why),
+            },
         }
     }
 }
@@ -110,9 +138,14 @@ pub fn explain_each(
             let mut explanations = model.explanations(queries, confidence, progress)?.enumerate();
             explanations.try_for_each(|(row, why)| each(row, Explained(Why::Interval { why: why?, model })))
         }
-        Model::Classification(model) => {
+        Model::LearnedClasses(classifier) => {
+            let mut explanations = classifier.explain(queries, confidence, progress)?.enumerate();
+            explanations
+                .try_for_each(|(row, why)| each(row, Explained(Why::Class { why, model })).and(progress.advance(0)))
+        }
+        Model::Classification(classifier) => {
             progress.expect(queries.rows() as u64);
-            let mut explanations = model.explain(queries, 0..queries.rows())?.enumerate();
+            let mut explanations = classifier.explain_at(queries, 0..queries.rows(), confidence)?.enumerate();
             explanations
                 .try_for_each(|(row, why)| each(row, Explained(Why::Class { why, model })).and(progress.advance(1)))
         }

@@ -1,9 +1,9 @@
 //! Which classes were taken for which.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Document;
-use crate::output::{capped, count};
+use crate::output::{capped, count, percent};
 use crate::study::Confusion;
 
 /// With more classes a matrix is too wide to read, and the commonest errors are listed instead.
@@ -12,7 +12,7 @@ const MOST_CLASSES: usize = 20;
 const HEADER_WIDTH: usize = 60;
 
 /// Adds a confusion matrix to a document.
-pub fn add_confusion(document: &mut Document, confusion: &Confusion) {
+pub fn add_confusion(document: &mut Document, confusion: &Confusion, recall: &BTreeMap<String, f64>) {
     let answered = confusion.values().flat_map(|answers| answers.keys());
     let classes: BTreeSet<&str> = confusion.keys().chain(answered).map(String::as_str).collect();
     if classes.len() > MOST_CLASSES {
@@ -22,7 +22,7 @@ pub fn add_confusion(document: &mut Document, confusion: &Confusion) {
         let mut errors: Vec<_> = cells.filter(|(truth, given, _)| truth != given).collect();
         errors.sort_by_key(|&(.., cases)| std::cmp::Reverse(cases));
         let rows = errors.into_iter().map(|(truth, given, cases)| vec![truth.into(), given.into(), count(cases)]);
-        document.heading("The commonest errors; --json has the whole confusion matrix");
+        document.heading("The commonest errors; --json has the whole confusion matrix, and each class's recall");
         return document.table("<<>", capped(&["true class", "answer", "cases"], rows, MOST_CLASSES));
     }
     let by_number = classes.iter().map(|class| class.chars().count()).sum::<usize>() > HEADER_WIDTH;
@@ -33,8 +33,18 @@ pub fn add_confusion(document: &mut Document, confusion: &Confusion) {
             confusion.get(truth).and_then(|answers| answers.get(*given)).map_or("·".into(), |&cases| count(cases))
         };
         let name = if by_number { format!("{number:>2} {truth}") } else { truth.into() };
-        [name].into_iter().chain(classes.iter().map(cell)).collect()
+        [name]
+            .into_iter()
+            .chain(classes.iter().map(cell))
+            .chain([recall.get(truth).copied().map(percent).unwrap_or_default()])
+            .collect()
     });
     document.heading("Confusion matrix: a row for each true class, a column for each answer");
-    document.table("<>", [[String::new()].into_iter().chain(header).collect()].into_iter().chain(rows).collect());
+    document.table(
+        "<>",
+        [[String::new()].into_iter().chain(header).chain(["recall".into()]).collect()]
+            .into_iter()
+            .chain(rows)
+            .collect(),
+    );
 }

@@ -49,7 +49,9 @@ pub fn describe_evaluation(evaluation: &Evaluation) -> Document {
         true => format!("± is the standard deviation between the {count} splits. Seconds are for one split."),
         false => "± is the standard error over the test cases. Seconds are for one split.".into(),
     });
-    evaluation.confusion.iter().for_each(|confusion| add_confusion(&mut document, confusion));
+    if let Some((confusion, recall)) = evaluation.confusion.as_ref().zip(evaluation.recall.as_ref()) {
+        add_confusion(&mut document, confusion, recall);
+    }
     add_breakdowns(&mut document, &evaluation.breakdowns);
     document
 }

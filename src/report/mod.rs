@@ -5,8 +5,11 @@ mod class;
 mod classification;
 mod document;
 mod export;
+mod facts;
 mod figure;
+mod held_out;
 mod interval;
+mod learned_classes;
 mod regression;
 mod summary;
 

@@ -1,19 +1,17 @@
 //! The short summary of a model for a numeric target.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::fmt;
 
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::facts::{Structure, facts_table, weight_shares, weights_table};
 use crate::infer::{StandIn, cases_needed};
 use crate::message::{Setting, message, spell_option};
 use crate::model::{Prediction, RegressionMethod, Regressor, Role};
-use crate::output::{count, level, listed, number, percent, quoted, table};
+use crate::output::{count, level, listed, number, percent, quoted};
 use crate::score::{ErrorFunction, ErrorValue};
-
-/// The attributes that the text names; the JSON has all.
-const SHOWN_WEIGHTS: usize = 15;
 
 /// What `train` prints, as text or JSON.
 #[derive(Clone, Debug, Serialize)]
@@ -29,8 +27,8 @@ pub struct RegressionSummary {
     wild: Vec<Wild>,
     /// Whether a case's nearest neighbour predicts it far better than others do, though no groups or time are given.
     near_copies: bool,
-    groups: Option<Groups>,
-    time: Option<String>,
+    #[serde(flatten)]
+    structure: Structure,
     calibrate_by: Option<Strata>,
     bins: Option<usize>,
     population: usize,
@@ -54,12 +52,6 @@ struct Wild {
 }
 
 #[derive(Clone, Debug, Serialize)]
-struct Groups {
-    column: String,
-    count: usize,
-}
-
-#[derive(Clone, Debug, Serialize)]
 struct Strata {
     attribute: String,
     /// The values with too few calibration cases; none is the blank.
@@ -79,9 +71,6 @@ struct Expectation {
 /// Sums up a model.
 pub fn summarise_regressor(model: &Regressor) -> RegressionSummary {
     let (settings, history) = (model.settings(), model.history());
-    let locals = &model.measure().attributes;
-    let total: f64 = locals.values().map(|local| local.weight).sum();
-    let weights = locals.iter().map(|(name, local)| (name.clone(), local.weight / total)).collect();
     let all = model.cases();
     let labels = all.target.numeric_labels().unwrap_or_default();
     let calibration = model.calibration().map(|(cases, exact)| {
@@ -104,7 +93,6 @@ pub fn summarise_regressor(model: &Regressor) -> RegressionSummary {
     let evolved = history.curve.last().map(|&(_, error)| error);
     let wild =
         |&StandIn { row, label }: &StandIn| Wild { case: all.name_of(row), label: labels[row], counts_as: label };
-    let groups = all.groups.as_ref().zip(all.group_keys());
     RegressionSummary {
         method: settings.method,
         target: model.cases().target.name.clone(),
@@ -114,9 +102,7 @@ pub fn summarise_regressor(model: &Regressor) -> RegressionSummary {
         copies: (0..model.cases().rows()).filter(|&row| model.role(row) == Role::Copy).count(),
         wild: model.stand_ins().iter().map(wild).collect(),
         near_copies: model.has_near_copies(),
-        groups: groups
-            .map(|(column, keys)| Groups { column: column.name.clone(), count: HashSet::<u64>::from_iter(keys).len() }),
-        time: all.time.clone(),
+        structure: Structure::of(all),
         calibrate_by: model.calibrated_by().map(|(column, too_few)| Strata { attribute: column.name.clone(), too_few }),
         bins: model.profile().map(|(bins, _)| bins.count()),
         population: settings.population,
@@ -125,7 +111,7 @@ pub fn summarise_regressor(model: &Regressor) -> RegressionSummary {
         error_value: history.uniform_error.filter(|&uniform| Some(uniform) < evolved).or(evolved),
         uniform_error_value: history.uniform_error,
         calibration,
-        weights,
+        weights: weight_shares(model.measure()),
         spell: spell_option,
     }
 }
@@ -173,7 +159,7 @@ impl RegressionSummary {
                 false => format!("about {level}, calibrated by cross-fitting on {cases} cases"),
             },
         ));
-        facts.extend(self.scope());
+        facts.extend(self.structure.scope(self.calibrate_by.as_ref().map(|strata| strata.attribute.as_str())));
         if let (Some(held), Some(width), Some(error)) =
             (expected.observed_confidence, expected.mean_width, expected.mean_absolute_error)
         {
@@ -191,17 +177,6 @@ impl RegressionSummary {
         facts
     }
 
-    /// The queries that the confidence is for, if that is more than those drawn like the cases.
-    fn scope(&self) -> Option<(&'static str, String)> {
-        let mut scope = Vec::new();
-        scope.extend(
-            self.groups.iter().map(|groups| format!("a new {}, judged from {}", groups.column, count(groups.count))),
-        );
-        scope.extend(self.time.iter().map(|time| format!("a later {time}")));
-        scope.extend(self.calibrate_by.iter().map(|strata| format!("each {}", strata.attribute)));
-        (!scope.is_empty()).then(|| ("Holds for", scope.join("; ")))
-    }
-
     fn cautions(&self, confidence: f64) -> Vec<String> {
         let mut cautions = Vec::new();
         if !self.wild.is_empty() {
@@ -213,7 +188,7 @@ impl RegressionSummary {
             cautions.push(advice.spelled(self.spell));
         }
         let needed = cases_needed(confidence).unwrap_or_default();
-        if self.groups.as_ref().is_some_and(|groups| groups.count < needed) {
+        if self.structure.groups.as_ref().is_some_and(|groups| groups.count < needed) {
             cautions.push(format!(
                 "this confidence needs {needed} groups, so intervals are only as wide as any case needed"
             ));
@@ -235,16 +210,6 @@ impl RegressionSummary {
 
 impl fmt::Display for RegressionSummary {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let facts: Vec<Vec<String>> = self.facts().into_iter().map(|(name, text)| vec![name.into(), text]).collect();
-        let mut weights: Vec<(&String, &f64)> = self.weights.iter().collect();
-        weights.sort_by(|a, b| b.1.total_cmp(a.1));
-        let bar = |weight: f64| "█".repeat((24.0 * weight / weights[0].1).round() as usize);
-        let rows =
-            weights.iter().take(SHOWN_WEIGHTS).map(|&(name, &weight)| vec![name.clone(), percent(weight), bar(weight)]);
-        write!(out, "{}\nWeights\n{}", table("", "<", &facts), table("  ", "<><", &rows.collect::<Vec<_>>()))?;
-        match weights.len().saturating_sub(SHOWN_WEIGHTS) {
-            0 => Ok(()),
-            more => writeln!(out, "  and {more} more"),
-        }
+        write!(out, "{}{}", facts_table(self.facts()), weights_table(&self.weights))
     }
 }

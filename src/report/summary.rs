@@ -1,10 +1,11 @@
-//! The short summary of a model of either kind.
+//! The short summary of a model of any kind.
 
 use std::fmt;
 
 use serde::Serialize;
 
 use super::classification::{ClassifierSummary, summarise_classifier};
+use super::learned_classes::LearnedSummary;
 use super::regression::{RegressionSummary, summarise_regressor};
 use crate::Setting;
 use crate::model::Model;
@@ -18,6 +19,7 @@ pub struct ModelSummary<'a>(Kind<'a>);
 enum Kind<'a> {
     Regression(Box<RegressionSummary>),
     Classification(ClassifierSummary<'a>),
+    LearnedClasses(LearnedSummary<'a>),
 }
 
 /// Sums up a model.
@@ -25,6 +27,7 @@ pub fn summarise(model: &Model) -> ModelSummary<'_> {
     ModelSummary(match model {
         Model::Regression(regressor) => Kind::Regression(summarise_regressor(regressor).into()),
         Model::Classification(classifier) => Kind::Classification(summarise_classifier(classifier)),
+        Model::LearnedClasses(classifier) => Kind::LearnedClasses(LearnedSummary::new(classifier)),
     })
 }
 
@@ -43,6 +46,7 @@ impl fmt::Display for ModelSummary<'_> {
         match &self.0 {
             Kind::Regression(summary) => summary.fmt(out),
             Kind::Classification(summary) => summary.fmt(out),
+            Kind::LearnedClasses(summary) => summary.fmt(out),
         }
     }
 }

@@ -59,6 +59,10 @@ impl Approach {
                 baselines.push(("nearest-neighbour".into(), Approach::NearestNeighbour));
                 baselines.push(("majority-class".into(), Approach::MajorityClass));
             }
+            Approach::Trained(Settings::LearnedClasses(_)) => {
+                baselines.push(("nearest-neighbour".into(), Approach::NearestNeighbour));
+                baselines.push(("majority-class".into(), Approach::MajorityClass));
+            }
             _ => {}
         }
         baselines
@@ -68,7 +72,7 @@ impl Approach {
     pub fn work(&self, training_cases: usize) -> u64 {
         let cases = training_cases as u64;
         match self {
-            Approach::Trained(Settings::Regression(settings)) => {
+            Approach::Trained(Settings::Regression(settings) | Settings::LearnedClasses(settings)) => {
                 let scored = cases.min(settings.sample.map_or(u64::MAX, |sample| sample as u64));
                 let measures = settings.generations.unwrap_or(100).saturating_mul(settings.population) as u64;
                 // Breeding a measure costs about as much as scoring it on 200 cases.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::statistics::mean;
+use super::statistics::{mean, share_interval};
 use crate::cases::{Cases, Column, Values};
 use crate::model::{Prediction, RegressionSettings};
 
@@ -40,12 +40,10 @@ impl Held {
         let groups =
             cases.groups.as_ref().map(|groups| rows.iter().copied().map(groups.keys()).collect::<HashSet<_>>());
         let observed = mean(answers.iter().map(|(row, answer)| f64::from(answer.holds(labels[*row]))));
-        let pull = 1.96 * 1.96 / groups.map_or(rows.len(), |groups| groups.len()) as f64;
-        let reach = (pull * (observed * (1.0 - observed) + pull / 4.0)).sqrt();
         Held {
             cases: rows.len(),
             observed,
-            interval: [-reach, reach].map(|reach| ((observed + pull / 2.0 + reach) / (1.0 + pull)).clamp(0.0, 1.0)),
+            interval: share_interval(observed, groups.map_or(rows.len(), |groups| groups.len())),
             mean_width: mean(
                 answers.iter().filter_map(|(_, answer)| answer.interval).map(|[lower, upper]| upper - lower),
             ),

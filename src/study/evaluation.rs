@@ -1,5 +1,6 @@
 //! One method and its baselines, on the same splits.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::time::Instant;
 
@@ -11,7 +12,7 @@ use super::breakdown::{Breakdown, Tested, breakdowns};
 use super::metrics::{Answer, Answered, Metric};
 use super::schedule::run_all;
 use super::statistics::{deviation, mean};
-use super::task::{Confusion, Task};
+use super::task::{Confusion, Task, recalls};
 use super::trial::Trial;
 use crate::cases::Cases;
 use crate::error::refuse;
@@ -50,6 +51,9 @@ pub struct Evaluation {
     /// For classes, that of the method over all splits.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confusion: Option<Confusion>,
+    /// For classes, the share of each one's cases that the method got right.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recall: Option<BTreeMap<String, f64>>,
     /// For intervals, how the method's did over time and for each symbol of the heavy attributes.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub breakdowns: Vec<Breakdown>,
@@ -154,13 +158,15 @@ pub fn evaluate(
     }
     let breakdowns = match settings {
         Settings::Regression(settings) => breakdowns(&task.cases, &intervals(&own_answers), &weights, settings),
-        Settings::Classification(_) => Vec::new(),
+        _ => Vec::new(),
     };
+    let confusion = task.confusion(&own_answers);
     Ok(Evaluation {
         splits,
         seeds,
         methods,
-        confusion: task.confusion(&own_answers),
+        recall: confusion.as_ref().map(recalls),
+        confusion,
         breakdowns,
         task,
         answers: own_answers,
@@ -176,15 +182,14 @@ fn intervals(answers: &[Answered]) -> Vec<Tested<'_>> {
 }
 
 fn spreads(task: &Task, splits: &[Vec<Answered>]) -> IndexMap<&'static str, Spread> {
-    let of_split =
-        |answers: &Vec<Answered>| task.scores(answers.iter().map(|answered| (answered.row, &answered.answer)));
-    let scores: Vec<Vec<Vec<f64>>> = splits.iter().map(of_split).collect();
+    let scores = task.scores(splits.iter().flatten().map(|answered| (answered.row, &answered.answer)));
     let spread = |metric: usize| {
-        let all: Vec<f64> = scores.iter().flat_map(|split| &split[metric]).copied().collect();
+        let all = scores[metric].clone();
         let mut counted = vec![false; task.cases.rows()];
         splits.iter().flatten().zip(&all).for_each(|(answered, score)| counted[answered.row] |= !score.is_nan());
         let cases = counted.iter().filter(|&&counted| counted).count() as f64;
-        let splits: Vec<f64> = scores.iter().map(|split| mean(split[metric].iter().copied())).collect();
+        let mut rest = all.iter().copied();
+        let splits: Vec<f64> = splits.iter().map(|split| mean(rest.by_ref().take(split.len()))).collect();
         Spread { standard_error: deviation(&all).0 / cases.sqrt(), mean: mean(all), sd: deviation(&splits).0, splits }
     };
     let spreads = task.metrics().iter().enumerate().map(|(index, metric)| (metric.name, spread(index)));

@@ -1,7 +1,9 @@
 //! What is measured of the answers to test cases.
 
+use std::sync::Arc;
+
 use crate::lid;
-use crate::model::Prediction;
+use crate::model::{Prediction, Verdict};
 
 /// A measure of quality, which is a mean over the test cases.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,7 +32,17 @@ pub const OF_CLASSES: &[Metric] = &[
     Metric { name: "accuracy", title: "Accuracy", is_share: true, is_compared: true, is_plotted: true },
     Metric { name: "ambiguous", title: "Ambiguous", is_share: true, is_compared: false, is_plotted: false },
     Metric { name: "explanation_length", title: "Conditions", is_share: false, is_compared: false, is_plotted: true },
+    Metric { name: "brier", title: "Brier", is_share: false, is_compared: true, is_plotted: true },
+    Metric { name: "log_loss", title: "Log loss", is_share: false, is_compared: false, is_plotted: false },
+    Metric { name: "auc", title: "AUC", is_share: false, is_compared: false, is_plotted: false },
+    Metric { name: "confidence", title: "Confidence", is_share: true, is_compared: false, is_plotted: false },
+    Metric { name: "set_size", title: "Set size", is_share: false, is_compared: false, is_plotted: false },
 ];
+
+/// The place of `auc` among those. It takes all answers together, so [`Answer::scores`] leaves it out.
+pub const AUC: usize = 5;
+/// The log loss counts no probability as less than this.
+const LEAST_PROBABILITY: f64 = 1e-15;
 
 /// What a method or a baseline gives for one case.
 #[derive(Clone, Debug)]
@@ -38,7 +50,10 @@ pub enum Answer {
     /// With the level that its interval score is for.
     Interval(Prediction, f64),
     Point(f64),
-    Explained(lid::Answer),
+    /// With the index of each of its classes among those of all cases.
+    Explained(lid::Answer, Arc<[u32]>),
+    /// Probabilities with no set.
+    Likely(Verdict),
     /// Only the index of a class.
     Class(u32),
 }
@@ -48,9 +63,28 @@ impl Answer {
     pub fn value(&self) -> f64 {
         match self {
             Answer::Interval(Prediction { point, .. }, _) | Answer::Point(point) => *point,
-            Answer::Explained(answer) => answer.label().into(),
+            Answer::Explained(answer, classes) => classes[answer.label() as usize].into(),
+            Answer::Likely(verdict) => verdict.label.into(),
             Answer::Class(label) => (*label).into(),
         }
+    }
+
+    /// The probability of a class. One that training never saw has none.
+    pub fn probability(&self, class: u32) -> Option<f64> {
+        match self {
+            Answer::Explained(answer, classes) => {
+                Some(classes.binary_search(&class).map_or(0.0, |own| answer.verdict().probability(own as u32)))
+            }
+            Answer::Likely(verdict) => Some(verdict.probability(class)),
+            _ => None,
+        }
+    }
+
+    /// The Brier score, summed over the classes, and the log loss.
+    fn losses(&self, verdict: &Verdict, truth: u32) -> [f64; 2] {
+        let of_truth = self.probability(truth).unwrap_or_default();
+        let squares: f64 = verdict.probabilities().map(|probability| probability * probability).sum();
+        [squares - 2.0 * of_truth + 1.0, -libm::log(of_truth.max(LEAST_PROBABILITY))]
     }
 
     /// The value of each metric, given the true number or the index of the true class. NaN leaves the case out.
@@ -64,12 +98,38 @@ impl Answer {
                 vec![prediction.holds(truth).into(), upper - lower, 0.0, miss, score]
             }
             Answer::Point(_) => vec![NONE, NONE, NONE, miss, NONE],
-            Answer::Explained(answer) => {
-                vec![(miss == 0.0).into(), answer.is_ambiguous().into(), answer.term_length() as f64]
+            Answer::Explained(answer, classes) => {
+                let verdict = answer.verdict();
+                let [brier, log_loss] = self.losses(verdict, truth as u32);
+                let holds = verdict.set.iter().any(|&own| classes[own as usize] == truth as u32);
+                let mut scores = vec![(miss == 0.0).into(), answer.is_ambiguous().into(), answer.term_length() as f64];
+                scores.extend([brier, log_loss, NONE, holds.into(), verdict.set.len() as f64]);
+                scores
             }
-            Answer::Class(_) => vec![(miss == 0.0).into(), NONE, NONE],
+            Answer::Likely(verdict) => {
+                let [brier, log_loss] = self.losses(verdict, truth as u32);
+                vec![(miss == 0.0).into(), NONE, NONE, brier, log_loss, NONE, NONE, NONE]
+            }
+            Answer::Class(_) => [(miss == 0.0).into()].into_iter().chain([NONE; 7]).collect(),
         }
     }
+}
+
+/// For each answer with its true class: the share of the other classes' cases that got a lower probability for that
+/// class, with a tie as a half. Their mean is the area under the ROC curve, one class against the rest, by class size.
+pub fn placements(answers: &[(u32, &Answer)]) -> Vec<f64> {
+    let mut placements = vec![f64::NAN; answers.len()];
+    for class in answers.iter().map(|&(truth, _)| truth).collect::<std::collections::BTreeSet<_>>() {
+        let others = answers.iter().filter(|&&(truth, _)| truth != class);
+        let mut others: Vec<f64> = others.filter_map(|(_, answer)| answer.probability(class)).collect();
+        others.sort_unstable_by(f64::total_cmp);
+        for (placement, (_, answer)) in placements.iter_mut().zip(answers).filter(|(_, own)| own.0 == class) {
+            let own = answer.probability(class).unwrap_or_default();
+            let passed = others.partition_point(|&other| other < own) + others.partition_point(|&other| other <= own);
+            *placement = passed as f64 / (2 * others.len()) as f64;
+        }
+    }
+    placements
 }
 
 /// An answer, and where it was given.

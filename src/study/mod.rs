@@ -18,6 +18,7 @@ pub use breakdown::{Breakdown, Held, Slice};
 pub(crate) use breakdown::{Tested, breakdowns};
 pub use evaluation::{Evaluation, EvaluationPlan, MethodQuality, Spread, evaluate};
 pub(crate) use metrics::Metric;
+pub(crate) use statistics::share_interval;
 pub use task::Confusion;
 
 pub use crate::learn::{Part, Protocol, Split, Splits};

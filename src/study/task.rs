@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
+use std::sync::Arc;
 
 use super::approach::Approach;
-use super::metrics::{Answer, Answered, Metric, OF_CLASSES, OF_INTERVALS};
-use super::trial::{Outcome, Trial, intervals};
+use super::metrics::{AUC, Answer, Answered, Metric, OF_CLASSES, OF_INTERVALS, placements};
+use super::trial::{Outcome, Trial, intervals, learned_classes};
 use crate::cases::{Cases, LabelKind};
 use crate::infer::{CaseBase, Known};
 use crate::lid::{ClassifierSettings, HeldOut};
+use crate::limits::MAX_LEARNED_CLASSES;
 use crate::measure::Measure;
 use crate::model::{RegressionSettings, Settings, fingerprint, fingerprint_of_classes};
 use crate::output::{csv_number, write_csv};
@@ -17,6 +19,15 @@ use crate::{Progress, Result};
 
 /// For each true class, how often each class was answered. Pairs that never occurred are left out.
 pub type Confusion = BTreeMap<String, BTreeMap<String, usize>>;
+
+/// For each true class, the share of its cases that got it.
+pub fn recalls(confusion: &Confusion) -> BTreeMap<String, f64> {
+    let recall = |(class, answers): (&String, &BTreeMap<String, usize>)| {
+        let right = answers.get(class).copied().unwrap_or(0);
+        (class.clone(), right as f64 / answers.values().sum::<usize>() as f64)
+    };
+    confusion.iter().map(recall).collect()
+}
 
 #[derive(Debug)]
 pub struct Task {
@@ -48,21 +59,32 @@ impl Task {
     /// Trains on the training cases of a split alone, and answers its test cases.
     pub fn run(&self, approach: &Approach, trial: &Trial) -> Result<Outcome> {
         let (train, test) = (&trial.split.train, &trial.split.test);
-        let fold = || self.classes.as_ref().expect("an approach is made for its task").train_on(train);
+        let classes = || self.classes.as_ref().expect("an approach is made for its task");
+        let fold = || classes().train_on(train);
         let answers: Vec<Answer> = match approach {
             Approach::Trained(Settings::Regression(settings)) => {
                 let settings = RegressionSettings { seed: trial.seed, ..settings.clone() };
                 return intervals(&self.cases.select(train), &self.cases.attributes.select(test), &settings, trial);
             }
+            Approach::Trained(Settings::LearnedClasses(settings)) => {
+                let settings = RegressionSettings { seed: trial.seed, ..settings.clone() };
+                let mut seen: Vec<u32> = train.iter().map(|&row| classes().labels()[row]).collect();
+                seen.sort_unstable();
+                seen.dedup();
+                let queries = self.cases.attributes.select(test);
+                return learned_classes(&self.cases.select(train), seen.into(), &queries, &settings, trial);
+            }
             Approach::Trained(Settings::Classification(settings)) => {
                 let settings = ClassifierSettings { seed: trial.seed, ..settings.clone() };
-                fold().classify(&settings, test)?.into_iter().map(Answer::Explained).collect()
+                let all: Arc<[u32]> = (0..classes().classes().len() as u32).collect();
+                let answers = classes().classify(&self.cases, &settings, train, test)?;
+                answers.into_iter().map(|answer| Answer::Explained(answer, all.clone())).collect()
             }
             Approach::Neighbours { neighbours } => self.nearest_means(*neighbours, trial)?,
             Approach::NearestNeighbour => {
                 fold().nearest_neighbour_classes(test).into_iter().map(Answer::Class).collect()
             }
-            Approach::MajorityClass => vec![Answer::Class(fold().majority_class()); test.len()],
+            Approach::MajorityClass => vec![Answer::Likely(fold().majority_class()); test.len()],
         };
         Ok(answers.into())
     }
@@ -81,8 +103,17 @@ impl Task {
     /// For each metric, its value for each answer.
     pub fn scores<'a>(&self, answers: impl IntoIterator<Item = (usize, &'a Answer)>) -> Vec<Vec<f64>> {
         let mut columns = vec![Vec::new(); self.metrics().len()];
+        let mut classified = Vec::new();
         for (row, answer) in answers {
             columns.iter_mut().zip(answer.scores(self.truths[row])).for_each(|(column, score)| column.push(score));
+            // Shares of the classes alone would differ only from fold to fold.
+            if matches!(answer, Answer::Explained(..)) {
+                classified.push((self.truths[row] as u32, answer));
+            }
+        }
+        if !classified.is_empty() && self.classes.as_ref().is_some_and(|own| own.classes().len() <= MAX_LEARNED_CLASSES)
+        {
+            columns[AUC] = placements(&classified);
         }
         columns
     }
@@ -108,7 +139,7 @@ impl Task {
     /// Writes answers as CSV, each with its true label. Rows and folds are counted from 1.
     pub fn write_answers(&self, answers: &[Answered], out: impl Write) -> std::io::Result<()> {
         let own: &[&str] = if self.classes.is_some() {
-            &["class", "status", "explanation"]
+            &["class", "status", "explanation", "probability", "set"]
         } else {
             &["lower", "point", "upper", "status"]
         };
@@ -124,8 +155,11 @@ impl Task {
                     vec![lower, value, upper, prediction.status.to_string()]
                 }
                 Answer::Point(_) => vec![String::new(), value, String::new(), String::new()],
-                Answer::Explained(answer) => vec![value, answer.status().into(), answer.term().to_string()],
-                Answer::Class(_) => vec![value, String::new(), String::new()],
+                Answer::Explained(answer, _) => {
+                    let probability = csv_number(answer.probability());
+                    vec![value, answer.status().into(), answer.term().to_string(), probability, answer.set().join("|")]
+                }
+                Answer::Class(_) | Answer::Likely(_) => [value].into_iter().chain(vec![String::new(); 4]).collect(),
             });
             cells
         });

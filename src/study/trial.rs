@@ -1,5 +1,6 @@
 //! One run of a method: what it is given, and what it gives.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -7,9 +8,9 @@ use std::time::{Duration, Instant};
 use super::metrics::Answer;
 use crate::cases::{Cases, Table};
 use crate::learn::Split;
-use crate::model::{RegressionSettings, Training};
+use crate::model::{LearnedClassifier, RegressionSettings, Regressor, Training};
 use crate::score::{Backend, BackendChoice, cpu};
-use crate::{Error, Progress, Result};
+use crate::{Progress, Result};
 
 /// The most points of a learning curve.
 const CURVE_POINTS: u32 = 12;
@@ -68,15 +69,42 @@ impl From<Vec<Answer>> for Outcome {
     }
 }
 
-/// Trains a regressor and answers the queries, on the way too if a curve is wanted.
+/// Trains a regressor and answers the queries.
 pub fn intervals(cases: &Cases, queries: &Table, settings: &RegressionSettings, trial: &Trial) -> Result<Outcome> {
-    let answer = |training: &Training| {
-        let model = training.model(&Progress::default())?;
+    trained(Training::new(cases, settings, trial.backend)?, trial, |model: Regressor| {
         let predictions = model.predict(queries, None)?.into_iter();
         let answers: Vec<_> = predictions.map(|prediction| Answer::Interval(prediction, settings.confidence)).collect();
-        Ok::<_, Error>((answers, model))
-    };
-    let mut training = Training::new(cases, settings, trial.backend)?;
+        let bins = model.profile().map(|(bins, _)| bins.count().to_string()).unwrap_or_default();
+        Ok(Outcome {
+            weights: model.case_base().measure.weights(),
+            details: vec![("bins_used", bins)],
+            ..answers.into()
+        })
+    })
+}
+
+/// The same for classes. `classes` has the index of each that the cases have among those of the whole set.
+pub fn learned_classes(
+    cases: &Cases,
+    classes: Arc<[u32]>,
+    queries: &Table,
+    settings: &RegressionSettings,
+    trial: &Trial,
+) -> Result<Outcome> {
+    trained(Training::of_classes(cases, settings, trial.backend)?, trial, |model: LearnedClassifier| {
+        let answers = model.classify(queries, None, &Progress::default())?.into_iter();
+        let answers: Vec<_> = answers.map(|answer| Answer::Explained(answer, classes.clone())).collect();
+        Ok(Outcome { weights: model.case_base().measure.weights(), details: Vec::new(), ..answers.into() })
+    })
+}
+
+/// Runs a training and asks its model, on the way too if a curve is wanted.
+fn trained<Model>(
+    mut training: Training<Model>,
+    trial: &Trial,
+    ask: impl Fn(Model) -> Result<Outcome>,
+) -> Result<Outcome> {
+    let answer = |training: &Training<Model>| ask(training.model(&Progress::default())?);
     let generations = training.generations();
     let mut plan = (generations > 0).then(|| training.backend()).transpose()?;
     let marks = if trial.curve { curve_generations(generations) } else { Vec::new() };
@@ -86,7 +114,7 @@ pub fn intervals(cases: &Cases, queries: &Table, settings: &RegressionSettings, 
         let generation = training.generation();
         let start = Instant::now();
         if marks.contains(&generation) {
-            curve.push((generation, answer(training)?.0));
+            curve.push((generation, answer(training)?.answers));
             curve_time += start.elapsed();
         }
         trial.reach(generation as f64 / generations as f64)
@@ -97,14 +125,11 @@ pub fn intervals(cases: &Cases, queries: &Table, settings: &RegressionSettings, 
     }
     let (backend, hardware) =
         plan.map_or((BackendChoice::Cpu, cpu::description()), |plan| (plan.backend, plan.hardware));
-    let (answers, model) = answer(&training)?;
-    let details = vec![
-        ("generations_done", generations.to_string()),
-        ("bins_used", model.profile().map(|(bins, _)| bins.count().to_string()).unwrap_or_default()),
-        ("backend", backend.to_string()),
-        ("hardware", hardware),
-    ];
-    Ok(Outcome { answers, curve, curve_time, weights: model.case_base().measure.weights(), details })
+    let outcome = answer(&training)?;
+    let mut details = vec![("generations_done", generations.to_string())];
+    details.extend(outcome.details);
+    details.extend([("backend", backend.to_string()), ("hardware", hardware)]);
+    Ok(Outcome { curve, curve_time, details, ..outcome })
 }
 
 /// Generations from the first to the last, evenly spaced on a logarithmic scale.

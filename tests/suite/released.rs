@@ -78,6 +78,15 @@ fn assert_nearly_alike(found: &str, expected: &str) {
     assert!((widths(&found) / widths(&expected) - 1.0).abs() < 0.1);
 }
 
+/// What an answer of a classifier says besides its calibration, which the first samples did not have.
+fn uncalibrated_cells(answers: &str) -> Vec<Vec<String>> {
+    let mut reader = csv::Reader::from_reader(answers.as_bytes());
+    let names = reader.headers().unwrap().clone();
+    let places = ["class", "support", "against", "class_counts", "explanation"]
+        .map(|name| names.iter().position(|own| own == name).unwrap());
+    reader.records().map(|row| places.iter().map(|&place| row.as_ref().unwrap()[place].to_owned()).collect()).collect()
+}
+
 #[test]
 fn each_model_gives_its_answers_however_it_is_formatted_and_not_if_it_is_changed() {
     for format in FORMATS {
@@ -90,6 +99,8 @@ fn each_model_gives_its_answers_however_it_is_formatted_and_not_if_it_is_changed
                 let found = scratch.ok(&format!("predict model.json {queries}"));
                 if (format, name) == ("format-1", "weighted") {
                     assert_nearly_alike(&found, &answers);
+                } else if answers.contains("class_counts") && !answers.contains(",set,") {
+                    assert_eq!(uncalibrated_cells(&found), uncalibrated_cells(&answers), "{name}");
                 } else {
                     assert_eq!(found, answers, "{name}");
                 }

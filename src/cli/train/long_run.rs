@@ -5,11 +5,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::beside::{checkpoints, free_checkpoint, free_stopped_model};
-use crate::cases::Cases;
 use crate::cli::console::{note, shown, tell, tell_backend_notes, with_bar};
 use crate::cli::ending::{stop_on_signal, wrong_call};
 use crate::message::message;
-use crate::model::{Model, RegressionMethod, RegressionSettings, Training};
+use crate::model::{Model, RegressionMethod, Training};
 use crate::output::{OutputFile, count, terminal_text};
 use crate::score::Backend;
 use crate::{Error, Progress, Result};
@@ -37,7 +36,7 @@ struct OwnCheckpoint<'a> {
 
 impl OwnCheckpoint<'_> {
     /// Losing the means to resume is no reason to lose the run, so a failure is only told.
-    fn save(&mut self, training: &Training) {
+    fn save<M>(&mut self, training: &Training<M>) {
         let Some(path) = self.path.clone().or_else(|| self.model.map(free_checkpoint)) else { return };
         match training.save_checkpoint(&path) {
             Ok(()) => self.path = Some(path),
@@ -47,14 +46,23 @@ impl OwnCheckpoint<'_> {
 }
 
 impl LongRun {
-    /// Trains and saves a model, and gives it with the path that it got.
-    pub fn train(self, cases: &Cases, settings: &RegressionSettings, backend: &Backend) -> Result<(Model, PathBuf)> {
+    /// Runs the training that `begin` gives, saves its model as one of this `kind`, and gives that with its path.
+    pub fn train<'a, M>(
+        self,
+        begin: impl FnOnce() -> Result<Training<'a, M>>,
+        kind: fn(M) -> Model,
+        backend: &Backend,
+    ) -> Result<(Model, PathBuf)> {
         let progress = Arc::new(self.time_limit.map_or_else(Progress::default, Progress::with_time_limit));
         stop_on_signal(&progress);
-        let mut training = Training::new(cases, settings, backend)?;
+        let mut training = begin()?;
+        let settings = training.settings().clone();
         tell(format_args!("Backend: {}", terminal_text(&training.backend()?.to_string())));
         let is_evolved = settings.method == RegressionMethod::Ccbi;
-        if is_evolved && cases.rows() >= SAMPLE_HINT_FROM && settings.sample.or(settings.generations).is_none() {
+        if is_evolved
+            && training.cases().rows() >= SAMPLE_HINT_FROM
+            && settings.sample.or(settings.generations).is_none()
+        {
             note(
                 message!("so many cases leave time for only {} generations", training.generations(); [sample = 4000] " allows many more"),
             );
@@ -88,7 +96,7 @@ impl LongRun {
                 bar.suspend(|| note("to keep the time limit, the profile comes from a sample of the cases"));
             }
             bar.set_message("fitting the model");
-            Ok::<_, Error>((Model::Regression(training.model(&progress)?), pace))
+            Ok::<_, Error>((kind(training.model(&progress)?), pace))
         })?;
         tell_backend_notes(backend);
 
@@ -118,7 +126,7 @@ impl LongRun {
     }
 
     /// Resumes the furthest checkpoint of the same data and options, if that was asked for, and gives its path.
-    fn start(&self, training: &mut Training) -> Result<Option<PathBuf>> {
+    fn start<M>(&self, training: &mut Training<M>) -> Result<Option<PathBuf>> {
         if self.resume && !self.output.is_file() {
             wrong_call(
                 message!("a model that goes to a stream has no checkpoint"; "drop " [resume] ", or name a file"),

@@ -17,7 +17,7 @@ use super::method::MethodArgs;
 use crate::cases::Cases;
 use crate::lid::{Classifier, ClassifierSettings};
 use crate::message::message;
-use crate::model::{Method, Model, Options, Settings};
+use crate::model::{Method, Model, Options, Settings, Training};
 use crate::output::OutputFile;
 use crate::report::summarise;
 use crate::{Progress, Result};
@@ -84,20 +84,24 @@ impl TrainArgs {
         let cases = self.data.read_described(&reading)?;
         let settings = options.resolve(&cases)?;
         settings.check(&backend).unwrap_or_else(|error| wrong_call(error));
+        if let Some((init, path)) = options.init.as_ref().zip(self.method.init.as_deref()) {
+            init.bind(&cases.attributes).map_err(|error| error.at(path))?;
+        }
+        let run = |output| LongRun { output, resume: self.resume, time_limit: self.time_limit };
         let (model, path) = match &settings {
-            Settings::Regression(settings) => {
-                if let Some((init, path)) = settings.init.as_ref().zip(self.method.init.as_deref()) {
-                    init.bind(&cases.attributes).map_err(|error| error.at(path))?;
-                }
-                let run = LongRun { output, resume: self.resume, time_limit: self.time_limit };
-                run.train(&cases, settings, &backend).map_err(self.data.at_file())?
-            }
+            Settings::Regression(settings) => run(output)
+                .train(|| Training::new(&cases, settings, &backend), Model::Regression, &backend)
+                .map_err(self.data.at_file())?,
+            Settings::LearnedClasses(settings) => run(output)
+                .train(|| Training::of_classes(&cases, settings, &backend), Model::LearnedClasses, &backend)
+                .map_err(self.data.at_file())?,
             Settings::Classification(settings) => {
                 let model = Model::Classification(self.classifier(cases, settings)?);
                 output.save(|file| model.write(file))?;
                 (model, self.model_path())
             }
         };
+        doubt_the_target(&model);
         self.sum_up(&model, &path)
     }
 
@@ -131,10 +135,10 @@ impl TrainArgs {
         if self.resume || self.time_limit.is_some() {
             wrong_call(message!("{} has no generations", settings.method; "drop " [resume] " and " [time_limit]));
         }
-        let classifier = if self.agent_files.is_empty() {
+        if self.agent_files.is_empty() {
             let progress = Progress::default();
             with_bar("training", &progress, |_| Classifier::train(cases, settings, &progress))
-                .map_err(self.data.at_file())?
+                .map_err(self.data.at_file())
         } else {
             // Agents go by number: a model records no path.
             let mut parts = vec![("agent 1".to_owned(), cases)];
@@ -142,19 +146,8 @@ impl TrainArgs {
                 let cases = self.data.read_more(file, &parts[0].1)?;
                 parts.push((format!("agent {}", parts.len() + 1), cases));
             }
-            Classifier::of_agents(&parts, settings)?
-        };
-        let classes = classifier.classes().len();
-        let cases = classifier.cases().rows();
-        if classes == 1 || classes > 20 && 2 * classes > cases {
-            let found = if classes == 1 {
-                "every case has the same class".into()
-            } else {
-                format!("there are {classes} classes in {cases} cases")
-            };
-            note(message!("{found}"; "is the target right? " [target] " chooses another"));
+            Classifier::of_agents(&parts, settings)
         }
-        Ok(classifier)
     }
 
     /// It comes after the model is saved, so that a closed pipe cannot lose that.
@@ -170,4 +163,15 @@ impl TrainArgs {
         tell_saved(path);
         Ok(())
     }
+}
+
+/// Notes classes that are too few or too many to be meant.
+fn doubt_the_target(model: &Model) {
+    let (classes, cases) = (model.classes().len(), model.cases().rows());
+    let found = match classes {
+        1 => "every case has the same class".into(),
+        21.. if 2 * classes > cases => format!("there are {classes} classes in {cases} cases"),
+        _ => return,
+    };
+    note(message!("{found}"; "is the target right? " [target] " chooses another"));
 }

@@ -1,22 +1,17 @@
-//! An additive model that chooses its own smoothness, for the adaptation and for the spread.
-//!
-//! An attribute's effect is a sum of *waves* that are orthonormal over the cases, so each wave's coefficient can be
-//! shrunk on its own. How far is estimated from the coefficients of its *family*, which silences useless attributes.
+//! Additive models: for the adaptation, for the spread, and for the odds of classes.
 
 use serde::{Deserialize, Serialize};
 
-use super::axis::{Axis, Masses, Places, deposit, mean, mean_heights, read, root_mean_square, typical_size};
+use super::axis::{Axis, Masses, Places, mean, mean_heights, read, root_mean_square, typical_size};
+use super::backfit::{Backfit, Effort};
 use super::clusters::Clusters;
-
-struct Effort {
-    sweeps: usize,
-    /// The noise is taken to be this many times what it seems.
-    caution: f32,
-}
 
 const LABELS: Effort = Effort { sweeps: 20, caution: 2.0 };
 const SIZES: Effort = Effort { sweeps: 8, caution: 1.5 };
 const SKEWS: Effort = Effort { sweeps: 6, caution: 2.0 };
+
+/// A rare class has hardly any curvature, and its steps would be too long.
+const LEAST_CURVATURE: f32 = 0.05;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -24,6 +19,12 @@ pub struct Additive {
     pub constant: f32,
     /// For each attribute, a height for each slot.
     pub effects: Vec<Vec<f32>>,
+}
+
+impl From<Backfit<'_>> for Additive {
+    fn from(Backfit { constant, effects, .. }: Backfit) -> Additive {
+        Additive { constant, effects }
+    }
 }
 
 impl Additive {
@@ -59,6 +60,43 @@ impl Additive {
         })
     }
 
+    /// Fits each class's log odds, by the log loss.
+    pub fn of_classes(
+        axes: &[&Axis],
+        places: &Places,
+        labels: &[u32],
+        count: usize,
+        clusters: &Clusters,
+    ) -> Vec<Additive> {
+        let mut fits = vec![Backfit::new(axes, places, clusters); count];
+        let mut sizes = vec![0.5; count];
+        labels.iter().for_each(|&label| sizes[label as usize] += 1.0);
+        for (fit, size) in fits.iter_mut().zip(sizes) {
+            fit.constant = libm::logf(size);
+            fit.fitted.fill(fit.constant);
+        }
+        // Only differences count, so of two classes one can stand still.
+        let moving = if count == 2 { 1 } else { count };
+        let mut shares = vec![0.0; labels.len() * count];
+        for sweep in 1..=LABELS.sweeps {
+            for (row, shares) in shares.chunks_mut(count).enumerate() {
+                shares.iter_mut().zip(&fits).for_each(|(share, fit)| *share = fit.fitted[row]);
+                softmax(shares);
+            }
+            for (class, fit) in fits.iter_mut().enumerate().take(moving) {
+                let own = || shares[class..].iter().step_by(count);
+                // One curvature for all rows, near that of the doubtful ones.
+                let curvatures = || own().map(|share| share * (1.0 - share));
+                let curvature = curvatures().map(|bend| bend * bend).sum::<f32>() / (curvatures().sum::<f32>() + 1e-6);
+                let curvature = curvature.max(LEAST_CURVATURE);
+                let wanted =
+                    own().zip(labels).map(|(share, &label)| (f32::from(label as usize == class) - share) / curvature);
+                fit.sweep(&LABELS, sweep, wanted.collect());
+            }
+        }
+        fits.into_iter().map(Additive::from).collect()
+    }
+
     /// Backfits from 0. `wanted` turns the rows' fitted values into the changes that the loss asks for.
     fn fit(
         axes: &[&Axis],
@@ -67,36 +105,11 @@ impl Additive {
         effort: Effort,
         wanted: impl Fn(&[f32]) -> Vec<f32>,
     ) -> Self {
-        let mut families: Vec<_> = axes.iter().zip(places).map(|(axis, places)| families(axis, places)).collect();
-        let mut effects: Vec<_> = axes.iter().map(|axis| vec![0.0; axis.blank() + 1]).collect();
-        let mut constant = 0.0;
-        let mut fitted = vec![0.0; places[0].len()];
-        let repeats: Vec<f32> =
-            places.iter().map(|places| clusters.companions() * clusters.correlation(places)).collect();
+        let mut fit = Backfit::new(axes, places, clusters);
         for sweep in 1..=effort.sweeps {
-            // Short steps at first keep an early attribute from taking what it shares with later ones.
-            let stride = sweep as f32 / effort.sweeps as f32;
-            let wanted = wanted(&fitted);
-            let shift = mean(wanted.iter().copied());
-            let mut left: Vec<f32> = wanted.iter().map(|change| change - shift).collect();
-            let noise = effort.caution * mean(left.iter().map(|change| change * change)) + 1e-12;
-            let shared = clusters.correlation(&left);
-            constant += shift;
-            for (((families, effect), places), repeats) in
-                families.iter_mut().zip(&mut effects).zip(places).zip(&repeats)
-            {
-                // Moulton's factor: where a group shares both the attribute and the error, its rows say one thing.
-                let noise = noise * (1.0 + repeats * shared);
-                let mut sums = vec![0.0; effect.len()];
-                places.iter().zip(&left).for_each(|(&place, &left)| deposit(&mut sums, place, left));
-                let mut change = vec![0.0; effect.len()];
-                families.iter_mut().for_each(|family| refit(family, &sums, noise, stride, &mut change));
-                places.iter().zip(&mut left).for_each(|(&place, left)| *left -= read(&change, place));
-                effect.iter_mut().zip(change).for_each(|(height, change)| *height += change);
-            }
-            fitted.iter_mut().zip(wanted).zip(left).for_each(|((fitted, wanted), left)| *fitted += wanted - left);
+            fit.sweep(&effort, sweep, wanted(&fit.fitted));
         }
-        Additive { constant, effects }
+        fit.into()
     }
 
     pub fn mean(models: &[&Additive]) -> Additive {
@@ -137,77 +150,10 @@ impl Additive {
     }
 }
 
-struct Wave {
-    /// Its heights, from the slot `first` on.
-    heights: Vec<f32>,
-    first: usize,
-    /// The variance of its coefficient, as a multiple of its family's.
-    prior: f32,
-    coefficient: f32,
-}
-
-/// Symbols are one family. A number has three: its straight line, its bends and its blank.
-fn families(axis: &Axis, places: &[f32]) -> Vec<Vec<Wave>> {
-    let masses = axis.masses(places);
-    let alone = |first: usize| {
-        let mass = masses[first];
-        (mass > 0.0).then(|| Wave { heights: vec![1.0 / mass.sqrt()], first, prior: mass, coefficient: 0.0 })
-    };
-    let Axis::Knots(knots) = axis else { return vec![(0..masses.len()).filter_map(alone).collect()] };
-
-    // A constant, a line and ever faster cosines, each less its likeness to those before. One more case at every
-    // knot keeps them small at a knot that these rows do not reach.
-    let count = knots.len();
-    let product = |a: &[f32], b: &[f32]| (0..count).map(|slot| (masses[slot] + 1.0) * a[slot] * b[slot]).sum::<f32>();
-    let mut waves: Vec<Wave> = Vec::new();
-    for order in 0..count {
-        let height = |slot: usize| match order {
-            0 => 1.0,
-            1 => ((knots[slot] - knots[0]) / (knots[count - 1] - knots[0])) as f32,
-            _ => libm::cosf(std::f32::consts::PI * (order - 1) as f32 * (slot as f32 + 0.5) / count as f32),
-        };
-        let mut heights: Vec<f32> = (0..count).map(height).collect();
-        let whole = product(&heights, &heights);
-        for earlier in &waves {
-            let likeness = product(&heights, &earlier.heights);
-            heights.iter_mut().zip(&earlier.heights).for_each(|(height, other)| *height -= likeness * other);
-        }
-        let rest = product(&heights, &heights);
-        if rest > 1e-4 * whole {
-            heights.iter_mut().for_each(|height| *height /= rest.sqrt());
-            waves.push(Wave { heights, first: 0, prior: 1.0 / (order * order).max(1) as f32, coefficient: 0.0 });
-        }
-    }
-    let mut waves = waves.into_iter().skip(1);
-    vec![waves.next().into_iter().collect(), waves.collect(), alone(count).into_iter().collect()]
-}
-
-/// Moves a family towards its best fit to some sums by slot, and adds that move to `change`.
-fn refit(family: &mut [Wave], sums: &[f32], noise: f32, stride: f32, change: &mut [f32]) {
-    let pull = |wave: &Wave| wave.heights.iter().zip(&sums[wave.first..]).map(|(a, b)| a * b).sum::<f32>();
-    let unshrunk: Vec<f32> = family.iter().map(|wave| wave.coefficient + pull(wave)).collect();
-    let variance = likeliest_variance(family, &unshrunk, noise);
-    for (wave, unshrunk) in family.iter_mut().zip(unshrunk) {
-        let signal = variance * wave.prior;
-        let step = stride * (unshrunk * signal / (signal + noise) - wave.coefficient);
-        wave.coefficient += step;
-        change[wave.first..].iter_mut().zip(&wave.heights).for_each(|(sum, height)| *sum += step * height);
-    }
-}
-
-/// Fisher scoring from above, for coefficients whose variances are `noise` + the result × their priors.
-fn likeliest_variance(family: &[Wave], unshrunk: &[f32], noise: f32) -> f32 {
-    let guesses = || family.iter().zip(unshrunk).map(|(wave, size)| (wave.prior, (size * size - noise) / wave.prior));
-    let mut variance = guesses().fold(0.0f32, |most, (_, guess)| most.max(guess));
-    for _ in 0..5 {
-        let mut sum = 0.0;
-        let mut total = f32::MIN_POSITIVE;
-        for (prior, guess) in guesses() {
-            let precision = prior * noise / (variance * prior + noise);
-            sum += precision * precision * guess;
-            total += precision * precision;
-        }
-        variance = (sum / total).max(0.0);
-    }
-    variance
+/// Turns log odds into shares.
+pub fn softmax(odds: &mut [f32]) {
+    let most = odds.iter().copied().fold(f32::MIN, f32::max);
+    odds.iter_mut().for_each(|odds| *odds = libm::expf((*odds - most).max(-20.0)));
+    let total: f32 = odds.iter().sum();
+    odds.iter_mut().for_each(|odds| *odds /= total);
 }

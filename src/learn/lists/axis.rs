@@ -53,8 +53,12 @@ impl Axis {
         }
     }
 
-    /// Whether a stored axis can be that of a column.
-    pub fn fits(&self, column: &Column) -> bool {
+    /// Whether stored axes can be those of a table.
+    pub fn all_fit(axes: &[Axis], table: &Table) -> bool {
+        axes.len() == table.columns().len() && axes.iter().zip(table.columns()).all(|(axis, column)| axis.fits(column))
+    }
+
+    fn fits(&self, column: &Column) -> bool {
         match (self, &column.values) {
             (Axis::Knots(knots), Values::Numbers(_)) => knots.is_sorted_by(|a, b| a < b),
             (Axis::Symbols(count), Values::Symbols(symbols)) => *count == symbols.names.len(),

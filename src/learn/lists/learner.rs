@@ -6,13 +6,13 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::additive::Additive;
 use super::axis::{Axis, Places, masses_of, places};
-use super::member::{Example, Gene, Ground, Member};
+use super::member::{Gene, Member};
 use super::population::Population;
 use super::rendering::{Given, Rendered};
 use super::rule::Rule;
 use super::surface::LIST;
+use super::target::{Example, Ground, Target};
 use crate::cases::{Labels, Table};
 use crate::learn::{Apart, all_but};
 use crate::measure::{FixedMeasure, Measure, MeasureFile, MeasureSource};
@@ -69,15 +69,16 @@ impl Fold {
     }
 }
 
-pub struct Learner {
+pub struct Learner<T: Target> {
     table: Arc<Table>,
     ground: Ground,
+    pub target: T,
     /// One for each member.
     folds: Vec<Fold>,
     apart: Apart,
     settings: ListSettings,
     given: Option<Given>,
-    members: Vec<Member>,
+    members: Vec<Member<T>>,
     /// Its order is that of the table.
     problem: Arc<Problem>,
     scorer: Box<dyn Scorer>,
@@ -85,34 +86,32 @@ pub struct Learner {
 }
 
 /// What one member has learned, for answering the cases of its fold.
-pub struct Taught<'a> {
+pub struct Taught<'a, T: Target> {
     pub rule: Rule,
     pub rendered: Rendered,
-    pub additive: &'a Additive,
-    /// The additive model's value at every case.
-    pub fitted: &'a [f32],
+    pub trend: &'a T::Trend,
     pub fold: &'a Fold,
 }
 
-impl Learner {
-    /// `labels` must have a median of 0 and a median size of 1.
+impl<T: Target> Learner<T> {
     pub fn new(
         table: Arc<Table>,
-        labels: Vec<f32>,
+        target: T,
         folds: Vec<Fold>,
         apart: Apart,
         settings: ListSettings,
         backend: &Backend,
-    ) -> Result<Learner> {
+    ) -> Result<Self> {
         let axes: Vec<Axis> = table.columns().par_iter().map(Axis::new).collect();
         let places = places(&axes, &table, &table);
         let masses = masses_of(&axes, &places);
-        let problem = Arc::new(Problem::new(&table, Labels::on_grid(&vec![0.0; labels.len()]), Bins::default(), None));
+        let problem = Arc::new(Problem::new(&table, Labels::on_grid(&vec![0.0; table.rows()]), Bins::default(), None));
         let scorer = backend.scorer(problem.clone(), Wanted::of(&[]), 0)?;
-        let ground = Ground { axes, places, masses, labels };
+        let ground = Ground { axes, places, masses };
         let mut learner = Learner {
             table,
             ground,
+            target,
             folds,
             apart,
             settings,
@@ -133,14 +132,14 @@ impl Learner {
         self.members = self
             .folds
             .par_iter()
-            .map(|fold| Member::new(&self.ground, &fold.unseen, self.apart.groups.as_deref(), weights))
+            .map(|fold| Member::new(&self.ground, &self.target, &fold.unseen, self.apart.groups.as_deref(), weights))
             .collect();
         self.state.genes = self.first_genes();
         Ok(())
     }
 
     fn first_genes(&self) -> Vec<Vec<Gene>> {
-        vec![vec![Gene::default(); self.members[0].first.paces(false, false).len()]; self.members.len()]
+        vec![vec![Gene::default(); self.members[0].first.genes()]; self.members.len()]
     }
 
     pub fn state(&self) -> &ListsState {
@@ -182,10 +181,6 @@ impl Learner {
         &self.ground.places
     }
 
-    pub fn labels(&self) -> &[f32] {
-        &self.ground.labels
-    }
-
     pub fn plan(&self, backend: &Backend) -> Result<Plan> {
         backend.plan(&self.problem, Wanted::of(&[]), 0)
     }
@@ -209,13 +204,12 @@ impl Learner {
         [&rule, &first].map(|rule| (rule.clone(), self.render(&first, rule)))
     }
 
-    pub fn taught(&self) -> Vec<Taught<'_>> {
+    pub fn taught(&self) -> Vec<Taught<'_, T>> {
         let rules = self.rules(&self.state.genes).into_iter().zip(self.rules(&self.first_genes()));
         let taught = self.members.iter().zip(&self.folds).zip(rules).map(|((member, fold), (rule, first))| Taught {
             rendered: self.render(&first, &rule),
             rule,
-            additive: &member.additive,
-            fitted: &member.fitted,
+            trend: &member.trend,
             fold,
         });
         taught.collect()
@@ -252,7 +246,7 @@ impl Learner {
 
         // Few cases get few queries, which keeps the measure from fitting their noise.
         let batch = (2 * cases).min(self.settings.sample).div_ceil(STEPS * self.members.len()).max(LEAST_BATCH);
-        let learn = |(place, (member, genes)): (usize, (&Member, &Vec<Gene>))| {
+        let learn = |(place, (member, genes)): (usize, (&Member<T>, &Vec<Gene>))| {
             let seen = |list: &[Neighbour]| {
                 list.iter().map(|near| near.case as usize).filter(|&case| member.sees[case]).take(LIST).collect()
             };
@@ -273,7 +267,7 @@ impl Learner {
                     scorer: &*self.scorer,
                 };
                 let random = &mut stream(self.settings.seed, &[2, place as u64]);
-                population.select(member, self.labels(), &examples, random, &mut genes)?;
+                population.select(member, &self.target, &examples, random, &mut genes)?;
             }
             let errors = self.descend(member, examples.chunks(batch), &mut genes);
             Ok((genes, errors / examples.len().max(1) as f32))
@@ -286,12 +280,18 @@ impl Learner {
     }
 
     /// A step of Adam on each batch. It gives the sum of the errors' sizes.
-    fn descend<'a>(&self, member: &Member, batches: impl Iterator<Item = &'a [Example]>, genes: &mut [Gene]) -> f32 {
+    fn descend<'a>(&self, member: &Member<T>, batches: impl Iterator<Item = &'a [Example]>, genes: &mut [Gene]) -> f32 {
         let ListSettings { generations, mutation, weights_only, adapts_fully, .. } = self.settings;
-        let paces = member.first.paces(weights_only || self.given.is_some(), adapts_fully);
+        let paces = member.first.paces(
+            &self.ground.axes(),
+            weights_only || self.given.is_some(),
+            adapts_fully,
+            T::SPACES_SYMBOLS,
+        );
         let mut errors = 0.0;
         for (step, examples) in (self.state.errors.len() * STEPS..).zip(batches) {
-            let (gradient, more) = member.gradient(&self.ground, &member.rule(&self.ground, genes), examples);
+            let (gradient, more) =
+                member.gradient(&self.ground, &self.target, &member.rule(&self.ground, genes), examples);
             let rate = FIRST_RATE * mutation * (1.0 - step as f32 / (generations as f32 * STEPS as f32));
             for ((gene, slope), &pace) in genes.iter_mut().zip(gradient).zip(&paces) {
                 gene.descend(slope, pace, self.table.rows(), step, rate);

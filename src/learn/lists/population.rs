@@ -5,8 +5,9 @@ use std::f32::consts::LN_2;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use super::member::{Example, Gene, Member};
+use super::member::{Gene, Member};
 use super::surface::SHARPNESS;
+use super::target::{Example, Target};
 use crate::Result;
 use crate::measure::{FixedMeasure, ONE};
 use crate::random::Random;
@@ -33,16 +34,16 @@ pub struct Population<'a> {
 
 impl Population<'_> {
     /// Moves the genes of the weights to the mean of the best quarter.
-    pub fn select(
+    pub fn select<T: Target>(
         &self,
-        member: &Member,
-        labels: &[f32],
+        member: &Member<T>,
+        target: &T,
         examples: &[Example],
         random: &mut Random,
         genes: &mut [Gene],
     ) -> Result<()> {
-        let list = |(query, cases): &Example| {
-            let (misses, _) = member.misses(labels, 1.0, *query, cases);
+        let list = |example @ (query, cases): &Example| {
+            let misses = target.misses(&member.trend, example);
             let misses = misses[1..=cases.len()].iter().map(|miss| (miss * STEPS_PER_UNIT) as i16).collect();
             ShortList { query: *query, cases: cases.clone(), misses }
         };

@@ -4,7 +4,7 @@ use super::axis::Axis;
 use super::rule::Rule;
 use super::surface::Scale;
 use crate::cases::Table;
-use crate::measure::{self, Combine, Curve, Local, Measure, Shape};
+use crate::measure::{self, Combine, Curve, Local, Measure, ONE, Shape};
 
 /// An attribute with more symbols gets positions, since its table would be too large to read.
 const MAX_TABLE_SYMBOLS: usize = 12;
@@ -32,6 +32,11 @@ impl Rendered {
         locals.iter_mut().for_each(|local| local.weight = share(local.weight));
         Rendered { measure: Measure { locals, combine: Combine::Mean, narrow: true }, reach: reach as f32 }
     }
+}
+
+/// The distance that a similarity stands for, under a measure with this reach.
+pub fn distance(similarity: u16, reach: f32) -> f32 {
+    reach * (ONE - u32::from(similarity)) as f32 / ONE as f32
 }
 
 fn local(scale: &Scale, axis: &Axis) -> Local {

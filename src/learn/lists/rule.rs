@@ -22,6 +22,8 @@ const NUGGET: usize = 0;
 const SHARE: usize = 1;
 const ALL_WEIGHTS: usize = 2;
 const COMMON_GENES: usize = 3;
+/// Among the genes of a symbolic attribute's slots, that of the gap between its two lowest symbols.
+const FIRST_GAP: usize = 2;
 
 /// A blank is as far from any value as this many times the values' mean deviation.
 const MISSING: f32 = 2.5;
@@ -48,19 +50,27 @@ impl Rule {
         Rule { scales: (0..axes.len()).map(scale).collect(), nugget: 0.1, share: 1.0 }
     }
 
+    pub fn genes(&self) -> usize {
+        COMMON_GENES + self.scales.iter().map(|scale| 1 + scale.positions.len()).sum::<usize>()
+    }
+
     /// One for each gene. `weights_only` keeps the shape of every scale.
-    pub fn paces(&self, weights_only: bool, keeps_share: bool) -> Vec<Pace> {
+    pub fn paces(&self, axes: &[&Axis], weights_only: bool, keeps_share: bool, spaces_symbols: bool) -> Vec<Pace> {
         let mut paces = vec![Pace { speed: 1.0, penalty: 0.3 }; COMMON_GENES];
         paces[SHARE] = Pace { speed: if keeps_share { 0.0 } else { 0.3 }, penalty: 1.0 };
-        for scale in &self.scales {
+        for axis in axes {
             paces.push(Pace { speed: 1.0, penalty: 1.0 });
             let shape = Pace { speed: if weights_only { 0.0 } else { 1.0 }, penalty: 3.0 };
-            paces.extend(scale.positions.iter().map(|_| shape));
+            let is_still = |slot: usize| matches!(axis, Axis::Symbols(_)) && slot >= FIRST_GAP && !spaces_symbols;
+            paces.extend(
+                (0..=axis.blank()).map(|slot| if is_still(slot) { Pace { speed: 0.0, ..shape } } else { shape }),
+            );
         }
         paces
     }
 
-    /// A number's genes stretch the gap below each knot. A symbol's first two stretch its positions and `unequal`.
+    /// A number's genes stretch the gap below each knot. A symbol's first two stretch its positions and `unequal`,
+    /// and each of the others one gap.
     pub fn varied(&self, axes: &[&Axis], masses: &[Vec<f32>], genes: &[f32]) -> Rule {
         let mut rule = self.clone();
         rule.nugget = (rule.nugget * libm::expf(genes[NUGGET])).max(0.002);
@@ -77,6 +87,12 @@ impl Rule {
             } else {
                 let stretch = factor(0);
                 scale.positions.iter_mut().for_each(|position| *position *= stretch);
+                let mut growth = 0.0;
+                for (gap, pair) in rising(&first.positions).windows(2).enumerate() {
+                    let more = libm::expf(own[1 + FIRST_GAP + gap]) - 1.0;
+                    growth += stretch * more * (first.positions[pair[1]] - first.positions[pair[0]]);
+                    scale.positions[pair[1]] += growth;
+                }
                 scale.unequal *= factor(1);
             }
             scale.missing = MISSING * deviation(&scale.positions, masses) + scale.unequal;
@@ -126,6 +142,13 @@ impl Rule {
                 own[1] = slopes.unequal * scale.unequal;
             }
             let by_weight: f32 = own.iter().sum();
+            if let Axis::Symbols(_) = axis {
+                let mut beyond = 0.0;
+                for (gap, pair) in rising(&scale.positions).windows(2).enumerate().rev() {
+                    beyond += slopes.positions[pair[1]];
+                    own[FIRST_GAP + gap] = beyond * (scale.positions[pair[1]] - scale.positions[pair[0]]);
+                }
+            }
             gradient[ALL_WEIGHTS] += by_weight;
             gradient.push(by_weight);
             gradient.extend(own);
@@ -152,6 +175,13 @@ impl Rule {
             share: mean(rules.iter().map(|rule| rule.share)),
         }
     }
+}
+
+/// The slots of a scale but the blank, from the lowest position up.
+fn rising(positions: &[f32]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..positions.len() - 1).collect();
+    order.sort_by(|&a, &b| positions[a].total_cmp(&positions[b]));
+    order
 }
 
 /// Numbers start halfway between their values and their ranks. Symbols lie in the order of their effects.

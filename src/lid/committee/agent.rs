@@ -4,7 +4,7 @@ use crate::lid::case_base::CaseBase;
 use crate::lid::case_set::count;
 use crate::lid::descriptions::Descriptions;
 use crate::lid::search::search;
-use crate::lid::settings::Conditions;
+use crate::lid::settings::Grammar;
 use crate::lid::step::Step;
 
 /// "The query has this class because it satisfies this term."
@@ -31,13 +31,8 @@ impl Agent {
     }
 
     /// Each justification, with the places in `rows` of the queries that it answers. An agent with no case abstains.
-    pub fn justify(
-        &self,
-        conditions: Conditions,
-        queries: &Descriptions,
-        rows: &[u32],
-    ) -> Vec<(Justification, Vec<u32>)> {
-        let reached = search(&self.cases, conditions, queries, rows).into_iter();
+    pub fn justify(&self, grammar: Grammar, queries: &Descriptions, rows: &[u32]) -> Vec<(Justification, Vec<u32>)> {
+        let reached = search(&self.cases, grammar, queries, rows).into_iter();
         let supported = reached.filter(|(finding, _)| finding.endorsing > 0);
         supported
             .map(|(finding, places)| (Justification { term: finding.steps, class: finding.class }, places))

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 
 use self::agent::{Agent, Justification};
 pub(super) use self::dealing::deal;
-use super::answer::{Answer, Ballot, Source};
-use super::case_base::{CaseBase, Finding, Index};
+use super::case_base::{CaseBase, Finding};
+use super::decision::{Ballot, Decision, Source};
 use super::descriptions::Descriptions;
 use super::settings::{ClassifierSettings, Vote};
 
@@ -23,16 +23,10 @@ impl Committee {
         Committee(hands.into_iter().map(own_cases).map(Agent::new).collect())
     }
 
-    pub fn answer(
-        &self,
-        index: &Index,
-        settings: &ClassifierSettings,
-        queries: &Descriptions,
-        rows: &[u32],
-    ) -> Vec<Answer> {
+    pub fn decide(&self, settings: &ClassifierSettings, queries: &Descriptions, rows: &[u32]) -> Vec<Decision> {
         let propose = |agent: &Agent| {
             let (records, places): (Vec<_>, Vec<_>) =
-                agent.justify(settings.conditions, queries, rows).into_iter().unzip();
+                agent.justify(settings.grammar(), queries, rows).into_iter().unzip();
             self.examine(records).into_iter().zip(places).collect::<Vec<_>>()
         };
         let proposals: Vec<_> = self.0.par_iter().map(propose).collect();
@@ -51,7 +45,7 @@ impl Committee {
                 let merit = |ballot: &Ballot| (ballot.weight.to_bits(), ballot.finding.endorsing);
                 ballots.sort_by_key(|ballot| std::cmp::Reverse(merit(ballot)));
             }
-            Answer::elect(index, ballots)
+            Decision::elect(ballots)
         };
         ballots.into_iter().map(elect).collect()
     }

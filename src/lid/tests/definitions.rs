@@ -26,7 +26,7 @@ fn a_term_subsumes_its_query_and_exactly_its_discriminatory_set() {
                 assert_eq!(reason.endorsing, world.class_counts(&rows)[reason.class], "{settings:?}");
                 assert_eq!((reason.endorsing + reason.counterexamples) as usize, rows.len(), "{settings:?}");
             }
-            assert_eq!(answer.probabilities()[0].0, answer.class());
+            assert_eq!(answer.set()[0], answer.class());
             assert!((answer.probabilities().iter().map(|(_, share)| share).sum::<f64>() - 1.0).abs() < 1e-12);
             if settings.method != ClassifierMethod::Committee {
                 let rows = world.subsumed(&answer.term());

@@ -4,18 +4,12 @@ use super::*;
 use crate::Error;
 use crate::lid::HeldOut;
 
-/// All that an answer says, but for the wording.
+/// All that an answer says, but for the wording and the calibration.
 fn content(answer: &Answer) -> Value {
     let reasons = answer
         .reasons()
         .map(|one| json!([one.class, one.term.conditions, one.endorsing, one.counterexamples, one.weight]));
-    json!([
-        answer.class(),
-        answer.term().conditions,
-        answer.is_ambiguous(),
-        answer.probabilities(),
-        reasons.collect::<Vec<_>>()
-    ])
+    json!([answer.class(), answer.term().conditions, answer.is_ambiguous(), reasons.collect::<Vec<_>>()])
 }
 
 fn contents(answers: &[Answer]) -> Vec<Value> {
@@ -29,6 +23,7 @@ fn an_answer_does_not_depend_on_the_other_queries() {
         for (query, answer) in world.queries.iter().zip(&answers).filter(|(query, _)| !query.values[3].is_empty()) {
             let alone = classifier.classify(&world.read(std::slice::from_ref(query)).attributes).unwrap();
             assert_eq!(content(&alone[0]), content(answer));
+            assert_eq!((alone[0].probabilities(), alone[0].set()), (answer.probabilities(), answer.set()));
         }
     }
 }
@@ -39,12 +34,9 @@ fn nothing_of_a_held_out_case_reaches_training() {
         let all = [world.queries.as_slice(), &world.cases].concat();
         let rows: Vec<_> = (0..all.len()).collect();
         let (test, train) = rows.split_at(world.queries.len());
-        let fold = HeldOut::new(&world.read(&all)).unwrap().train_on(train);
-        assert_eq!(
-            contents(&fold.classify(&settings, test).unwrap()),
-            contents(&world.ask(&settings).1),
-            "{settings:?}"
-        );
+        let cases = world.read(&all);
+        let found = HeldOut::new(&cases).unwrap().classify(&cases, &settings, train, test).unwrap();
+        assert_eq!(contents(&found), contents(&world.ask(&settings).1), "{settings:?}");
     }
 }
 

@@ -134,13 +134,13 @@ fn every_kind_of_settings() -> Vec<ClassifierSettings> {
         [ClassifierMethod::Lid, ClassifierMethod::CLid, ClassifierMethod::Antiunify, ClassifierMethod::Committee]
             .map(with);
     vec![
-        ClassifierSettings { conditions: Conditions::Equal, ..lid },
-        ClassifierSettings { conditions: Conditions::AllValues, ..lid },
-        ClassifierSettings { reuse: Reuse::LidFirst, caching: Caching::Majority, ..c_lid },
-        ClassifierSettings { reuse: Reuse::PatternsFirst, ..c_lid },
-        ClassifierSettings { shortlist: 20, ..antiunify },
-        ClassifierSettings { shortlist: 1, ..antiunify },
-        ClassifierSettings { dealing: Dealing::Skewed, agents: 30, vote: Vote::Plain, ..committee },
+        ClassifierSettings { conditions: Conditions::Equal, ..lid.clone() },
+        ClassifierSettings { conditions: Conditions::AllValues, ..lid.clone() },
+        ClassifierSettings { reuse: Reuse::LidFirst, caching: Caching::Majority, ..c_lid.clone() },
+        ClassifierSettings { reuse: Reuse::PatternsFirst, ..c_lid.clone() },
+        ClassifierSettings { shortlist: 20, ..antiunify.clone() },
+        ClassifierSettings { shortlist: 1, ..antiunify.clone() },
+        ClassifierSettings { dealing: Dealing::Skewed, agents: 30, vote: Vote::Plain, ..committee.clone() },
         lid,
         c_lid,
         antiunify,

@@ -8,14 +8,15 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::answers::{Answers, Widening};
-use super::checks::{Check, Stratum, calibrating_attribute, checks, margins_of, strata};
+use super::checks::{Check, checks, margins_of};
 use super::drift::Drift;
-use super::outside::Familiar;
-use super::rehearsal::{Cast, Rehearsals};
 use super::stored::Stored;
 use crate::cases::Table;
 use crate::error::refuse;
-use crate::infer::{Gap, Gaps, Inference, Margins};
+use crate::infer::{
+    CHECKS, Cast, Familiar, Gap, Gaps, Inference, Margins, Rehearsals, Stratum, calibrating_attribute, cases_needed,
+    strata,
+};
 use crate::{Progress, Result};
 
 /// The parts into which `held_out` deals the checks of exchangeable cases.
@@ -33,7 +34,9 @@ pub struct Calibration {
     strata: IndexMap<Stratum, (Vec<Check>, Margins)>,
     gaps: Gaps,
     drift: Option<Drift>,
-    rehearsals: Arc<Rehearsals>,
+    rehearsals: Arc<Rehearsals<Inference>>,
+    /// The most checks of a rehearsal.
+    rehearsed: usize,
 }
 
 impl Calibration {
@@ -42,7 +45,8 @@ impl Calibration {
         if stored.estimates.is_empty() {
             return Ok(None);
         }
-        let attribute = calibrating_attribute(&stored.cases, &stored.settings)?;
+        let attribute =
+            calibrating_attribute(&stored.cases, stored.settings.calibrate_by.as_deref(), stored.settings.confidence)?;
         let labels = stored.cases.target.numeric_labels()?;
         let gaps = Gaps::new(inference.importances());
         let checks = checks(stored, attribute, &gaps, |row| answers.reachable(labels[row]));
@@ -60,6 +64,7 @@ impl Calibration {
             gaps,
             drift: Drift::new(stored, &checks),
             rehearsals: Arc::default(),
+            rehearsed: CHECKS.max(2 * cases_needed(stored.settings.confidence)?),
         }))
     }
 
@@ -89,7 +94,7 @@ impl Calibration {
         confidence: f64,
         progress: &Progress,
     ) -> Result<Vec<Widening>> {
-        let cast = Cast { stored, inference, gaps: &self.gaps, progress };
+        let cast = Cast { cases: &stored.cases, roles: &stored.roles, inference, progress };
         let stratum = strata(queries, self.attribute);
         let mut by_kind: HashMap<(Stratum, Option<Gap>), Widening> = HashMap::new();
         let gap = |row: usize| self.gaps.of(queries, row, &familiar.new_symbols(queries, row));
@@ -107,7 +112,13 @@ impl Calibration {
         Ok(widenings)
     }
 
-    fn widening(&self, cast: &Cast, stratum: Stratum, gap: Option<Gap>, confidence: f64) -> Result<Widening> {
+    fn widening(
+        &self,
+        cast: &Cast<Inference>,
+        stratum: Stratum,
+        gap: Option<Gap>,
+        confidence: f64,
+    ) -> Result<Widening> {
         let margins = match (self.strata.get(&stratum), gap) {
             (None, _) => Margins::new([]),
             (Some((_, usual)), None) => usual.clone(),
@@ -128,16 +139,33 @@ impl Calibration {
 
     /// A blank can mean something, which only the checks that came with it can show. So they decide if they are many,
     /// or if they miss the margin of a rehearsal too often for chance.
-    fn margins_with_blanks(&self, cast: &Cast, checks: &[Check], gap: Gap, confidence: f64) -> Result<Margins> {
+    fn margins_with_blanks(
+        &self,
+        cast: &Cast<Inference>,
+        checks: &[Check],
+        gap: Gap,
+        confidence: f64,
+    ) -> Result<Margins> {
         let alike = margins_of(checks.iter().filter(|check| check.gap == Some(gap)));
         if alike.count() >= ENOUGH_WITH_BLANKS && alike.finite_margin(confidence).is_some() {
             return Ok(alike);
         }
-        let rehearsed = margins_of(self.rehearsals.with_blanks(cast, checks, gap)?.iter());
+        let rehearsed = margins_of(self.with_blanks(cast, checks, gap)?.iter());
         let chance = DEVIATIONS * (confidence * (1.0 - confidence) / alike.count() as f64).sqrt();
         let is_too_narrow =
             |margin: f64| alike.finite_margin(confidence).is_some() && alike.share_within(margin) < confidence - chance;
         Ok(if rehearsed.finite_margin(confidence).is_some_and(is_too_narrow) { alike } else { rehearsed })
+    }
+
+    /// Some of the `checks` of one stratum, as they would be with these blanks.
+    fn with_blanks(&self, cast: &Cast<Inference>, checks: &[Check], gap: Gap) -> Result<Vec<Check>> {
+        let rows: Vec<usize> = checks.iter().take(self.rehearsed).map(|check| check.row).collect();
+        let [before, after] = self.rehearsals.before_and_after(cast, &self.gaps, (checks[0].stratum, gap), &rows)?;
+        let changed = |(check, (before, after)): (&Check, _)| Check {
+            estimate: check.estimate.changed_like(before, after),
+            ..*check
+        };
+        Ok(checks.iter().zip(before.iter().zip(&*after)).map(changed).collect())
     }
 
     /// Each check with the widening that other checks give it: those of the other parts or, with a time, of earlier

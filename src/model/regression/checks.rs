@@ -4,40 +4,9 @@ use std::collections::HashSet;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::settings::RegressionSettings;
 use super::stored::Stored;
-use crate::Result;
-use crate::cases::{Cases, Table};
-use crate::error::refuse;
-use crate::infer::{Estimate, Gap, Gaps, Margins, cases_needed};
+use crate::infer::{Estimate, Gap, Gaps, Margins, Stratum, strata};
 use crate::learn::Role;
-use crate::message::Place;
-use crate::output::quoted;
-
-/// The cases within which the confidence holds: those with one value of `calibrate_by`, or else all.
-pub type Stratum = u64;
-
-/// The attribute that `calibrate_by` names, if it can serve.
-pub fn calibrating_attribute(cases: &Cases, settings: &RegressionSettings) -> Result<Option<usize>> {
-    let Some(name) = &settings.calibrate_by else { return Ok(None) };
-    let attribute = cases.attribute("calibrate_by", name)?;
-    let values: HashSet<u64> = (0..cases.rows()).map(cases.attributes.columns()[attribute].keys()).collect();
-    if values.len() * 2 > cases.rows() {
-        refuse!(
-            at Place::setting("calibrate_by"),
-            "{} has {} values in {} cases, and each needs {} cases", quoted(name), values.len(), cases.rows(),
-            cases_needed(settings.confidence)?;
-            "name an attribute with few symbols"
-        );
-    }
-    Ok(Some(attribute))
-}
-
-/// Gives the stratum of each row of a table.
-pub fn strata(table: &Table, attribute: Option<usize>) -> impl Fn(usize) -> Stratum {
-    let keys = attribute.map(|attribute| table.columns()[attribute].keys());
-    move |row| keys.as_ref().map_or(0, |key| key(row))
-}
 
 #[derive(Clone, Copy)]
 pub struct Check {

@@ -2,9 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::course::{Course, State, Trained};
-use super::recipe::{CredibleRecipe, calibration_cases};
-use super::stored::working_labels;
+use super::regressor::Regressor;
+use super::stored::{Trained, working_labels};
 use crate::cases::{Cases, Table};
 use crate::infer::{
     CaseBase, Credible, Effort, Estimate, Inference, Known, Margins, StandIn, interval_score, stand_ins,
@@ -12,6 +11,7 @@ use crate::infer::{
 use crate::learn::{Evolution, Roles, Search, Searches, all_but, in_mixed_order, usual_levels};
 use crate::limits::MAX_BINS;
 use crate::measure::MeasureFile;
+use crate::model::learning::{Course, CredibleRecipe, RegressionSettings, State, calibration_cases};
 use crate::score::{Backend, Bins, ErrorValue, Plan};
 use crate::{Progress, Result};
 
@@ -189,7 +189,7 @@ fn point_cases(known: &Known) -> usize {
     known.labels.len().isqrt().min(100)
 }
 
-impl Course for CredibleCourse<'_> {
+impl Course<Regressor> for CredibleCourse<'_> {
     fn generation(&self) -> usize {
         self.searches.state().generation
     }
@@ -235,7 +235,7 @@ impl Course for CredibleCourse<'_> {
         self.searches.restore(state)
     }
 
-    fn finish(&self, effort: Effort, progress: &Progress) -> Result<Trained> {
+    fn finish(&self, settings: RegressionSettings, effort: Effort, progress: &Progress) -> Result<Regressor> {
         let mut found = self.searches.best(progress)?;
         let (choice, mut cross_fitted) = match self.recipe.confidence {
             Some(confidence) if effort == Effort::Full => {
@@ -263,7 +263,7 @@ impl Course for CredibleCourse<'_> {
             held_out => credible.estimates(&self.cases.attributes.select(held_out), progress)?,
         };
         let inference = Inference::Credible(credible);
-        Ok(Trained {
+        let trained = Trained {
             measure,
             log_target: self.recipe.log_target,
             inference,
@@ -271,6 +271,7 @@ impl Course for CredibleCourse<'_> {
             roles: self.roles.clone(),
             stand_ins: self.stand_ins.clone(),
             estimates,
-        })
+        };
+        Regressor::of(trained, settings, self.cases)
     }
 }

@@ -3,11 +3,12 @@
 use serde::Serialize;
 
 use super::answers::Widening;
-use super::{Prediction, RegressionMethod, Regressor};
+use super::{Prediction, Regressor};
 use crate::cases::Table;
 use crate::infer::{CaseBase, Estimate, Inference};
 use crate::lid::{Term, shared_term};
 use crate::measure::{ONE, Probe};
+use crate::model::learning::RegressionMethod;
 use crate::score::Reach;
 use crate::{Progress, Result};
 

@@ -4,15 +4,13 @@ use std::collections::BTreeSet;
 
 use super::answers::{Answers, Prediction, Widening};
 use super::calibration::Calibration;
-use super::checks::strata;
-use super::outside::Familiar;
-use super::settings::RegressionSettings;
-use super::stored::{Fitted, Stored};
+use super::stored::{Fitted, Stored, Trained};
 use crate::cases::{Cases, Column, Table};
 use crate::error::refuse;
-use crate::infer::{CaseBase, Estimate, Inference, StandIn, has_near_copies};
+use crate::infer::{CaseBase, Estimate, Familiar, Inference, StandIn, has_near_copies, strata};
 use crate::learn::{History, Role};
 use crate::measure::MeasureFile;
+use crate::model::learning::RegressionSettings;
 use crate::score::{Backend, Bins};
 use crate::{Progress, Result};
 
@@ -31,8 +29,17 @@ impl Regressor {
     pub(super) fn new(stored: Stored, inference: Inference) -> Result<Regressor> {
         let answers = Answers::new(&stored)?;
         let calibration = Calibration::new(&stored, &inference, &answers)?;
-        let familiar = Familiar::new(&stored, &inference.base().known.table);
+        let Stored { cases, roles, .. } = &stored;
+        // Where cases are held out, the measure is that of the first fold's search.
+        let learned = (!roles.held_out.is_empty() && !roles.folds.is_empty())
+            .then(|| cases.attributes.select(&roles.known(cases, Some(0))));
+        let familiar = Familiar::new(cases, &inference.base().known.table, learned.as_ref());
         Ok(Regressor { stored, inference, answers, calibration, familiar })
+    }
+
+    pub(super) fn of(trained: Trained, settings: RegressionSettings, cases: &Cases) -> Result<Regressor> {
+        let (stored, inference) = Stored::of(trained, settings, cases.clone());
+        Regressor::new(stored, inference)
     }
 
     pub(in crate::model) fn from_stored(mut stored: Stored, backend: &Backend) -> Result<Regressor> {

@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::course::Trained;
-use super::settings::RegressionSettings;
 use crate::Result;
 use crate::cases::{Cases, Labels};
 use crate::error::refuse;
 use crate::infer::{Adaptation, CaseBase, Credible, Estimate, Inference, Known, StandIn, Weighted, WeightedFit};
 use crate::learn::{History, Roles};
 use crate::measure::MeasureFile;
+use crate::model::learning::RegressionSettings;
 use crate::output::quoted;
 use crate::score::{Backend, Bins};
 
@@ -33,6 +32,18 @@ pub struct Stored {
     /// For the rows that calibrate, from a measure that never saw them. An uncalibrated model has none.
     pub estimates: Vec<Estimate>,
     pub cases: Cases,
+}
+
+/// The parts of a model, but for its settings and its cases.
+pub struct Trained {
+    pub measure: MeasureFile,
+    pub log_target: bool,
+    pub inference: Inference,
+    pub history: History,
+    pub roles: Roles,
+    pub stand_ins: Vec<StandIn>,
+    /// For the rows that calibrate.
+    pub estimates: Vec<Estimate>,
 }
 
 /// What was fitted to the measure.

@@ -1,50 +1,40 @@
-//! Training `weighted`: members that learn on short lists, their mean, and calibration on their folds.
+//! Training `weighted` for numbers: their scale, their wild labels, and the spread.
 
 use std::collections::HashMap;
 
-use super::course::{Course, State, Trained};
-use super::recipe::{WeightedRecipe, calibration_cases};
-use super::stored::working_labels;
+use super::regressor::Regressor;
+use super::stored::{Trained, working_labels};
 use crate::cases::Cases;
 use crate::infer::{
-    CaseBase, Effort, Estimate, Inference, Known, StandIn, Units, Weighted, WeightedFit, far_rows, logarithms_help,
-    stand_ins,
+    CaseBase, Estimate, Inference, Known, StandIn, Units, Weighted, WeightedFit, far_rows, logarithms_help, stand_ins,
 };
-use crate::learn::lists::{Fold, Learner, Rendered, Rule, Taught};
-use crate::learn::{Apart, History, Roles, all_but};
-use crate::score::{Backend, Bins, ErrorValue, Plan};
+use crate::learn::lists::{Numbers, Rendered, Rule, Taught};
+use crate::learn::{History, Roles};
+use crate::model::learning::{Finish, ListCourse, RegressionSettings, WeightedRecipe, calibration_cases};
+use crate::score::{Backend, Bins};
 use crate::{Progress, Result};
 
-pub struct WeightedCourse {
+pub struct ForNumbers {
     /// The cases that are no copies.
-    pub known: Known,
+    known: Known,
     log_target: bool,
     units: Units,
-    roles: Roles,
-    /// The row of each known case.
-    rows: Vec<usize>,
     stand_ins: Vec<StandIn>,
-    pub learner: Learner,
-    backend: Backend,
 }
 
-impl WeightedCourse {
-    pub fn new(cases: &Cases, recipe: WeightedRecipe, backend: &Backend) -> Result<WeightedCourse> {
+impl ForNumbers {
+    pub fn course<'a>(cases: &'a Cases, recipe: WeightedRecipe, backend: &Backend) -> Result<ListCourse<'a, Self>> {
         let needed = calibration_cases(cases, recipe.confidence)?;
-        WeightedCourse::with_roles(
-            cases,
-            Roles::for_lists(cases, recipe.learning.seed, needed.max(3))?,
-            recipe,
-            backend,
-        )
+        let roles = Roles::for_lists(cases, recipe.learning.seed, needed.max(3))?;
+        ForNumbers::with_roles(cases, roles, recipe, backend)
     }
 
-    pub fn with_roles(
-        cases: &Cases,
+    pub fn with_roles<'a>(
+        cases: &'a Cases,
         roles: Roles,
         recipe: WeightedRecipe,
         backend: &Backend,
-    ) -> Result<WeightedCourse> {
+    ) -> Result<ListCourse<'a, Self>> {
         let rows = roles.precedents(cases, None);
         let labels = cases.target.numeric_labels()?;
         let log_target = recipe.log_target.unwrap_or_else(|| {
@@ -56,102 +46,44 @@ impl WeightedCourse {
         let stand_ins = stand_ins(&cases.attributes, labels, &rows, log_target);
         let known = Known::select(&cases.attributes, &working_labels(cases, &stand_ins, log_target)?, &rows);
         let units = Units::new(&known.labels);
-        let folds = folds(cases, &roles, &rows);
-        let apart = Apart::of(cases).select(&rows);
-        let learner =
-            Learner::new(known.table.clone(), units.numbers(&known.labels), folds, apart, recipe.learning, backend)?;
-        Ok(WeightedCourse { known, log_target, units, roles, rows, stand_ins, learner, backend: backend.clone() })
+        let learned = (known.table.clone(), Numbers(units.numbers(&known.labels)));
+        let own = ForNumbers { known, log_target, units, stand_ins };
+        ListCourse::new(cases, (roles, rows), learned, own, recipe.learning, backend)
+    }
+}
+
+impl Finish for ForNumbers {
+    type Target = Numbers;
+    type Model = Regressor;
+
+    fn unit(&self) -> f64 {
+        self.units.unit
     }
 
-    /// The model with a rule and its measure, calibrated by what the members make of their folds.
-    pub fn fit(
-        &self,
-        members: &[Taught],
+    fn model(
+        course: &ListCourse<Self>,
+        members: &[Taught<Numbers>],
         (rule, rendered): (Rule, Rendered),
         history: History,
+        settings: RegressionSettings,
         progress: &Progress,
-    ) -> Result<Trained> {
+    ) -> Result<Regressor> {
+        let ListCourse { learner, roles, backend, own, .. } = course;
         let (fit, estimates) =
-            WeightedFit::new(&self.learner, members, (rule, rendered.reach), self.units, &self.backend, progress)?;
-        let tested = members.iter().flat_map(|member| &member.fold.asked).map(|&case| self.rows[case]);
-        let by_row: HashMap<usize, Estimate> = tested.zip(estimates).collect();
-        let estimates = self.roles.calibrating().iter().map(|row| by_row[row]).collect();
-        let measure = rendered.measure.to_file(&self.known.table);
-        let base = CaseBase::new(self.known.clone(), &measure, Bins::default(), &self.backend)?;
-        let inference = Inference::Weighted(Weighted::new(base, fit)?);
-        Ok(Trained {
+            WeightedFit::new(learner, members, (rule, rendered.reach), own.units, backend, progress)?;
+        let by_row: HashMap<usize, Estimate> = course.tested(members).into_iter().zip(estimates).collect();
+        let measure = rendered.measure.to_file(&own.known.table);
+        let base = CaseBase::new(own.known.clone(), &measure, Bins::default(), backend)?;
+        let trained = Trained {
             measure,
-            log_target: self.log_target,
-            inference,
+            log_target: own.log_target,
+            inference: Inference::Weighted(Weighted::new(base, fit)?),
             history,
-            roles: self.roles.clone(),
-            stand_ins: self.stand_ins.clone(),
-            estimates,
-        })
-    }
-
-    /// Each generation's mean error, on the scale of the working labels.
-    fn errors(&self) -> impl Iterator<Item = ErrorValue> {
-        self.learner.state().errors.iter().map(|&error| ErrorValue::Real(f64::from(error) * self.units.unit))
-    }
-}
-
-/// A fold for each member, by places among these `rows`.
-fn folds(cases: &Cases, roles: &Roles, rows: &[usize]) -> Vec<Fold> {
-    let places =
-        |wanted: &[usize]| (0..rows.len()).filter(|&place| wanted.binary_search(&rows[place]).is_ok()).collect();
-    let fold = |(fold, asked): (usize, &Vec<usize>)| Fold {
-        unseen: places(&all_but(cases.rows(), &roles.known(cases, Some(fold)))),
-        asked: places(asked),
-    };
-    // Members that look forward never see the latest cases, so one more does.
-    let seeing_all = cases.time.is_some().then(|| Fold { unseen: Vec::new(), asked: Vec::new() });
-    roles.folds.iter().enumerate().map(fold).chain(seeing_all).collect()
-}
-
-impl Course for WeightedCourse {
-    fn generation(&self) -> usize {
-        self.learner.state().errors.len()
-    }
-
-    fn generations(&self) -> usize {
-        self.learner.generations()
-    }
-
-    fn least_error(&self) -> Option<ErrorValue> {
-        self.errors().last()
-    }
-
-    fn plan(&self) -> Result<Plan> {
-        self.learner.plan(&self.backend)
-    }
-
-    fn pairs_left(&self) -> u64 {
-        self.learner.pairs_per_generation().saturating_mul((self.generations() - self.generation()) as u64)
-    }
-
-    fn pairs_to_finish(&self, _: Effort) -> u64 {
-        self.roles.folds.iter().map(Vec::len).sum::<usize>() as u64 * self.known.labels.len() as u64
-    }
-
-    fn step(&mut self, progress: &Progress) -> Result<()> {
-        self.learner.step(progress)
-    }
-
-    fn state(&self) -> State {
-        State::Lists(self.learner.state().clone())
-    }
-
-    fn restore(&mut self, state: State) -> bool {
-        let State::Lists(state) = state else { return false };
-        self.learner.restore(state)
-    }
-
-    fn finish(&self, _: Effort, progress: &Progress) -> Result<Trained> {
-        let [mean, (_, first)] = self.learner.mean();
-        let start = first.measure.to_file(&self.known.table);
-        let history = History { start, curve: (1..).zip(self.errors()).collect(), uniform_error: None };
-        self.fit(&self.learner.taught(), mean, history, progress)
+            roles: roles.clone(),
+            stand_ins: own.stand_ins.clone(),
+            estimates: roles.calibrating().iter().map(|row| by_row[row]).collect(),
+        };
+        Regressor::of(trained, settings, course.cases)
     }
 }
 

@@ -11,7 +11,6 @@ use std::path::Path;
 use serde::Deserialize;
 
 use crate::Result;
-use crate::error::refuse;
 use crate::model::Model;
 use crate::output::OutputFile;
 
@@ -46,19 +45,13 @@ impl Export {
 
 /// Exports the measure of a model. A myCBR project takes its name from `path`, where it is meant to be written.
 pub fn export_measure(model: &Model, format: ExportFormat, path: &Path) -> Result<Export> {
-    let Model::Regression(regressor) = model else {
-        refuse!(
-            "a classifier has no similarity measure";
-            "`casebound inspect` shows its terms, and a model for a numeric target can be exported"
-        );
-    };
-    let (measure, cases) = (regressor.measure(), regressor.cases());
+    let (measure, cases) = (model.measure()?, model.cases());
     let mut export = match format {
         ExportFormat::Json => Export { bytes: json::text(measure).into(), notes: Vec::new() },
         ExportFormat::Mycbr => mycbr::project(measure, cases, &path.file_stem().unwrap_or_default().to_string_lossy())?,
         ExportFormat::Cbrkit => cbrkit::module(measure, &cases.attributes)?,
     };
-    if regressor.adapts() {
+    if !matches!(model, Model::Regression(regressor) if !regressor.adapts()) {
         export.notes.push("the model also adapts labels to the query, which is no part of a measure".into());
     }
     if cases.attributes.columns().iter().any(|column| column.holds_dates()) {

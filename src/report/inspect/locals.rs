@@ -3,9 +3,8 @@
 use indexmap::IndexMap;
 
 use crate::Result;
-use crate::cases::{Column, MISSING_SYMBOL, Symbols, Values, quantile, sorted_present};
+use crate::cases::{Column, MISSING_SYMBOL, Symbols, Table, Values, quantile, sorted_present};
 use crate::measure::{self, Curve, MeasureFile, Shape};
-use crate::model::Regressor;
 use crate::output::percent;
 use crate::report::plot::{self, Axis, INK, Layout, Mark, Panel, Pen, shade};
 use crate::report::{Document, Figure};
@@ -87,8 +86,7 @@ fn table(mut title: String, symbols: &Symbols, shape: &Shape) -> Option<Panel> {
     (!names.is_empty()).then(|| Panel { title, x: Axis::names("Case", names), y, marks })
 }
 
-pub fn section(model: &Regressor, measure: &MeasureFile) -> Result<Document> {
-    let cases = &model.cases().attributes;
+pub fn section(cases: &Table, measure: &MeasureFile) -> Result<Document> {
     let measure = measure.bind(cases)?;
     let weights = measure.weights();
     let mut order: Vec<usize> = (0..weights.len()).filter(|&attribute| weights[attribute] > 0.0).collect();

@@ -1,5 +1,6 @@
-//! What a model for a numeric target has learned.
+//! What a model has learned.
 
+mod classes;
 mod confidence;
 mod locals;
 mod pairs;
@@ -7,6 +8,7 @@ mod space;
 
 use std::fmt;
 
+pub use classes::{ClassInspection, reliability};
 use confidence::Confidence;
 use pairs::{BinPairs, Pairs};
 use serde::Serialize;
@@ -68,7 +70,10 @@ impl Inspection<'_> {
             space::add_radii(model, bins, &mut space);
         }
         let confidence = self.observed_confidence.as_ref().map(|confidence| confidence.section(model));
-        Ok([overview, locals::section(model, self.measure)?, space].into_iter().chain(confidence).collect())
+        Ok([overview, locals::section(&model.cases().attributes, self.measure)?, space]
+            .into_iter()
+            .chain(confidence)
+            .collect())
     }
 }
 

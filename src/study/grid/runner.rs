@@ -16,6 +16,7 @@ use crate::score::Backend;
 use crate::study::metrics::{Answer, Answered};
 use crate::study::schedule::run_all;
 use crate::study::statistics::mean;
+use crate::study::task::recalls;
 use crate::study::trial::Trial;
 use crate::{Error, Progress, Result};
 
@@ -149,6 +150,10 @@ impl Pending<'_> {
         let scores = task.scores(pooled.answers.iter().map(|answered| (answered.row, &answered.answer)));
         row.insert("status".into(), "ok".into());
         row.extend(names().zip(means(scores)));
+        let recalls = task.confusion(&pooled.answers).as_ref().map(recalls).unwrap_or_default();
+        if !recalls.is_empty() {
+            row.insert("recall".into(), serde_json::json!(recalls).to_string());
+        }
         row.insert("seconds".into(), format!("{:.6}", pooled.time.as_secs_f64()));
         row.insert("threads".into(), rayon::current_num_threads().to_string());
         row.extend(pooled.details.into_iter().map(|(column, cell)| (column.to_owned(), cell)));

@@ -68,6 +68,9 @@ fn method_key(approach: &Approach) -> String {
             fingerprint(&(approach, 3))
         }
         Approach::Trained(Settings::Regression(settings)) if !settings.uncalibrated => fingerprint(&(approach, 2)),
+        Approach::Trained(Settings::Classification(_)) | Approach::NearestNeighbour | Approach::MajorityClass => {
+            fingerprint(&(approach, 2))
+        }
         _ => fingerprint(approach),
     }
 }

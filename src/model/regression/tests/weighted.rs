@@ -156,7 +156,9 @@ fn a_given_measure_keeps_its_shapes_and_without_generations_its_weights() {
 fn a_checkpoint_carries_on_to_the_same_bytes() {
     let (cases, settings, backend) = (shipped("servo.csv"), RegressionSettings::default(), Backend::default());
     let file = tempfile::NamedTempFile::new().unwrap();
-    let save = |training: &Training| if training.generation() == 2 { training.save_checkpoint(&file) } else { Ok(()) };
+    let save = |training: &Training<Regressor>| {
+        if training.generation() == 2 { training.save_checkpoint(&file) } else { Ok(()) }
+    };
     Training::new(&cases, &settings, &backend).unwrap().run(&Progress::default(), save).unwrap();
     let mut resumed = Training::new(&cases, &settings, &backend).unwrap();
     resumed.resume(&file).unwrap();

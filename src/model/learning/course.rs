@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::infer::{Effort, Estimate, Inference, StandIn};
+use super::settings::RegressionSettings;
+use crate::infer::Effort;
+use crate::learn::SearchesState;
 use crate::learn::lists::ListsState;
-use crate::learn::{History, Roles, SearchesState};
-use crate::measure::MeasureFile;
 use crate::score::{ErrorValue, Plan};
 use crate::{Progress, Result};
 
@@ -17,20 +17,8 @@ pub enum State {
     Lists(ListsState),
 }
 
-/// The parts of a model, but for its settings and its cases.
-pub struct Trained {
-    pub measure: MeasureFile,
-    pub log_target: bool,
-    pub inference: Inference,
-    pub history: History,
-    pub roles: Roles,
-    pub stand_ins: Vec<StandIn>,
-    /// For the rows that calibrate.
-    pub estimates: Vec<Estimate>,
-}
-
 /// One method's way from cases to a model. Its work is counted in pairs of cases.
-pub trait Course: Send + Sync {
+pub trait Course<Model>: Send + Sync {
     /// The generations that are done.
     fn generation(&self) -> usize;
     fn generations(&self) -> usize;
@@ -45,6 +33,6 @@ pub trait Course: Send + Sync {
     fn state(&self) -> State;
     /// Carries on from a state, unless it cannot be one of this course.
     fn restore(&mut self, state: State) -> bool;
-    /// Fits and calibrates the best measure so far.
-    fn finish(&self, effort: Effort, progress: &Progress) -> Result<Trained>;
+    /// Fits and calibrates the best measure so far. The model records these settings.
+    fn finish(&self, settings: RegressionSettings, effort: Effort, progress: &Progress) -> Result<Model>;
 }

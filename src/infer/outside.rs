@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::stored::Stored;
-use crate::cases::{Column, Table, Values, extent};
+use crate::cases::{Cases, Column, Table, Values, extent};
 
 /// What a model has met of one attribute.
 #[derive(Clone)]
@@ -17,16 +16,12 @@ struct Met {
 pub struct Familiar(Vec<Met>);
 
 impl Familiar {
-    /// `base` has the cases that answer queries.
-    pub fn new(stored: &Stored, base: &Table) -> Familiar {
-        let Stored { cases, roles, .. } = stored;
-        // Where cases are held out, the measure is that of the first fold's search.
-        let learned = (!roles.held_out.is_empty() && !roles.folds.is_empty())
-            .then(|| cases.attributes.select(&roles.known(cases, Some(0))));
+    /// `base` has the cases that answer queries, and `learned` those that the measure was learned from, if fewer.
+    pub fn new(cases: &Cases, base: &Table, learned: Option<&Table>) -> Familiar {
         let met = |(attribute, is_clock): (usize, bool)| {
             let column = &base.columns()[attribute];
             let (least, most) = column.numeric_labels().map_or((0.0, 0.0), extent);
-            let symbols = match &learned.as_ref().unwrap_or(base).columns()[attribute].values {
+            let symbols = match &learned.unwrap_or(base).columns()[attribute].values {
                 Values::Symbols(symbols) => symbols.names.iter().cloned().collect(),
                 Values::Numbers(_) => HashSet::new(),
             };

@@ -1,4 +1,4 @@
-//! The choices that training for a numeric target offers.
+//! The choices that training a measure offers.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,7 +6,7 @@ use crate::measure::MeasureSource;
 use crate::random::DEFAULT_SEED;
 use crate::score::{Bins, ErrorFunction};
 
-/// How an interval is inferred from similar cases.
+/// How an answer is inferred from similar cases.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum RegressionMethod {
@@ -15,13 +15,14 @@ pub enum RegressionMethod {
     Auto,
     /// Credible case-based inference: two cases bound the label.
     Ccbi,
-    /// The weighted mean of the nearest cases' adjusted labels, with a learned spread.
+    /// The weighted mean of the nearest cases' adjusted labels, with a learned spread; for classes, their vote.
     Weighted,
 }
 
 crate::output::display_as_serialised!(RegressionMethod);
 
-/// Everything besides the cases that decides a [`Regressor`](super::Regressor).
+/// Everything besides the cases that decides a [`Regressor`](crate::model::Regressor) or a
+/// [`LearnedClassifier`](crate::model::LearnedClassifier).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct RegressionSettings {
@@ -31,9 +32,9 @@ pub struct RegressionSettings {
     pub error: Option<ErrorFunction>,
     /// The bins of CCBI's profile. Unless given they are 15 without calibration, and chosen from the data with it.
     pub bins: Option<Bins>,
-    /// The share of true labels that the intervals must hold.
+    /// The share of true labels that the intervals, or the sets of classes, must hold.
     pub confidence: f64,
-    /// An attribute within each of whose values the confidence must hold.
+    /// An attribute, or a target of classes, within each of whose values the confidence must hold.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub calibrate_by: Option<String>,
     /// Use the paper's inference on all cases, with no promise about confidence.

@@ -1,4 +1,4 @@
-//! Checked settings: what each way to infer intervals needs, and nothing that it does not.
+//! Checked settings: what each way to infer needs, and nothing that it does not.
 
 use super::settings::{RegressionMethod, RegressionSettings};
 use crate::Result;
@@ -15,6 +15,8 @@ use crate::score::{Bins, ErrorFunction};
 /// The defaults of `weighted`: its generations, and the queries of each.
 const LIST_GENERATIONS: usize = 4;
 const LIST_QUERIES: usize = 2400;
+/// A class says less than a number.
+const CLASS_GENERATIONS: usize = 6;
 
 pub enum Recipe {
     Credible(CredibleRecipe),
@@ -52,6 +54,16 @@ impl RegressionSettings {
             (named, _) => named,
         };
         RegressionSettings { method, ..self.clone() }
+    }
+
+    /// Like [`RegressionSettings::recipe`], and refuses what only numbers have.
+    pub(in crate::model) fn recipe_for_classes(&self) -> Result<Recipe> {
+        if self.adapt || self.log_target {
+            refuse!("classes are no numbers to adapt or to take logarithms of"; "leave out " [adapt] " and " [log_target]);
+        }
+        let is_weighted = self.with_method().method == RegressionMethod::Weighted;
+        let generations = self.generations.or(is_weighted.then_some(CLASS_GENERATIONS));
+        RegressionSettings { generations, ..self.clone() }.recipe()
     }
 
     /// Refuses settings that make no sense, whatever the cases.

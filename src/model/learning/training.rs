@@ -1,17 +1,10 @@
-//! Training for a numeric target, a generation at a time.
+//! Training a measure, a generation at a time.
 
 use std::time::Duration;
 
-use super::checks::calibrating_attribute;
 use super::course::Course;
-use super::credible::CredibleCourse;
-use super::recipe::Recipe;
-use super::regressor::Regressor;
 use super::settings::RegressionSettings;
-use super::stored::{Stored, working_labels};
-use super::weighted::WeightedCourse;
-use crate::cases::{Cases, Labels};
-use crate::error::refuse;
+use crate::cases::Cases;
 use crate::infer::Effort;
 use crate::learn::Roles;
 use crate::score::{self, Backend, ErrorValue};
@@ -21,6 +14,10 @@ use crate::{Error, Progress, Result};
 const FIT_COST: u64 = 2;
 /// A fit that would pass the time limit by more than this is hurried.
 const GRACE: Duration = Duration::from_secs(1);
+
+/// Checks the cases and settings, and gives their course. Roles are given only by a checkpoint of an earlier release.
+type Start<'a, Model> =
+    fn(&'a Cases, &RegressionSettings, Option<Roles>, &Backend) -> Result<Box<dyn Course<Model> + 'a>>;
 
 /// A training in progress. It can stop, be saved, or give a model after any generation.
 ///
@@ -49,55 +46,58 @@ const GRACE: Duration = Duration::from_secs(1);
 /// assert_eq!(training.model(&Progress::default())?.settings().generations, Some(5));
 /// # Ok::<(), casebound::Error>(())
 /// ```
-pub struct Training<'a> {
+pub struct Training<'a, Model> {
     pub(in crate::model) cases: &'a Cases,
     pub(in crate::model) settings: RegressionSettings,
-    pub(in crate::model) course: Box<dyn Course + 'a>,
+    pub(in crate::model) course: Box<dyn Course<Model> + 'a>,
     /// Those of a checkpoint of an earlier release.
     pub(in crate::model) given_roles: Option<Roles>,
     backend: Backend,
+    start: Start<'a, Model>,
 }
 
-impl Regressor {
-    /// Trains a model from start to end.
-    pub fn train(
-        cases: &Cases,
+impl<'a, Model> Training<'a, Model> {
+    pub(in crate::model) fn starting(
+        cases: &'a Cases,
         settings: &RegressionSettings,
         backend: &Backend,
-        progress: &Progress,
-    ) -> Result<Regressor> {
-        let mut training = Training::new(cases, settings, backend)?;
-        training.run(progress, |_| Ok(()))?;
-        training.model(progress)
-    }
-}
-
-impl<'a> Training<'a> {
-    /// Checks the cases and settings, and prepares the first generation.
-    pub fn new(cases: &'a Cases, settings: &RegressionSettings, backend: &Backend) -> Result<Training<'a>> {
-        let recipe = settings.recipe()?;
+        start: Start<'a, Model>,
+    ) -> Result<Self> {
         cases.check()?;
-        Labels::new(&cases.target.name, &working_labels(cases, &[], settings.log_target)?)?;
-        calibrating_attribute(cases, settings)?;
-        let course: Box<dyn Course> = match recipe {
-            Recipe::Credible(recipe) => Box::new(CredibleCourse::new(cases, recipe, backend)?),
-            Recipe::Weighted(recipe) => Box::new(WeightedCourse::new(cases, recipe, backend)?),
-        };
-        Ok(Training { cases, settings: settings.with_method(), course, given_roles: None, backend: backend.clone() })
+        let course = start(cases, settings, None, backend)?;
+        Ok(Training {
+            cases,
+            settings: settings.with_method(),
+            course,
+            given_roles: None,
+            backend: backend.clone(),
+            start,
+        })
     }
 
-    /// The same training of CCBI from its start, with the roles that an earlier release gave the cases.
-    pub(in crate::model) fn with_roles(&self, roles: Roles) -> Result<Training<'a>> {
-        let (Recipe::Credible(recipe), true) = (self.settings.recipe()?, roles.fit(self.cases.rows())) else {
-            refuse!("its roles do not fit these cases and options");
-        };
+    /// The same training from its start, with the roles that an earlier release gave the cases.
+    pub(in crate::model) fn with_roles(&self, roles: Roles) -> Result<Self> {
         Ok(Training {
-            cases: self.cases,
+            course: (self.start)(self.cases, &self.settings, Some(roles.clone()), &self.backend)?,
             settings: self.settings.clone(),
-            course: Box::new(CredibleCourse::in_file_order(self.cases, roles.clone(), recipe, &self.backend)?),
             given_roles: Some(roles),
             backend: self.backend.clone(),
+            ..*self
         })
+    }
+
+    /// Runs it to its end, and gives the model.
+    pub(in crate::model) fn complete(mut self, progress: &Progress) -> Result<Model> {
+        self.run(progress, |_| Ok(()))?;
+        self.model(progress)
+    }
+
+    pub(crate) fn cases(&self) -> &Cases {
+        self.cases
+    }
+
+    pub(crate) fn settings(&self) -> &RegressionSettings {
+        &self.settings
     }
 
     /// The generations that are done.
@@ -122,7 +122,7 @@ impl<'a> Training<'a> {
 
     /// Runs the remaining generations, or until `progress` is stopped, and calls `after_each`. A time limit stops it
     /// early enough for [`Training::model`].
-    pub fn run(&mut self, progress: &Progress, mut after_each: impl FnMut(&Training) -> Result<()>) -> Result<()> {
+    pub fn run(&mut self, progress: &Progress, mut after_each: impl FnMut(&Self) -> Result<()>) -> Result<()> {
         let fit = [Effort::Full, Effort::Hurried].map(|effort| self.course.pairs_to_finish(effort));
         progress.expect(self.course.pairs_left().saturating_add(fit[0]));
         progress.reserve(fit.map(|pairs| FIT_COST * pairs));
@@ -150,16 +150,14 @@ impl<'a> Training<'a> {
     }
 
     /// The model of the best measures so far. Only [`Progress::abandon`] stops this.
-    pub fn model(&self, progress: &Progress) -> Result<Regressor> {
+    pub fn model(&self, progress: &Progress) -> Result<Model> {
         let effort = self.effort(progress);
-        let trained = progress.finish(self.course.pairs_to_finish(effort), || self.course.finish(effort, progress))?;
         let settings = RegressionSettings { generations: Some(self.generation()), ..self.settings.clone() };
-        let (stored, inference) = Stored::of(trained, settings, self.cases.clone());
-        Regressor::new(stored, inference)
+        progress.finish(self.course.pairs_to_finish(effort), || self.course.finish(settings, effort, progress))
     }
 }
 
-impl std::fmt::Debug for Training<'_> {
+impl<Model> std::fmt::Debug for Training<'_, Model> {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.debug_struct("Training")
             .field("settings", &self.settings)

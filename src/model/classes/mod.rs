@@ -1,0 +1,10 @@
+//! Models for classes that have a learned measure.
+
+mod classifier;
+mod stored;
+#[cfg(test)]
+mod tests;
+mod weighted;
+
+pub use classifier::LearnedClassifier;
+pub(super) use stored::StoredClasses;
