@@ -43,6 +43,7 @@ pub const MAX_SOLUTIONS: usize = 256;
 pub const MAX_SOLUTION_BYTES: u64 = 64 << 20;
 
 /// Agents of a committee.
+pub const MAX_LEARNED_CLASSES: usize = 256;
 pub const MAX_AGENTS: usize = 100;
 
 /// Cases of an anti-unification's shortlist; ranking it takes the square of this many bits on each thread.
