@@ -11,8 +11,8 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from ._columns import Cases, Column, Data, Symbolic, column_name, labels, symbol, symbols, target_name
 from ._core import Model
-from ._estimator import Backend, CaseEstimator, Floats, Levels, Measure, Seed, listed_levels
-from ._nested import NestedCases, Records, is_nested, nested_cases, nested_queries
+from ._estimator import Backend, CaseEstimator, ErrorName, Floats, Levels, Measure, Seed, listed_levels
+from ._nested import NestedCases, Records, is_nested, nested_cases
 from ._report import Report
 from ._running import running
 
@@ -34,15 +34,18 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
 
     Parameters
     ----------
-    method : "weighted" lets the nearest cases vote under a learned measure. The LID family is "lid", "c-lid" with
-        cached patterns, "antiunify", and a "committee" of agents with private cases. With None it is "weighted",
-        unless the cases are nested or a parameter of another method is given.
-    confidence_level : The share of true classes that the sets must hold, or several such shares.
+    method : "weighted" lets the nearest cases vote under a learned measure, and "ccbi" lets each case exclude classes.
+        The LID family is "lid", "c-lid" with cached patterns, "antiunify", and a "committee" of agents with private
+        cases. With None it is "weighted", unless the cases are nested or a parameter of another method is given.
+    confidence_level : The share of true classes that the sets must hold, or several such shares. With None the sets
+        are those of "ccbi" with no calibration: they promise nothing, and can be empty.
+    solution_similarity : For "ccbi", how alike two classes are: a dictionary with a "table" or with "points".
+    error, bins : For "ccbi", as in `CaseRegressor`.
     calibrate_by : A column, by name or by place from 0, within each of whose symbols the confidence must hold.
         With "target", or the name of y, it holds within each class.
     time : A column of dates or numbers, by name or by place from 0, in which queries come later than the cases.
     population, generations, mutation, init, weights_only, sample, time_limit, backend, adapter :
-        For "weighted", as in `CaseRegressor`.
+        For "weighted" and "ccbi", as in `CaseRegressor`.
     conditions : The conditions on symbols that LID may add.
     min_support : The fewest cases that a term of LID may keep, or "auto".
     caching, reuse : For "c-lid": which terms are kept as patterns, and when they are used.
@@ -53,14 +56,17 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
     n_jobs : Threads; by default OMP_NUM_THREADS, or else one for each core.
     verbose : Show a progress bar.
 
-    A parameter that is None has the command line's default. One that the method does not read is refused.
+    Any other parameter that is None has the command line's default. One that the method does not read is refused.
     """
 
     def __init__(
         self,
-        method: Literal["weighted", "lid", "c-lid", "antiunify", "committee"] | None = None,
+        method: Literal["weighted", "ccbi", "lid", "c-lid", "antiunify", "committee"] | None = None,
         *,
         confidence_level: Levels = 0.9,
+        solution_similarity: Mapping[str, Any] | None = None,
+        error: ErrorName | None = None,
+        bins: int | Sequence[float] | None = None,
         calibrate_by: str | int | None = None,
         time: str | int | None = None,
         population: int | None = None,
@@ -87,6 +93,9 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
     ) -> None:
         self.method = method
         self.confidence_level = confidence_level
+        self.solution_similarity = solution_similarity
+        self.error = error
+        self.bins = bins
         self.calibrate_by = calibrate_by
         self.time = time
         self.population = population
@@ -121,10 +130,12 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
         if (gaps := np.flatnonzero(target.values < 0)).size:
             raise ValueError(f"y has no class in row {gaps[0]}; leave that case out")
         distinct = classes[np.unique(target.values, return_index=True)[1]]
-        check_classification_targets(distinct if len(distinct) <= 20 else classes)
+        if self.solution_similarity is None:
+            check_classification_targets(distinct if len(distinct) <= 20 else classes)
         cases = self._any_cases(X, target)
-        settings = self._settings("method", *_LID_FAMILY)
+        settings = self._settings("method", "solution_similarity", "error", "bins", *_LID_FAMILY)
         settings["confidence"] = max(listed_levels(self.confidence_level), default=None)
+        settings["uncalibrated"] = self.confidence_level is None
         is_by_class = self.calibrate_by in ("target", target.name) and self.calibrate_by not in self._names
         settings["calibrate-by"] = target.name if is_by_class else column_name("calibrate_by", self.calibrate_by, self._names)
         self._train(cases, groups, "classes", settings)
@@ -143,14 +154,9 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
         self._forget()
         return nested_cases(X, target, self.symbolic)
 
-    def _any_queries(self, X: Data | Records) -> list[Column] | str:
-        self._fitted()
-        return self._queries(cast(Data, X)) if self._names else nested_queries(X)
-
     @classmethod
     def _of_file(cls, model: Model, description: Mapping[str, Any]) -> Self:
         self = super()._of_file(model, description)
-        self.confidence_level = description["settings"]["confidence"] or 0.9
         self._know_classes(np.unique(_typed(description["classes"])), description["classes"])
         return self
 

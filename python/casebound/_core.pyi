@@ -50,7 +50,7 @@ class Model:
         """JSON and text."""
 
     def intervals(
-        self, queries: list[Column], levels: Sequence[float | None], runner: Runner
+        self, queries: _Queries, levels: Sequence[float | None], runner: Runner
     ) -> tuple[_Floats, _Floats, NDArray[np.bool_]]:
         """The points, the ends by query, end and level, and whether each query lies outside the cases."""
 

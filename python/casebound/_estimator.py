@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from numbers import Integral
 from os import PathLike
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ._columns import Cases, Column, Data, Symbolic, as_rows, cases, column_name, columns, default_names, group_column, names_of
 from ._core import Model
-from ._nested import NestedCases
+from ._nested import NestedCases, Records, are_records, nested_queries
 from ._report import Report
 from ._running import running
 
@@ -23,6 +23,7 @@ Seed: TypeAlias = int | np.random.RandomState | None
 Backend: TypeAlias = Literal["auto", "gpu", "cpu", "reference"]
 Measure: TypeAlias = dict[str, Any] | Literal["uniform", "euclidean"]
 Levels: TypeAlias = float | Sequence[float] | None
+ErrorName: TypeAlias = Literal["str", "b2p", "ss2p", "pii", "pci", "pci-loo", "width"]
 Floats: TypeAlias = NDArray[np.float64]
 
 _LEARNING = ("population", "generations", "mutation", "init", "weights_only", "sample")
@@ -101,6 +102,7 @@ class CaseEstimator(BaseEstimator):
         self = cls(random_state=settings["seed"], **{name: settings[name] for name in known if name in settings})
         self._model, self._names, self._by_name = model, description["attributes"], True
         self.time = description["time"]
+        self.confidence_level = None if settings["uncalibrated"] else settings["confidence"]
         if isinstance(self.init, dict):
             self.init = self.init["given"]
         if self._names:
@@ -122,6 +124,10 @@ class CaseEstimator(BaseEstimator):
         if names_of(X, rows) != self._names:
             validate_data(self, X, skip_check_array=True, reset=False)
         return columns(rows, self._names)
+
+    def _any_queries(self, X: Data | Records) -> list[Column] | str:
+        self._fitted()
+        return self._queries(cast(Data, X)) if self._names and not are_records(X) else nested_queries(X)
 
     def _levels(self, given: Levels) -> Sequence[float | None]:
         return listed_levels(self.confidence_level if given is None else given) or [None]

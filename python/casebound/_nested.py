@@ -33,6 +33,11 @@ def is_nested(X: object) -> bool:
     return is_sequence and isinstance(X, Iterable) and any(isinstance(case, Mapping) for case in X)
 
 
+def are_records(X: object) -> bool:
+    """Whether it is a sequence of dictionaries."""
+    return not isinstance(X, pd.DataFrame) and is_nested(X)
+
+
 def _of_row(row: Record) -> Record:
     """A name such as `box.kg` is a path, as in `json_normalize`. Each cell joins the set at its first key."""
     record: dict[str, list[object]] = {}

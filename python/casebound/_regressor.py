@@ -1,20 +1,18 @@
 """Prediction intervals for a numeric target."""
 
 import warnings
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal, Self, TypeAlias
+from collections.abc import Sequence
+from typing import Any, Literal, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import RegressorMixin
 
-from ._columns import Data, Symbolic, column_name, numeric_target
-from ._core import Model
-from ._estimator import Backend, CaseEstimator, Floats, Levels, Measure, Seed, listed_levels
+from ._columns import Cases, Data, Symbolic, column_name, numeric_target
+from ._estimator import Backend, CaseEstimator, ErrorName, Floats, Levels, Measure, Seed, listed_levels
+from ._nested import NestedCases, Records, are_records, nested_cases
 from ._report import Report
 from ._running import running
-
-ErrorName: TypeAlias = Literal["str", "b2p", "ss2p", "pii", "pci", "pci-loo", "width"]
 
 
 class CaseRegressor(RegressorMixin, CaseEstimator):
@@ -92,12 +90,16 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: Data, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Learn from an array or a frame, which may have categories, strings, dates and gaps.
+    def fit(self, X: Data | Records, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Learn from an array or a frame, which may have categories, strings, dates and gaps, or from nested
+        dictionaries whose paths hold single values.
 
         With `groups`, which has a value for each case, the confidence holds for queries from new groups.
         """
-        cases = self._cases(X, numeric_target(y))
+        self._forget()
+        target = numeric_target(y)
+        cases: Cases | NestedCases
+        cases = nested_cases(X, target, self.symbolic) if are_records(X) else self._cases(cast(Data, X), target)
         settings = self._settings("method", "error", "bins", "adapt", "log_target")
         settings |= self._calibration(len(cases.target.values))
         settings["calibrate-by"] = column_name("calibrate_by", self.calibrate_by, self._names)
@@ -118,21 +120,15 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
             )
         return {"confidence": min(wanted, possible)}
 
-    @classmethod
-    def _of_file(cls, model: Model, description: Mapping[str, Any]) -> Self:
-        self, settings = super()._of_file(model, description), description["settings"]
-        self.confidence_level = None if settings["uncalibrated"] else settings["confidence"]
-        return self
-
-    def _answers(self, X: Data, levels: Sequence[float | None]) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+    def _answers(self, X: Data | Records, levels: Sequence[float | None]) -> tuple[Floats, Floats, NDArray[np.bool_]]:
         with running("predicting", self.n_jobs, self.verbose) as runner:
-            return self._fitted().intervals(self._queries(X), levels, runner)
+            return self._fitted().intervals(self._any_queries(X), levels, runner)
 
-    def predict(self, X: Data) -> Floats:
+    def predict(self, X: Data | Records) -> Floats:
         """The best single value for each query."""
         return self._answers(X, [None])[0]
 
-    def predict_interval(self, X: Data, confidence_level: Levels = None) -> tuple[Floats, Floats]:
+    def predict_interval(self, X: Data | Records, confidence_level: Levels = None) -> tuple[Floats, Floats]:
         """Points `(n,)` and intervals `(n, 2, levels)`, at the estimator's levels unless others are given.
 
         An empty uncalibrated interval is NaN. A level that the model has too few cases for is a ValueError.
@@ -140,10 +136,10 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
         points, ends, _ = self._answers(X, self._levels(confidence_level))
         return points, ends.reshape(len(points), 2, -1)
 
-    def outside(self, X: Data) -> NDArray[np.bool_]:
+    def outside(self, X: Data | Records) -> NDArray[np.bool_]:
         """Whether each query has a number beyond the cases' range, a new symbol, or a blank where no case has one."""
         return self._answers(X, [None])[2]
 
-    def explain(self, X: Data, confidence_level: float | None = None) -> list[Report]:
+    def explain(self, X: Data | Records, confidence_level: float | None = None) -> list[Report]:
         """The cases and sums behind each interval, at the estimator's first level unless another is given."""
-        return self._explain(self._queries(X), self._levels(confidence_level)[0])
+        return self._explain(self._any_queries(X), self._levels(confidence_level)[0])

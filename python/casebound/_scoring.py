@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._columns import Column, Data, Symbolic, as_rows, cases, columns, labels, names_of, numeric_target, symbols, target_name
-from ._regressor import Backend, ErrorName, Measure
+from ._estimator import Backend, ErrorName, Measure
 from ._running import running
 
 # "auto" starts a GPU only for work that repays it, and an optimiser calls many times.

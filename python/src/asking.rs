@@ -61,18 +61,26 @@ fn in_parts(
 /// The points, the ends by query, end and level, and whether each query lies outside the cases.
 pub fn intervals(
     model: &Model,
-    queries: &Table,
+    queries: Queries,
     levels: &[Option<f64>],
     progress: &Progress,
 ) -> Result<(Vec<f64>, Vec<f64>, Vec<bool>)> {
-    let by_level = regressor(model)?.predict_watched(queries, levels, progress)?;
+    let regressor = regressor(model)?;
     let (mut points, mut ends, mut outside) = (Vec::new(), Vec::new(), Vec::new());
-    for (row, first) in by_level.first().into_iter().flatten().enumerate() {
-        points.push(first.point);
-        outside.push(!first.outside.is_empty());
-        for end in 0..2 {
-            ends.extend(by_level.iter().map(|level| level[row].interval.map_or(f64::NAN, |ends| ends[end])));
+    let mut answer = |part: &Table, progress: &Progress| {
+        let by_level = regressor.predict_watched(part, levels, progress)?;
+        for (row, first) in by_level.first().into_iter().flatten().enumerate() {
+            points.push(first.point);
+            outside.push(!first.outside.is_empty());
+            for end in 0..2 {
+                ends.extend(by_level.iter().map(|level| level[row].interval.map_or(f64::NAN, |ends| ends[end])));
+            }
         }
+        Ok(())
+    };
+    match queries {
+        Queries::Table(table) => answer(&table, progress)?,
+        lines => in_parts(model, lines, progress, |part| answer(part, &Progress::default()))?,
     }
     Ok((points, ends, outside))
 }

@@ -69,7 +69,11 @@ impl PyCases<'_> {
             PyCases::Nested { lines, symbolic, target, ids } => {
                 let options = ReadOptions { target: Some(target.name.clone()), symbolic, ..ReadOptions::default() };
                 let reading = py.detach(|| read_nested_cases_from(lines.as_bytes(), "X", &options));
-                Cases::with_ids(reading.map_err(exception)?.cases.attributes, target.read()?, ids.read()?)
+                let (mut attributes, target) = (reading.map_err(exception)?.cases.attributes, target.read()?);
+                if target.numeric_labels().is_ok() {
+                    attributes = attributes.flattened().map_err(exception)?;
+                }
+                Cases::with_ids(attributes, target, ids.read()?)
             }
         };
         cases.map_err(exception)

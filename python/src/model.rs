@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 use serde_json::json;
 
 use crate::asking::{self, Classes, Queries, Report};
-use crate::columns::{PyCases, PyColumn, PyQueries, table};
+use crate::columns::{PyCases, PyQueries};
 use crate::errors::{exception, spell_parameter};
 use crate::runner::{PyBackend, Runner, warn};
 use crate::values::{parse, text};
@@ -119,13 +119,13 @@ impl Model {
     fn intervals<'py>(
         &self,
         py: Python<'py>,
-        queries: Vec<PyColumn>,
+        queries: PyQueries,
         levels: Vec<Option<f64>>,
         runner: &Runner,
     ) -> PyResult<(Flat<'py, f64>, Flat<'py, f64>, Flat<'py, bool>)> {
-        let (model, queries) = (self.0.clone(), table(queries)?);
-        let (points, ends, outside) =
-            runner.run(py, move |progress| asking::intervals(&model, &queries, &levels, progress))?;
+        let (points, ends, outside) = self.ask(py, queries, runner, move |model, queries, progress| {
+            asking::intervals(model, queries, &levels, progress)
+        })?;
         Ok((points.into_pyarray(py), ends.into_pyarray(py), outside.into_pyarray(py)))
     }
 

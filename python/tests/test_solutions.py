@@ -1,9 +1,12 @@
 """Solution similarities, and matrices of one's own."""
 
+from pathlib import Path
+
 import numpy as np
+import pandas as pd
 import pytest
 
-from casebound import Scorer, similarity
+from casebound import CaseClassifier, CaseRegressor, Scorer, load, similarity
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.random((90, 3))
@@ -39,3 +42,28 @@ def test_what_cannot_be_scored_is_refused() -> None:
         Scorer(None, GRADES).score("uniform")
     with pytest.raises(ValueError, match="solution_similarity.*'poor'"):
         Scorer(X, NAMES[GRADES], solution_similarity=LINE)
+
+
+def test_a_classifier_gives_credible_sets_of_solutions_and_survives_a_file(tmp_path: Path) -> None:
+    model = CaseClassifier(solution_similarity=LINE, generations=3, population=8).fit(X, GRADES)
+    assert model.summary()["method"] == "ccbi"
+    assert model.score(X, GRADES) > 0.8
+    model.save(tmp_path / "model.json")
+    opened = load(tmp_path / "model.json")
+    assert isinstance(opened, CaseClassifier)
+    assert opened.solution_similarity == LINE
+    np.testing.assert_array_equal(opened.predict_set(X)[1], model.predict_set(X)[1])
+
+    paper = CaseClassifier(confidence_level=None, error="pii", generations=2).fit(X, NAMES[GRADES])
+    sets = paper.predict_set(X)[1][:, :, 0]
+    assert sets[paper.classes_[None, :] == NAMES[GRADES][:, None]].all()
+    assert len(paper.explain(X[:1])[0]["exclusions"]) == 4 - sets[0].sum()
+
+
+def test_nested_cases_with_numbers_are_learned_like_their_table() -> None:
+    records = [{"a": {"x": x, "y": y}, "b": z} for x, y, z in X.tolist()]
+    nested = CaseRegressor(generations=1).fit(records, X[:, 0])
+    flat = CaseRegressor(generations=1).fit(pd.DataFrame(X, columns=["a.x", "a.y", "b"]), X[:, 0])
+    np.testing.assert_array_equal(nested.predict(records), flat.predict(records))
+    with pytest.raises(ValueError, match="'b' has several values"):
+        nested.predict([{"b": [1, 2]}])

@@ -9,16 +9,20 @@ use super::console::{note, print, print_json, tell_backend_notes, with_bar};
 use super::form::Form;
 use super::input::{DataArgs, StructureArgs};
 use super::method::MethodArgs;
+use crate::cases::{Cases, Column, ReadOptions, Table};
 use crate::message::message;
+use crate::model::Method;
 use crate::report::evaluation::describe_evaluation;
-use crate::study::{EvaluationPlan, Part, Protocol, evaluate};
-use crate::{Progress, Result};
+use crate::score::matrix_file;
+use crate::study::{EvaluationPlan, Part, Protocol, evaluate, evaluate_matrix};
+use crate::{Message, Progress, Result};
 
 const EXAMPLES: &str = "Examples:
   casebound evaluate data/servo.csv
   casebound evaluate data/abalone.csv --split 200/1000 --repeats 10 --uncalibrated --error pii
   casebound evaluate visits.csv --group patient
   casebound evaluate sales.csv --time sold
+  casebound evaluate cases.csv --matrix mine.npy
   casebound evaluate old.csv --test new.csv -o answers.csv
   casebound evaluate data/soybean.csv --method committee --agents 9 --dealing skewed";
 
@@ -28,6 +32,9 @@ const SPLITS: &str = "Splits";
 #[derive(Args, Debug)]
 #[command(after_help = EXAMPLES)]
 pub struct EvaluateArgs {
+    /// Test similarities of your own, for all pairs of DATA: .csv (no header) or .npy, with the query as the row
+    #[arg(long, value_name = "FILE", conflicts_with = "test")]
+    matrix: Option<PathBuf>,
     /// Leave out the baselines
     #[arg(long)]
     no_baselines: bool,
@@ -67,27 +74,54 @@ pub struct EvaluateArgs {
 impl EvaluateArgs {
     pub fn run(&self) -> Result<()> {
         let backend = self.backend.open()?;
-        let inputs = [Some(self.data.data.as_path()), self.test.as_deref(), self.method.init.as_deref()];
-        let inputs: Vec<&Path> = inputs.into_iter().flatten().collect();
+        let inputs = [Some(self.data.data.as_path()), self.test.as_deref(), self.matrix.as_deref()];
+        let inputs: Vec<&Path> = inputs.into_iter().flatten().chain(self.method.inputs()).collect();
         let output = self.output.as_ref().map(|path| Form::create(path, Form::Csv, &inputs)).transpose()?;
-        let (options, labels) = self.method.options()?;
-        let mut cases = self.data.read_described(&self.structure.options(&self.data, labels))?;
+        let (mut options, labels) = self.method.options()?;
+        if self.matrix.is_some() {
+            options.method.get_or_insert(Method::Ccbi);
+        }
+        let (mut cases, has_attributes) = self.read(&self.structure.options(&self.data, labels))?;
         let settings = options.resolve(&cases)?;
         let protocol = self.protocol(cases.rows());
         if let Some(path) = &self.test {
             cases = cases.followed_by(&[&self.data.read_more(path, &cases)?])?;
         }
 
-        let plan = EvaluationPlan { protocol, repeats: self.repeats, baselines: !self.no_baselines };
+        let plan = EvaluationPlan { protocol, repeats: self.repeats, baselines: has_attributes && !self.no_baselines };
         let progress = Progress::default();
-        let evaluation =
-            with_bar("training and testing", &progress, |_| evaluate(cases, &settings, &plan, &backend, &progress));
+        let evaluation = with_bar("training and testing", &progress, |_| match &self.matrix {
+            Some(path) => {
+                let cells = matrix_file::read(path, cases.rows())?;
+                evaluate_matrix(cases, cells, &settings, &plan, &backend, &progress)
+                    .map_err(|error| error.at(path.as_path()))
+            }
+            None => evaluate(cases, &settings, &plan, &backend, &progress).map_err(self.data.at_file()),
+        });
         tell_backend_notes(&backend);
-        let evaluation = evaluation.map_err(self.data.at_file())?;
+        let evaluation = evaluation?;
         if let Some(output) = output {
             output.save(|file| evaluation.write_answers(file))?;
         }
         if self.json { print_json(&evaluation) } else { print(describe_evaluation(&evaluation).text()) }
+    }
+
+    /// The cases, and whether they have attributes. A matrix needs only their labels.
+    fn read(&self, options: &ReadOptions) -> Result<(Cases, bool)> {
+        let problem = match self.data.read_described(options) {
+            Ok(cases) => return Ok((cases, true)),
+            Err(problem) if self.matrix.is_none() || options.group.is_some() || options.time.is_some() => {
+                return Err(problem);
+            }
+            Err(problem) => problem,
+        };
+        let Ok(cases) = self.data.read_with(&ReadOptions { labels_only: true, ..options.clone() }) else {
+            return Err(problem);
+        };
+        note(format!("read only the labels, so there are no baselines: {}", Message::from(problem).problem));
+        // Rows that were alike in all attributes would count as copies.
+        let rows = Column::numbers("", (0..cases.rows()).map(|row| row as f64).collect());
+        Ok((Cases { attributes: Table::new(vec![rows])?, ..cases }, false))
     }
 
     fn protocol(&self, cases: usize) -> Protocol {

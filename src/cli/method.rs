@@ -19,14 +19,26 @@ pub struct MethodArgs {
     /// Start from this measure: a measure file, a model, uniform or euclidean
     #[arg(long, value_name = "MEASURE", help_heading = "Learning the measure")]
     pub init: Option<PathBuf>,
+    /// ccbi: how alike two labels are, as JSON with a table or points; answers are then sets of labels
+    #[arg(long, value_name = "FILE", help_heading = "Intervals and sets")]
+    solution_similarity: Option<PathBuf>,
 }
 
 impl MethodArgs {
     /// The checked options, and what they need the target to be.
     pub fn options(&self) -> Result<(Options, LabelKind)> {
-        let options = Options { init: self.init.as_deref().map(first_measure).transpose()?, ..self.options.clone() };
+        let options = Options {
+            init: self.init.as_deref().map(first_measure).transpose()?,
+            solution_similarity: self.solution_similarity.as_ref().map(SolutionSimilarity::read).transpose()?,
+            ..self.options.clone()
+        };
         let labels = options.labels().unwrap_or_else(|error| wrong_call(error));
         Ok((options, labels))
+    }
+
+    /// The files that the options name, which no output may replace.
+    pub fn inputs(&self) -> impl Iterator<Item = &std::path::Path> {
+        self.init.iter().chain(&self.solution_similarity).map(PathBuf::as_path)
     }
 }
 
@@ -43,7 +55,7 @@ pub fn first_measure(path: &std::path::Path) -> Result<MeasureSource> {
 pub struct SolutionArgs {
     /// How alike two labels are: JSON with a table or points [default: numbers by their difference, classes if equal]
     #[arg(long, value_name = "FILE")]
-    pub solution_similarity: Option<PathBuf>,
+    solution_similarity: Option<PathBuf>,
 }
 
 impl SolutionArgs {

@@ -25,8 +25,8 @@ pub use adaptation::Adaptation;
 pub use calibration::{Estimate, Margins, cases_needed, interval_score};
 pub use case_base::{CaseBase, Known};
 pub use classes::{
-    Ballot, CLUES, Check as ClassCheck, ClassCalibration, Evidence, Odds, Priors, Referee, Scope, Verdict, Vote,
-    VoteFit, priors,
+    Ballot, CLUES, Check as ClassCheck, ClassCalibration, CredibleClasses, Evidence, Odds, Priors, Referee, Scope,
+    SolutionProfile, Verdict, Vote, VoteFit, priors,
 };
 pub use credible::{Credible, Effort};
 pub use gaps::{Gap, Gaps};

@@ -178,6 +178,18 @@ impl Roles {
         if self.held_out.is_empty() { self.folds.concat() } else { self.held_out.clone() }
     }
 
+    /// For a method that has nothing to choose by validation: the folds are dropped where held-out cases calibrate.
+    pub fn without_validation(self) -> Roles {
+        if self.held_out.is_empty() { self } else { Roles { folds: Vec::new(), ..self } }
+    }
+
+    /// The rows that calibrate, part by part, each with the fold that [`Roles::known`] must leave out for it.
+    pub fn blind_parts(&self) -> impl Iterator<Item = (Option<usize>, &[usize])> {
+        let held_out = (!self.held_out.is_empty()).then_some((None, &self.held_out[..]));
+        let folds = self.folds.iter().enumerate().map(|(fold, rows)| (Some(fold), &rows[..]));
+        held_out.into_iter().chain(folds.filter(|_| self.held_out.is_empty()))
+    }
+
     /// Whether stored roles can be those of so many cases.
     pub fn fit(&self, cases: usize) -> bool {
         let mut parts = self.folds.iter().chain([&self.held_out, &self.copies]);

@@ -81,12 +81,9 @@ impl Answer {
     }
 
     /// `outside` if the query lies outside the cases, `ambiguous` if it [is](Self::is_ambiguous), and otherwise `ok`.
+    /// An uncalibrated credible set may be `empty`.
     pub fn status(&self) -> &'static str {
-        match (self.verdict.outside.is_empty(), self.is_ambiguous()) {
-            (false, _) => "outside",
-            (true, true) => "ambiguous",
-            (true, false) => "ok",
-        }
+        self.verdict.status(self.is_ambiguous())
     }
 
     /// The similitude term that explains the class.

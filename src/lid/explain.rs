@@ -28,6 +28,8 @@ pub struct ClassExplanation<'a> {
     pub set: Vec<&'a str>,
     /// See [`Answer::probabilities`].
     pub probabilities: IndexMap<&'a str, f64>,
+    /// Whether held-out cases stand behind the set and the probabilities.
+    pub calibrated: bool,
     /// See [`Answer::class_counts`].
     pub class_counts: IndexMap<&'a str, u32>,
     /// What each condition of the term leaves of the cases. Empty for a committee.
@@ -41,6 +43,32 @@ pub struct ClassExplanation<'a> {
     /// Under a learned measure, the nearest cases, best first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub voters: Vec<Voter<'a>>,
+    /// For CCBI, one for each class that the set lacks, the likeliest first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exclusions: Option<Vec<Exclusion<'a>>>,
+}
+
+/// A class that a credible set lacks, with the case that speaks most against it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Exclusion<'a> {
+    /// The class.
+    pub class: &'a str,
+    /// The cases whose label is less like it than the profile allows. With none, calibration left it out.
+    pub excluding_cases: u32,
+    /// The case's identifier, or its line in the file.
+    pub id: String,
+    /// The case's class.
+    pub case_class: &'a str,
+    /// The case's similarity to the query.
+    pub similarity: f64,
+    /// How like the class is to the case's.
+    pub solution_similarity: f64,
+    /// The least solution similarity of the pairs of cases that are about as similar.
+    pub profile: f64,
+    /// The share of those pairs whose labels are no more alike than these two.
+    pub share_of_pairs: f64,
+    /// What the case has for each attribute.
+    pub values: IndexMap<String, Option<String>>,
 }
 
 /// A case that had a say under a learned measure.
@@ -129,5 +157,7 @@ pub(super) fn spell_out<'a>(
         votes: decision.ballots.iter().map(reason).collect(),
         query: if queries.is_nested() { IndexMap::new() } else { queries.texts(row) },
         voters: Vec::new(),
+        exclusions: None,
+        calibrated: true,
     }
 }

@@ -32,7 +32,7 @@ pub use answer::{Answer, Reason};
 pub(crate) use case_base::classes_of;
 pub use classifier::Classifier;
 pub use decision::Source;
-pub use explain::{ClassExplanation, Member, Narrowing, Voter};
+pub use explain::{ClassExplanation, Exclusion, Member, Narrowing, Voter};
 pub(crate) use held_out::HeldOut;
 pub(crate) use saved::Saved as SavedClassifier;
 pub use settings::{Caching, ClassifierMethod, ClassifierSettings, Conditions, Dealing, MinSupport, Reuse, Vote};

@@ -13,7 +13,7 @@ use crate::message::Place;
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Method {
-    /// Numbers, by credible case-based inference: two cases bound the label
+    /// Numbers or classes, by credible case-based inference: each case rules out the labels too far from its own
     Ccbi,
     /// Numbers or classes, by the nearest cases under a learned measure, each adjusted to the query
     Weighted,
@@ -33,13 +33,13 @@ use Method::{Antiunify, CLid, Ccbi, Committee, Lid, Weighted};
 
 /// The methods for each kind of target, the default first.
 const FOR_NUMBERS: &[Method] = &[Weighted, Ccbi];
-const FOR_CLASSES: &[Method] = &[Weighted, Lid, CLid, Antiunify, Committee];
+const FOR_CLASSES: &[Method] = &[Weighted, Ccbi, Lid, CLid, Antiunify, Committee];
 
 /// The methods that read each option. All of them read any other.
 const READERS: &[(&[&str], &[Method])] = &[
     (&["adapt", "log_target"], FOR_NUMBERS),
     (&["population", "generations", "mutation", "init", "weights_only", "sample"], &[Weighted, Ccbi]),
-    (&["uncalibrated", "error", "bins", "bin_edges"], &[Ccbi]),
+    (&["uncalibrated", "error", "bins", "bin_edges", "solution_similarity"], &[Ccbi]),
     (&["conditions", "min_support"], &[Lid, CLid, Committee]),
     (&["caching", "reuse"], &[CLid]),
     (&["shortlist"], &[Antiunify]),

@@ -14,6 +14,7 @@ mod regression;
 mod trained;
 
 pub use classes::LearnedClassifier;
+pub(crate) use classes::solution_labels;
 pub(crate) use digest::fingerprint;
 pub use learning::{RegressionMethod, RegressionSettings, Training};
 pub use measures::read_measures;

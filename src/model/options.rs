@@ -13,7 +13,7 @@ use super::method::Method;
 use crate::cases::{Cases, LabelKind, Values};
 use crate::error::refuse;
 use crate::lid::{Caching, ClassifierMethod, ClassifierSettings, Conditions, Dealing, MinSupport, Reuse, Vote};
-use crate::measure::MeasureSource;
+use crate::measure::{MeasureSource, SolutionSimilarity};
 use crate::score::{Bins, ErrorFunction};
 use crate::{Error, Result};
 
@@ -54,6 +54,9 @@ pub struct Options {
     /// ccbi: unequal intervals, by their rising edges between 0 and 1
     #[cfg_attr(feature = "cli", arg(long, value_name = "E,…", value_parser = bin_edges, help_heading = INTERVALS))]
     pub bin_edges: Option<Bins>,
+    /// ccbi: how alike two labels are, which makes them classes
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub solution_similarity: Option<SolutionSimilarity>,
 
     /// ccbi: what evolution lowers [default: pci-loo]
     #[cfg_attr(feature = "cli", arg(long, ignore_case = true, help_heading = LEARNING))]
@@ -170,6 +173,7 @@ impl Options {
         let for_measure = |method| {
             let settings = self.for_measure(method)?;
             if labels != LabelKind::Classes {
+                settings.recipe_for_numbers()?;
                 return Ok(Settings::Regression(settings));
             }
             settings.recipe_for_classes()?;
@@ -191,13 +195,14 @@ impl Options {
             refuse!("the bins are given twice"; "keep either " [bins] " or " [bin_edges]);
         }
         if self.uncalibrated && self.confidence.is_some() {
-            refuse!("uncalibrated intervals have no level"; "keep either " [uncalibrated] " or " [confidence]);
+            refuse!("uncalibrated answers have no level"; "keep either " [uncalibrated] " or " [confidence]);
         }
         let default = RegressionSettings::default();
         let settings = RegressionSettings {
             method,
             error: self.error,
             bins: self.bins.clone().or(self.bin_edges.clone()),
+            solution_similarity: self.solution_similarity.clone(),
             confidence: self.confidence.unwrap_or(default.confidence),
             calibrate_by: self.calibrate_by.clone(),
             uncalibrated: self.uncalibrated,

@@ -72,7 +72,7 @@ impl Settings {
                 "leave out " [backend] " and " [adapter]
             ),
             Settings::Classification(settings) => settings.check(),
-            Settings::Regression(settings) => settings.recipe().map(drop),
+            Settings::Regression(settings) => settings.recipe_for_numbers().map(drop),
             Settings::LearnedClasses(settings) => settings.recipe_for_classes().map(drop),
         }
     }
@@ -154,7 +154,8 @@ impl Model {
     pub(crate) fn check_level(&self, confidence: Option<f64>) -> Result<()> {
         match self {
             Model::Regression(regressor) => regressor.level(confidence).map(drop),
-            _ => confidence.map(cases_needed).transpose().map(drop),
+            Model::LearnedClasses(classifier) => classifier.level(confidence).map(drop),
+            Model::Classification(_) => confidence.map(cases_needed).transpose().map(drop),
         }
     }
 

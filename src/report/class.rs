@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use super::Document;
+use super::exclusions::add_exclusions;
 use crate::cases::Cases;
 use crate::lid::{ClassExplanation, Classifier, ClassifierMethod, Reason, Source, Vote, Voter};
 use crate::output::{capped, count, header, listed, percent, with_header};
@@ -27,6 +28,11 @@ pub(super) fn describe_class(title: String, cases: &Cases, why: &ClassExplanatio
     let mut document = Document::new(title);
     let target = &cases.target.name;
     document.lead(match (why.voters.is_empty(), term.conditions.is_empty()) {
+        _ if why.exclusions.is_some() && why.set.is_empty() => {
+            format!("{target} may be {class}, but cases exclude every class.")
+        }
+        (_, true) if why.exclusions.is_some() => format!("{target} is {class}, which the cases speak least against."),
+        (_, false) if why.exclusions.is_some() => format!("{target} is {class}, like similar cases with {term}."),
         (true, true) => format!("{target} is {class}, as most often: no condition tells the cases apart."),
         (true, false) => format!("{target} is {class}, because {term}."),
         (false, true) => format!("{target} is {class}, by the most similar cases."),
@@ -44,6 +50,7 @@ pub(super) fn describe_class(title: String, cases: &Cases, why: &ClassExplanatio
     let chances = listed(why.set.iter().map(|class| format!("{class} {}", percent(why.probabilities[class]))));
     document.paragraph(match why.ambiguous {
         true => format!("Take care: the answer is ambiguous ({chances})."),
+        false if !why.calibrated => "The model is uncalibrated, so it promises nothing.".into(),
         false if why.set.len() > 1 => format!("By held-out cases, the chances are: {chances}."),
         false => format!("By held-out cases, its probability is {}.", percent(why.probabilities[class])),
     });
@@ -52,6 +59,9 @@ pub(super) fn describe_class(title: String, cases: &Cases, why: &ClassExplanatio
     }
     if !why.voters.is_empty() {
         add_voters(&mut document, cases, why);
+    }
+    if let Some(exclusions) = &why.exclusions {
+        add_exclusions(&mut document, cases, why, exclusions);
     }
 
     if !why.narrowing.is_empty() {

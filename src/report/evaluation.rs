@@ -38,10 +38,11 @@ pub fn describe_evaluation(evaluation: &Evaluation) -> Document {
         let shown = if between_splits { spread.sd } else { spread.standard_error };
         with_spread(metric, spread.mean, shown, column)
     };
-    let header =
-        ["Method"].into_iter().chain(evaluation.metrics().iter().map(|metric| metric.title)).chain(["Seconds"]);
+    let is_measured = |metric: &&Metric| methods.iter().any(|method| method.metrics.contains_key(metric.name));
+    let metrics = || evaluation.metrics().iter().filter(is_measured);
+    let header = ["Method"].into_iter().chain(metrics().map(|metric| metric.title)).chain(["Seconds"]);
     let rows = methods.iter().map(|method| {
-        let cells = evaluation.metrics().iter().map(|metric| cell(method, metric));
+        let cells = metrics().map(|metric| cell(method, metric));
         [method.name.clone()].into_iter().chain(cells).chain([format!("{:.2}", method.seconds)]).collect()
     });
     document.table("<>", with_header(header, rows));

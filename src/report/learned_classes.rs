@@ -9,7 +9,8 @@ use super::classification::{SHOWN, class_sizes, classes_table};
 use super::facts::{Fact, facts_table, weight_shares, weights_table};
 use super::held_out::HeldOutQuality;
 use crate::model::{LearnedClassifier, RegressionMethod, Role};
-use crate::output::{count, table};
+use crate::output::{count, listed, table};
+use crate::score::ErrorFunction;
 
 /// What `train` prints, as text or JSON.
 #[derive(Clone, Debug, Serialize)]
@@ -22,6 +23,13 @@ pub struct LearnedSummary<'a> {
     /// The cases of each class, most first.
     classes: IndexMap<&'a str, usize>,
     generations: usize,
+    uncalibrated: bool,
+    /// What evolution lowered, for CCBI.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<ErrorFunction>,
+    /// For each bin of CCBI, the least solution similarity of its pairs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile: Option<Vec<f64>>,
     pub held_out: HeldOutQuality,
     pub weights: IndexMap<String, f64>,
 }
@@ -36,6 +44,9 @@ impl LearnedSummary<'_> {
             copies: (0..cases.rows()).filter(|&row| model.role(row) == Role::Copy).count(),
             classes: class_sizes(model.classes(), model.labels().iter().copied()),
             generations: settings.generations.unwrap_or(0),
+            uncalibrated: settings.uncalibrated,
+            error: model.credible().map(|_| settings.error_function()),
+            profile: model.credible().map(|credible| credible.profile.least()),
             held_out: HeldOutQuality::new(cases, model.labels(), model.referee(), settings.confidence),
             weights: weight_shares(model.measure()),
         }
@@ -44,8 +55,19 @@ impl LearnedSummary<'_> {
     pub fn facts(&self) -> Vec<Fact> {
         let mut method = vec![format!("{} for {} on {} cases", self.method, self.target, count(self.cases))];
         method.extend((self.copies > 0).then(|| format!("less {} that repeat others", count(self.copies))));
-        let search = format!("{} generations on short lists", count(self.generations));
-        [("Model", method.join(", ")), ("Search", search)].into_iter().chain(self.held_out.facts()).collect()
+        let on = self.error.map_or("short lists".into(), |error| error.to_string());
+        let mut facts =
+            vec![("Model", method.join(", ")), ("Search", format!("{} generations on {on}", count(self.generations)))];
+        if let Some(profile) = &self.profile {
+            let runs = profile.chunk_by(|a, b| a == b).map(|run| format!("{:.2} × {}", run[0], run.len()));
+            facts.push(("Profile", format!("{} bins, from the least similar: {}", profile.len(), listed(runs))));
+        }
+        if self.uncalibrated {
+            facts.push(("Confidence", "none is promised: the sets and the probabilities are uncalibrated".into()));
+        } else {
+            facts.extend(self.held_out.facts());
+        }
+        facts
     }
 }
 

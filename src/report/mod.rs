@@ -4,6 +4,7 @@ mod answers;
 mod class;
 mod classification;
 mod document;
+mod exclusions;
 mod export;
 mod facts;
 mod figure;

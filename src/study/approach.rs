@@ -18,11 +18,35 @@ pub enum Approach {
     MajorityClass,
     /// The class of the nearest case under `uniform`.
     NearestNeighbour,
+    /// CCBI under the task's matrix.
+    Matrix { settings: RegressionSettings },
+    /// The mean label or the commonest class of so many nearest cases under the task's matrix.
+    MatrixNeighbours { count: usize },
     /// The mean label of so many nearest cases under `euclidean`.
     #[serde(untagged)]
     Neighbours { neighbours: usize },
     #[serde(untagged)]
     Trained(Settings),
+}
+
+/// CCBI with a method's way of inference and each knowledge-poor measure. `kind` is the kind of target.
+fn knowledge_poor(settings: &RegressionSettings, kind: fn(RegressionSettings) -> Settings) -> [(String, Approach); 2] {
+    [("euclidean", MeasureSource::Euclidean), ("uniform", MeasureSource::Uniform)].map(|(name, measure)| {
+        let poor = RegressionSettings {
+            method: RegressionMethod::Ccbi,
+            bins: settings.bins.clone(),
+            solution_similarity: settings.solution_similarity.clone(),
+            confidence: settings.confidence,
+            calibrate_by: settings.calibrate_by.clone(),
+            uncalibrated: settings.uncalibrated,
+            adapt: settings.adapt,
+            log_target: settings.log_target,
+            init: Some(measure),
+            generations: Some(0),
+            ..RegressionSettings::default()
+        };
+        (name.into(), Approach::Trained(kind(poor)))
+    })
 }
 
 impl Approach {
@@ -31,22 +55,7 @@ impl Approach {
         let mut baselines = Vec::new();
         match self {
             Approach::Trained(Settings::Regression(settings)) => {
-                // CCBI with the method's way of inference and a knowledge-poor measure.
-                for (name, measure) in [("euclidean", MeasureSource::Euclidean), ("uniform", MeasureSource::Uniform)] {
-                    let poor = RegressionSettings {
-                        method: RegressionMethod::Ccbi,
-                        bins: settings.bins.clone(),
-                        confidence: settings.confidence,
-                        calibrate_by: settings.calibrate_by.clone(),
-                        uncalibrated: settings.uncalibrated,
-                        adapt: settings.adapt,
-                        log_target: settings.log_target,
-                        init: Some(measure),
-                        generations: Some(0),
-                        ..RegressionSettings::default()
-                    };
-                    baselines.push((name.into(), Approach::Trained(Settings::Regression(poor))));
-                }
+                baselines.extend(knowledge_poor(settings, Settings::Regression));
                 baselines.extend(
                     (1..=MOST_NEIGHBOURS).map(|k| (format!("knn-{k}"), Approach::Neighbours { neighbours: k })),
                 );
@@ -59,7 +68,10 @@ impl Approach {
                 baselines.push(("nearest-neighbour".into(), Approach::NearestNeighbour));
                 baselines.push(("majority-class".into(), Approach::MajorityClass));
             }
-            Approach::Trained(Settings::LearnedClasses(_)) => {
+            Approach::Trained(Settings::LearnedClasses(settings)) => {
+                if settings.method == RegressionMethod::Ccbi {
+                    baselines.extend(knowledge_poor(settings, Settings::LearnedClasses));
+                }
                 baselines.push(("nearest-neighbour".into(), Approach::NearestNeighbour));
                 baselines.push(("majority-class".into(), Approach::MajorityClass));
             }
@@ -81,6 +93,7 @@ impl Approach {
             Approach::Trained(Settings::Classification(settings)) if settings.method != ClassifierMethod::Antiunify => {
                 1000 * cases
             }
+            Approach::Matrix { .. } => cases * cases,
             Approach::MajorityClass => cases,
             _ => cases * cases / 10,
         }

@@ -112,15 +112,24 @@ pub fn evaluate(
 ) -> Result<Evaluation> {
     settings.check(backend)?;
     let task = Task::new(cases, settings.labels())?;
-    let splits = Splits::new(plan.protocol, &task.cases)?;
-    let options = settings.options();
-    let seeds: Vec<u64> =
-        (0..plan.repeats.max(1)).map(|repeat| options.seed.unwrap_or_default().wrapping_add(repeat.into())).collect();
     let method = Approach::Trained(settings.clone());
     let baselines = if plan.baselines { method.baselines() } else { Vec::new() };
-    let name = options.method.map(|method| method.to_string()).unwrap_or_default();
-    let approaches = [vec![(name, method)], baselines].concat();
+    let name = settings.options().method.map(|method| method.to_string()).unwrap_or_default();
+    compare(task, settings, [vec![(name, method)], baselines].concat(), plan, backend, progress)
+}
 
+/// Tests some approaches on the same splits. The first is the method that has these `settings`.
+pub(super) fn compare(
+    task: Task,
+    settings: &Settings,
+    approaches: Vec<(String, Approach)>,
+    plan: &EvaluationPlan,
+    backend: &Backend,
+    progress: &Progress,
+) -> Result<Evaluation> {
+    let splits = Splits::new(plan.protocol, &task.cases)?;
+    let seed = settings.options().seed.unwrap_or_default();
+    let seeds: Vec<u64> = (0..plan.repeats.max(1)).map(|repeat| seed.wrapping_add(repeat.into())).collect();
     let (trainings, answers) = (seeds.len() * splits.folds(), seeds.len() * splits.test_cases());
     if trainings > MAX_TRAININGS || answers > MAX_ANSWERS {
         refuse!(

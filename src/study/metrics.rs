@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::sets::CredibleAnswer;
 use crate::lid;
 use crate::model::{Prediction, Verdict};
 
@@ -37,6 +38,8 @@ pub const OF_CLASSES: &[Metric] = &[
     Metric { name: "auc", title: "AUC", is_share: false, is_compared: false, is_plotted: false },
     Metric { name: "confidence", title: "Confidence", is_share: true, is_compared: false, is_plotted: false },
     Metric { name: "set_size", title: "Set size", is_share: false, is_compared: false, is_plotted: false },
+    Metric { name: "empty", title: "Empty sets", is_share: true, is_compared: false, is_plotted: false },
+    Metric { name: "precise", title: "Precise sets", is_share: true, is_compared: false, is_plotted: false },
 ];
 
 /// The place of `auc` among those. It takes all answers together, so [`Answer::scores`] leaves it out.
@@ -52,6 +55,7 @@ pub enum Answer {
     Point(f64),
     /// With the index of each of its classes among those of all cases.
     Explained(lid::Answer, Arc<[u32]>),
+    Credible(CredibleAnswer),
     /// Probabilities with no set.
     Likely(Verdict),
     /// Only the index of a class.
@@ -64,20 +68,35 @@ impl Answer {
         match self {
             Answer::Interval(Prediction { point, .. }, _) | Answer::Point(point) => *point,
             Answer::Explained(answer, classes) => classes[answer.label() as usize].into(),
+            Answer::Credible(own) => own.classes[own.verdict.label as usize].into(),
             Answer::Likely(verdict) => verdict.label.into(),
             Answer::Class(label) => (*label).into(),
         }
     }
 
-    /// The probability of a class. One that training never saw has none.
-    pub fn probability(&self, class: u32) -> Option<f64> {
+    /// For an answer with a set: its verdict, and the index of each of its classes among those of all cases.
+    pub fn verdict(&self) -> Option<(&Verdict, &[u32])> {
         match self {
-            Answer::Explained(answer, classes) => {
-                Some(classes.binary_search(&class).map_or(0.0, |own| answer.verdict().probability(own as u32)))
-            }
-            Answer::Likely(verdict) => Some(verdict.probability(class)),
+            Answer::Explained(answer, classes) => Some((answer.verdict(), classes)),
+            Answer::Credible(own) => Some((&own.verdict, &own.classes)),
             _ => None,
         }
+    }
+
+    /// The probability of a class. One that training never saw has none.
+    pub fn probability(&self, class: u32) -> Option<f64> {
+        if let Answer::Likely(verdict) = self {
+            return Some(verdict.probability(class));
+        }
+        let (verdict, classes) = self.verdict()?;
+        Some(classes.binary_search(&class).map_or(0.0, |own| verdict.probability(own as u32)))
+    }
+
+    /// The metrics from `brier` to `set_size`.
+    fn set_scores(&self, verdict: &Verdict, classes: &[u32], truth: u32) -> [f64; 5] {
+        let [brier, log_loss] = self.losses(verdict, truth);
+        let holds = verdict.set.iter().any(|&own| classes[own as usize] == truth);
+        [brier, log_loss, f64::NAN, holds.into(), verdict.set.len() as f64]
     }
 
     /// The Brier score, summed over the classes, and the log loss.
@@ -91,6 +110,7 @@ impl Answer {
     pub fn scores(&self, truth: f64) -> Vec<f64> {
         const NONE: f64 = f64::NAN;
         let miss = (self.value() - truth).abs();
+        let is_right = f64::from(miss == 0.0);
         match self {
             Answer::Interval(prediction, level) => {
                 let Some([lower, upper]) = prediction.interval else { return vec![0.0, NONE, 1.0, NONE, NONE] };
@@ -99,18 +119,18 @@ impl Answer {
             }
             Answer::Point(_) => vec![NONE, NONE, NONE, miss, NONE],
             Answer::Explained(answer, classes) => {
-                let verdict = answer.verdict();
-                let [brier, log_loss] = self.losses(verdict, truth as u32);
-                let holds = verdict.set.iter().any(|&own| classes[own as usize] == truth as u32);
-                let mut scores = vec![(miss == 0.0).into(), answer.is_ambiguous().into(), answer.term_length() as f64];
-                scores.extend([brier, log_loss, NONE, holds.into(), verdict.set.len() as f64]);
-                scores
+                let first = [is_right, answer.is_ambiguous().into(), answer.term_length() as f64];
+                [&first[..], &self.set_scores(answer.verdict(), classes, truth as u32), &[NONE; 2]].concat()
+            }
+            Answer::Credible(own) => {
+                let first = [is_right, (own.verdict.set.len() > 1).into(), NONE];
+                let last = [own.verdict.set.is_empty().into(), own.is_precise(truth as u32).into()];
+                [&first[..], &self.set_scores(&own.verdict, &own.classes, truth as u32), &last].concat()
             }
             Answer::Likely(verdict) => {
-                let [brier, log_loss] = self.losses(verdict, truth as u32);
-                vec![(miss == 0.0).into(), NONE, NONE, brier, log_loss, NONE, NONE, NONE]
+                [&[is_right, NONE, NONE][..], &self.losses(verdict, truth as u32), &[NONE; 5]].concat()
             }
-            Answer::Class(_) => [(miss == 0.0).into()].into_iter().chain([NONE; 7]).collect(),
+            Answer::Class(_) => [&[is_right][..], &[NONE; 9]].concat(),
         }
     }
 }

@@ -7,8 +7,11 @@ mod breakdown;
 mod evaluation;
 #[cfg(feature = "cli")]
 pub(crate) mod grid;
+mod matrix;
 mod metrics;
+mod own_measure;
 mod schedule;
+mod sets;
 mod statistics;
 mod task;
 mod trial;
@@ -18,6 +21,7 @@ pub use breakdown::{Breakdown, Held, Slice};
 pub(crate) use breakdown::{Tested, breakdowns};
 pub use evaluation::{Evaluation, EvaluationPlan, MethodQuality, Spread, evaluate};
 pub(crate) use metrics::Metric;
+pub use own_measure::evaluate_matrix;
 pub(crate) use statistics::share_interval;
 pub use task::Confusion;
 

@@ -5,16 +5,18 @@ use std::io::Write;
 use std::sync::Arc;
 
 use super::approach::Approach;
+use super::matrix::{MatrixRun, commonest};
 use super::metrics::{AUC, Answer, Answered, Metric, OF_CLASSES, OF_INTERVALS, placements};
+use super::sets::CredibleAnswer;
 use super::trial::{Outcome, Trial, intervals, learned_classes};
 use crate::cases::{Cases, LabelKind};
 use crate::infer::{CaseBase, Known};
 use crate::lid::{ClassifierSettings, HeldOut};
 use crate::limits::MAX_LEARNED_CLASSES;
-use crate::measure::Measure;
-use crate::model::{RegressionSettings, Settings, fingerprint, fingerprint_of_classes};
+use crate::measure::{Measure, SolutionSimilarity};
+use crate::model::{RegressionMethod, RegressionSettings, Settings, fingerprint, fingerprint_of_classes};
 use crate::output::{csv_number, write_csv};
-use crate::score::{Bins, Neighbour, Reach};
+use crate::score::{Bins, Neighbour, Reach, SuppliedMatrix};
 use crate::{Progress, Result};
 
 /// For each true class, how often each class was answered. Pairs that never occurred are left out.
@@ -36,16 +38,21 @@ pub struct Task {
     truths: Vec<f64>,
     /// For classes, the cases are indexed once for all splits.
     classes: Option<HeldOut>,
+    /// For the methods of CCBI that have none of their own.
+    pub solution_similarity: Option<SolutionSimilarity>,
+    /// The similarities of all pairs of the cases, if the user gave them.
+    pub matrix: Option<SuppliedMatrix>,
 }
 
 impl Task {
     pub fn new(cases: Cases, labels: LabelKind) -> Result<Task> {
         cases.check()?;
-        if labels != LabelKind::Classes {
-            return Ok(Task { truths: cases.target.numeric_labels()?.to_vec(), classes: None, cases });
-        }
-        let classes = HeldOut::new(&cases)?;
-        Ok(Task { truths: classes.labels().iter().map(|&label| label.into()).collect(), classes: Some(classes), cases })
+        let classes = (labels == LabelKind::Classes).then(|| HeldOut::new(&cases)).transpose()?;
+        let truths = match &classes {
+            Some(classes) => classes.labels().iter().map(|&label| label.into()).collect(),
+            None => cases.target.numeric_labels()?.to_vec(),
+        };
+        Ok(Task { cases, truths, classes, solution_similarity: None, matrix: None })
     }
 
     pub fn metrics(&self) -> &'static [Metric] {
@@ -53,13 +60,18 @@ impl Task {
     }
 
     pub fn fingerprint(&self) -> String {
-        if self.classes.is_some() { fingerprint_of_classes(&self.cases) } else { fingerprint(&self.cases) }
+        let cases = if self.classes.is_some() { fingerprint_of_classes(&self.cases) } else { fingerprint(&self.cases) };
+        match &self.solution_similarity {
+            Some(similarity) => fingerprint(&(cases, similarity)),
+            None => cases,
+        }
     }
 
     /// Trains on the training cases of a split alone, and answers its test cases.
     pub fn run(&self, approach: &Approach, trial: &Trial) -> Result<Outcome> {
         let (train, test) = (&trial.split.train, &trial.split.test);
         let classes = || self.classes.as_ref().expect("an approach is made for its task");
+        let matrix = || self.matrix.as_ref().expect("an approach is made for its task");
         let fold = || classes().train_on(train);
         let answers: Vec<Answer> = match approach {
             Approach::Trained(Settings::Regression(settings)) => {
@@ -67,7 +79,10 @@ impl Task {
                 return intervals(&self.cases.select(train), &self.cases.attributes.select(test), &settings, trial);
             }
             Approach::Trained(Settings::LearnedClasses(settings)) => {
-                let settings = RegressionSettings { seed: trial.seed, ..settings.clone() };
+                let mut settings = RegressionSettings { seed: trial.seed, ..settings.clone() };
+                if settings.method == RegressionMethod::Ccbi && settings.solution_similarity.is_none() {
+                    settings.solution_similarity.clone_from(&self.solution_similarity);
+                }
                 let mut seen: Vec<u32> = train.iter().map(|&row| classes().labels()[row]).collect();
                 seen.sort_unstable();
                 seen.dedup();
@@ -80,6 +95,13 @@ impl Task {
                 let answers = classes().classify(&self.cases, &settings, train, test)?;
                 answers.into_iter().map(|answer| Answer::Explained(answer, all.clone())).collect()
             }
+            Approach::Matrix { settings } => {
+                let run = MatrixRun::new(matrix(), &self.cases, settings, trial)?;
+                if self.classes.is_some() { run.sets()? } else { run.intervals()? }
+            }
+            Approach::MatrixNeighbours { count } => {
+                test.iter().map(|&query| self.answer_from(&matrix().nearest(query, train, *count))).collect()
+            }
             Approach::Neighbours { neighbours } => self.nearest_means(*neighbours, trial)?,
             Approach::NearestNeighbour => {
                 fold().nearest_neighbour_classes(test).into_iter().map(Answer::Class).collect()
@@ -87,6 +109,15 @@ impl Task {
             Approach::MajorityClass => vec![Answer::Likely(fold().majority_class()); test.len()],
         };
         Ok(answers.into())
+    }
+
+    /// The mean label or the commonest class of some rows, which come nearest first.
+    fn answer_from(&self, rows: &[usize]) -> Answer {
+        let labels: Vec<f64> = rows.iter().map(|&row| self.truths[row]).collect();
+        match self.classes {
+            Some(_) => Answer::Class(commonest(&labels) as u32),
+            None => Answer::Point(labels.iter().sum::<f64>() / labels.len() as f64),
+        }
     }
 
     /// For each test case, the mean label of its most similar training cases under `euclidean`.
@@ -107,7 +138,7 @@ impl Task {
         for (row, answer) in answers {
             columns.iter_mut().zip(answer.scores(self.truths[row])).for_each(|(column, score)| column.push(score));
             // Shares of the classes alone would differ only from fold to fold.
-            if matches!(answer, Answer::Explained(..)) {
+            if answer.verdict().is_some() {
                 classified.push((self.truths[row] as u32, answer));
             }
         }
@@ -158,6 +189,11 @@ impl Task {
                 Answer::Explained(answer, _) => {
                     let probability = csv_number(answer.probability());
                     vec![value, answer.status().into(), answer.term().to_string(), probability, answer.set().join("|")]
+                }
+                Answer::Credible(CredibleAnswer { verdict, classes, .. }) => {
+                    let set: Vec<_> = verdict.set.iter().map(|&own| self.text(classes[own as usize].into())).collect();
+                    let probability = csv_number(verdict.probability(verdict.label));
+                    vec![value, verdict.status(set.len() > 1).into(), String::new(), probability, set.join("|")]
                 }
                 Answer::Class(_) | Answer::Likely(_) => [value].into_iter().chain(vec![String::new(); 4]).collect(),
             });

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use super::metrics::Answer;
+use super::sets::CredibleAnswer;
 use crate::cases::{Cases, Table};
 use crate::learn::Split;
 use crate::model::{LearnedClassifier, RegressionSettings, Regressor, Training};
@@ -92,8 +93,17 @@ pub fn learned_classes(
     trial: &Trial,
 ) -> Result<Outcome> {
     trained(Training::of_classes(cases, settings, trial.backend)?, trial, |model: LearnedClassifier| {
-        let answers = model.classify(queries, None, &Progress::default())?.into_iter();
-        let answers: Vec<_> = answers.map(|answer| Answer::Explained(answer, classes.clone())).collect();
+        let progress = &Progress::default();
+        let answers: Vec<_> = match model.credible() {
+            Some(credible) => {
+                let verdicts = model.verdicts(queries, None, progress)?;
+                CredibleAnswer::all(credible.solutions(), &classes, verdicts).map(Answer::Credible).collect()
+            }
+            None => {
+                let answers = model.classify(queries, None, progress)?.into_iter();
+                answers.map(|answer| Answer::Explained(answer, classes.clone())).collect()
+            }
+        };
         Ok(Outcome { weights: model.case_base().measure.weights(), details: Vec::new(), ..answers.into() })
     })
 }

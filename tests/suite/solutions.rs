@@ -1,8 +1,10 @@
 //! CCBI under a solution similarity, from the command line.
 
-use serde_json::json;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::support::{Scratch, assert_mentions};
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, assert_mentions, data};
 
 const PLATEAU: &str = r#"{"points": [[-4, 0], [-2, 1], [2, 1], [4, 0]]}"#;
 
@@ -69,6 +71,95 @@ fn a_bad_solution_similarity_is_refused() {
     scratch.write("plateau.json", PLATEAU);
     scratch.write("many.csv", (0..257).fold("x,y\n".to_owned(), |rows, y| format!("{rows}{},{y}\n", y % 7)));
     scratch.fails("score many.csv --solution-similarity plateau.json", 1, &["257 distinct values", "256"]);
+}
+
+/// With no search, a case that is asked again must get the set that `score` gives it.
+#[test]
+fn an_uncalibrated_model_gives_the_credible_sets_of_the_definition() {
+    let scratch = Scratch::new();
+    scratch.write("plateau.json", r#"{"points": [[-30, 0], [-1, 1], [2, 1], [20, 0]]}"#);
+    let options = "--solution-similarity plateau.json --bins 40";
+    scratch.ok(&format!("train @liver.csv {options} --uncalibrated --generations 0 -o model.json"));
+    let scored = scratch.json(&format!("score @liver.csv {options} --measures model.json --per-case --json")).remove(0);
+    let sorted = |set: &Value| set.as_array().unwrap().iter().map(Value::to_string).collect::<BTreeSet<_>>();
+    let expected: Vec<_> = scored["cases"].as_array().unwrap().iter().map(|case| sorted(&case["set"])).collect();
+    let found: Vec<_> =
+        scratch.json("predict model.json @liver.csv --json").iter().map(|one| sorted(&one["set"])).collect();
+    assert_eq!(found, expected);
+    assert!(found.iter().any(|set| (2..16).contains(&set.len())));
+    scratch.fails("predict model.json @liver.csv --confidence 0.8", 1, &["uncalibrated"]);
+
+    scratch.write(
+        "query.csv",
+        std::fs::read_to_string(data("liver.csv")).unwrap().split_inclusive('\n').take(2).collect::<String>(),
+    );
+    let why = scratch.json("explain model.json query.csv --json").remove(0);
+    let exclusions = why["exclusions"].as_array().unwrap();
+    assert_eq!(exclusions.len() + found[0].len(), 16);
+    for one in exclusions {
+        assert!(one["solution_similarity"].as_f64() < one["profile"].as_f64() && one["excluding_cases"] != 0, "{one}");
+    }
+}
+
+#[test]
+fn a_set_is_empty_where_cases_contradict_each_other() {
+    let scratch = Scratch::new();
+    scratch.write("cases.csv", "x,y\n0,a\n1,a\n9,b\n10,b\n");
+    scratch.write("queries.csv", "x\n0.5\n5\n");
+    scratch.ok("train cases.csv --uncalibrated --bins 2 --generations 0 -o model.json");
+    let answers = scratch.json("predict model.json queries.csv --json");
+    assert_eq!(
+        (&answers[0]["set"], &answers[1]["set"], &answers[1]["status"]),
+        (&json!(["a"]), &json!([]), &json!("empty"))
+    );
+    assert_mentions(
+        &scratch.ok("explain model.json queries.csv"),
+        &["credible set is a", "no pair this similar", "is empty"],
+    );
+    assert_mentions(&scratch.ok("inspect model.json"), &["none is promised"]);
+}
+
+#[test]
+fn calibrated_sets_hold_their_confidence_and_a_search_lowers_the_error() {
+    let scratch = Scratch::new();
+    let call = "evaluate @car.csv --solution-similarity @car-solutions.json --split 300/1000 --generations 8 --json";
+    let methods = scratch.json(call).remove(0)["methods"].take();
+    let mean = |method: usize, metric: &str| methods[method][metric]["mean"].as_f64().unwrap();
+    assert_eq!((&methods[0]["name"], &methods[2]["name"]), (&json!("ccbi"), &json!("uniform")));
+    assert!(mean(0, "confidence") > 0.86 && mean(0, "empty") == 0.0 && mean(0, "set_size") < 2.0, "{}", methods[0]);
+    assert!(mean(0, "precise") > 0.4 && mean(0, "precise") <= mean(0, "accuracy"), "{}", methods[0]);
+
+    scratch.ok("train @zoo.csv --error pii --generations 10 --uncalibrated -o model.json");
+    let pii = |measure: &str| scratch.json(&format!("score @zoo.csv --measures {measure} --json"))[0]["pii"].as_u64();
+    assert!(pii("model.json") < pii("uniform"));
+}
+
+#[test]
+fn a_study_takes_a_solution_similarity_for_each_data_set() {
+    let scratch = Scratch::new();
+    let set =
+        |name: &str, file: &str, key: &str| format!("[[data]]\nname = {name:?}\npath = {:?}\n{key}\n", data(file));
+    let study = [
+        "split = \"100/100\"\nbaselines = []\n[settings]\nuncalibrated = true\ngenerations = 0\n".to_owned(),
+        set("plain", "liver.csv", ""),
+        set("all alike", "liver.csv", "solution-similarity = { points = [[0, 1]] }"),
+    ];
+    scratch.write("study.toml", study.concat());
+    scratch.ok("study study.toml -o results");
+    let results = scratch.read("results/results.csv");
+    let mut rows = csv::Reader::from_reader(results.as_bytes()).into_deserialize::<BTreeMap<String, String>>();
+    let mut precise = || rows.next().unwrap().unwrap()["precise"].parse::<f64>().unwrap();
+    assert!(precise() < 0.2 && precise() > 0.9);
+}
+
+#[test]
+fn options_that_do_not_go_with_solutions_are_refused() {
+    let scratch = Scratch::new();
+    scratch.write("plateau.json", PLATEAU);
+    let train = "train @liver.csv --solution-similarity plateau.json";
+    scratch.fails(&format!("{train} --method weighted"), 2, &["--solution-similarity", "--method ccbi"]);
+    scratch.fails(&format!("{train} --adapt"), 2, &["are classes"]);
+    scratch.fails(&format!("{train} -o plateau.json"), 1, &["plateau.json"]);
 }
 
 #[test]

@@ -123,7 +123,7 @@ impl TrainArgs {
 
     fn inputs(&self) -> Vec<&Path> {
         let files = [&self.data.data].into_iter().chain(&self.agent_files);
-        files.map(PathBuf::as_path).chain(self.method.init.as_deref()).collect()
+        files.map(PathBuf::as_path).chain(self.method.inputs()).collect()
     }
 
     fn model_path(&self) -> PathBuf {

@@ -7,13 +7,17 @@
 //! ```
 
 mod calibration;
+mod credible;
 mod odds;
+mod profile;
 mod referee;
 mod verdict;
 mod vote;
 
 pub use calibration::{Check, ClassCalibration, Scope};
+pub use credible::CredibleClasses;
 pub use odds::{CLUES, Evidence, Odds, Priors, priors};
+pub use profile::SolutionProfile;
 pub use referee::Referee;
 pub use verdict::Verdict;
 pub use vote::{Ballot, Vote, VoteFit};

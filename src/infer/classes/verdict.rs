@@ -42,6 +42,23 @@ impl Verdict {
         self
     }
 
+    /// The same with a set that calibration did not choose. Its class is the likeliest of those, if there are any.
+    pub(crate) fn among(mut self, mut set: Vec<u32>) -> Verdict {
+        set.sort_by(|&a, &b| self.probability(b).total_cmp(&self.probability(a)));
+        self.label = set.first().copied().unwrap_or(self.label);
+        Verdict { set, ..self }
+    }
+
+    /// What a user should know about it, in a word.
+    pub(crate) fn status(&self, is_ambiguous: bool) -> &'static str {
+        match (self.set.is_empty(), self.outside.is_empty(), is_ambiguous) {
+            (true, ..) => "empty",
+            (_, false, _) => "outside",
+            (.., true) => "ambiguous",
+            (.., false) => "ok",
+        }
+    }
+
     /// The calibrated probability of a class.
     ///
     /// # Panics

@@ -2,16 +2,18 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::stored::{FittedClasses, StoredClasses};
+use super::exclusions::exclusions;
+use super::inference::ClassInference;
+use super::stored::StoredClasses;
 use crate::cases::{Cases, Table};
 use crate::error::refuse;
-use crate::infer::{Ballot, CaseBase, Cast, Known, Referee, Scope, Verdict, Vote};
+use crate::infer::{Ballot, CaseBase, Cast, CredibleClasses, Referee, Scope, Verdict, cases_needed};
 use crate::learn::Role;
 use crate::learn::lists::Classes;
 use crate::lid::{Answer, ClassExplanation, SharedTerms, Voter, classes_of};
 use crate::measure::{MeasureFile, ONE};
 use crate::model::learning::RegressionSettings;
-use crate::score::{Backend, Bins};
+use crate::score::Backend;
 use crate::{Progress, Result};
 
 /// The queries whose evidence is held at once.
@@ -19,7 +21,7 @@ const BATCH: usize = 1 << 13;
 /// The most cases that a term must share with its query.
 const DECIDING_CASES: usize = 5;
 
-/// Classifies queries by the cases that are nearest under a learned measure, with calibrated probabilities.
+/// Classifies queries under a learned measure, with calibrated probabilities: by a vote of the nearest cases, or by CCBI.
 ///
 /// ```
 /// use casebound::Progress;
@@ -42,17 +44,15 @@ pub struct LearnedClassifier {
     labels: Arc<[u32]>,
     /// The row of each case that votes.
     rows: Vec<usize>,
-    vote: Vote,
-    referee: Arc<Referee<Vote>>,
+    inference: ClassInference,
+    referee: Arc<Referee<ClassInference>>,
     terms: Arc<OnceLock<SharedTerms>>,
 }
 
 impl LearnedClassifier {
     /// Checks the parts against each other, and puts the cases on a backend.
     pub(in crate::model) fn new(stored: StoredClasses, backend: &Backend) -> Result<LearnedClassifier> {
-        let StoredClasses {
-            settings, measure, fitted: FittedClasses::Weighted(fit), roles, calibration, cases, ..
-        } = &stored;
+        let StoredClasses { settings, roles, calibration, cases, .. } = &stored;
         cases.check()?;
         cases.attributes.check_flat()?;
         if !roles.fit(cases.rows()) || roles.held_out.len() + roles.copies.len() + 2 > cases.rows() {
@@ -61,13 +61,34 @@ impl LearnedClassifier {
         let (classes, labels) = classes_of(&cases.target);
         let all = Classes { labels, count: classes.len() };
         let rows = roles.precedents(cases, None);
-        let known = Known::select(&cases.attributes, &vec![0.0; cases.rows()], &rows);
-        let vote = Vote::new(CaseBase::new(known, measure, Bins::default(), backend)?, all.select(&rows), fit.clone())?;
+        let inference = ClassInference::new(&stored, &all, &rows, backend)?;
         let labels: Arc<[u32]> = all.labels.into();
         let scope = Scope::new(cases, settings.calibrate_by.as_deref(), settings.confidence)?;
-        let referee =
-            Referee::new(cases, (labels.clone(), all.count), calibration.clone(), scope, vote.base.measure.weights())?;
-        Ok(LearnedClassifier { stored, classes, labels, rows, vote, referee: referee.into(), terms: Arc::default() })
+        let referee = Referee::new(
+            cases,
+            (labels.clone(), all.count),
+            calibration.clone(),
+            scope,
+            inference.base().measure.weights(),
+        )?;
+        Ok(LearnedClassifier {
+            stored,
+            classes,
+            labels,
+            rows,
+            inference,
+            referee: referee.into(),
+            terms: Arc::default(),
+        })
+    }
+
+    /// The level that is asked for, or else the model's own.
+    pub(in crate::model) fn level(&self, asked: Option<f64>) -> Result<f64> {
+        if asked.is_some() && self.settings().uncalibrated {
+            refuse!("this model is uncalibrated, so it has no level of confidence"; "train it without " [uncalibrated]);
+        }
+        let level = asked.unwrap_or(self.settings().confidence);
+        cases_needed(level).map(|_| level)
     }
 
     /// The result of `each` for every batch of queries, given their verdicts and the cases behind those.
@@ -79,15 +100,21 @@ impl LearnedClassifier {
         each: impl Fn(&Table, Vec<Verdict>, Vec<Vec<Ballot>>) -> Result<Vec<T>>,
     ) -> Result<Vec<T>> {
         let StoredClasses { cases, roles, settings, .. } = &self.stored;
+        let level = self.level(confidence)?;
         let queries = queries.arranged_like(&cases.attributes)?;
         progress.expect(self.rows.len() as u64 * queries.rows() as u64);
-        let cast = Cast { cases, roles, inference: &self.vote, progress };
+        let cast = Cast { cases, roles, inference: &self.inference, progress };
         let mut found = Vec::with_capacity(queries.rows());
         for rows in (0..queries.rows()).collect::<Vec<_>>().chunks(BATCH) {
             let queries = queries.select(rows);
-            let (evidence, ballots): (Vec<_>, Vec<_>) = self.vote.votes(&queries, progress)?.into_iter().unzip();
-            let level = confidence.unwrap_or(settings.confidence);
-            let verdicts = self.referee.verdicts(&cast, &queries, evidence.into_iter().enumerate(), level)?;
+            let (evidence, ballots): (Vec<_>, Vec<_>) =
+                self.inference.evidence_and_cases(&queries, progress)?.into_iter().unzip();
+            let sets: Option<Vec<_>> =
+                settings.uncalibrated.then(|| evidence.iter().map(CredibleClasses::credible_set).collect());
+            let mut verdicts = self.referee.verdicts(&cast, &queries, evidence.into_iter().enumerate(), level)?;
+            if let Some(sets) = sets {
+                verdicts = verdicts.into_iter().zip(sets).map(|(verdict, set)| verdict.among(set)).collect();
+            }
             found.extend(each(&queries, verdicts, ballots)?);
         }
         Ok(found)
@@ -146,10 +173,23 @@ impl LearnedClassifier {
         let cases = self.cases();
         let queries = queries.arranged_like(&cases.attributes)?;
         let answers = self.in_batches(&queries, confidence, progress, |queries, verdicts, ballots| {
-            Ok(self.with_terms(queries, verdicts, &ballots)?.into_iter().zip(ballots).collect())
+            let mut found = Vec::new();
+            let answers = self.with_terms(queries, verdicts, &ballots)?;
+            for (query, (answer, ballots)) in answers.into_iter().zip(ballots).enumerate() {
+                progress.advance(0)?;
+                found.push(match self.credible() {
+                    Some(credible) => {
+                        let own =
+                            exclusions(credible, (cases, &self.rows), &queries.select(&[query]), answer.verdict())?;
+                        (answer, Vec::new(), Some(own))
+                    }
+                    None => (answer, ballots, None),
+                });
+            }
+            Ok(found)
         })?;
         let terms = self.terms()?;
-        Ok(answers.into_iter().enumerate().map(move |(query, (answer, ballots))| {
+        Ok(answers.into_iter().enumerate().map(move |(query, (answer, ballots, exclusions))| {
             let voter = |(ballot, row): (&Ballot, usize)| Voter {
                 row,
                 id: cases.ids.text(row).unwrap_or_default(),
@@ -160,7 +200,13 @@ impl LearnedClassifier {
             };
             let voters = ballots.iter().map(|ballot| (ballot, self.rows[ballot.row])).map(voter).collect();
             let method = self.settings().method.to_string();
-            ClassExplanation { voters, ..terms.explanation(method, cases, &answer, &queries, query) }
+            let calibrated = !self.settings().uncalibrated;
+            ClassExplanation {
+                voters,
+                exclusions,
+                calibrated,
+                ..terms.explanation(method, cases, &answer, &queries, query)
+            }
         }))
     }
 
@@ -196,10 +242,18 @@ impl LearnedClassifier {
 
     /// The cases that vote, under the measure.
     pub(crate) fn case_base(&self) -> &CaseBase {
-        &self.vote.base
+        self.inference.base()
     }
 
-    pub(crate) fn referee(&self) -> &Referee<Vote> {
+    /// For CCBI, the cases with their profile.
+    pub(crate) fn credible(&self) -> Option<&CredibleClasses> {
+        match &self.inference {
+            ClassInference::Credible(credible) => Some(credible),
+            ClassInference::Weighted(_) => None,
+        }
+    }
+
+    pub(crate) fn referee(&self) -> &Referee<ClassInference> {
         &self.referee
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::cases::Cases;
-use crate::infer::{ClassCalibration, VoteFit};
+use crate::infer::{ClassCalibration, SolutionProfile, VoteFit};
 use crate::learn::{History, Roles};
 use crate::measure::MeasureFile;
 use crate::model::learning::RegressionSettings;
@@ -29,4 +29,5 @@ pub struct StoredClasses {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub enum FittedClasses {
     Weighted(Arc<VoteFit>),
+    Profile(Arc<SolutionProfile>),
 }

@@ -56,6 +56,17 @@ impl RegressionSettings {
         RegressionSettings { method, ..self.clone() }
     }
 
+    /// Like [`RegressionSettings::recipe`], and refuses what only classes have.
+    pub(in crate::model) fn recipe_for_numbers(&self) -> Result<Recipe> {
+        if self.solution_similarity.is_some() {
+            refuse!(
+                "labels that have a solution similarity are classes, and get sets in place of intervals";
+                "train a classifier, with no " [adapt] " or " [log_target] ", or leave out " [solution_similarity]
+            );
+        }
+        self.recipe()
+    }
+
     /// Like [`RegressionSettings::recipe`], and refuses what only numbers have.
     pub(in crate::model) fn recipe_for_classes(&self) -> Result<Recipe> {
         if self.adapt || self.log_target {
@@ -94,7 +105,7 @@ impl RegressionSettings {
             refuse!("weighted-loo is no error of ccbi"; "leave it out, and use " [method = Method::Weighted]);
         }
         if self.uncalibrated && self.calibrate_by.is_some() {
-            refuse!("uncalibrated intervals have no level"; "keep either " [uncalibrated] " or " [calibrate_by]);
+            refuse!("uncalibrated answers have no level"; "keep either " [uncalibrated] " or " [calibrate_by]);
         }
         let init = self.init.clone();
         if self.with_method().method == RegressionMethod::Ccbi {

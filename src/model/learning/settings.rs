@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::measure::MeasureSource;
+use crate::measure::{MeasureSource, SolutionSimilarity};
 use crate::random::DEFAULT_SEED;
 use crate::score::{Bins, ErrorFunction};
 
@@ -32,6 +32,9 @@ pub struct RegressionSettings {
     pub error: Option<ErrorFunction>,
     /// The bins of CCBI's profile. Unless given they are 15 without calibration, and chosen from the data with it.
     pub bins: Option<Bins>,
+    /// For CCBI on classes, how alike two of them are. Without it they are alike only if they are equal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub solution_similarity: Option<SolutionSimilarity>,
     /// The share of true labels that the intervals, or the sets of classes, must hold.
     pub confidence: f64,
     /// An attribute, or a target of classes, within each of whose values the confidence must hold.
@@ -65,6 +68,7 @@ impl Default for RegressionSettings {
             method: RegressionMethod::Auto,
             error: None,
             bins: None,
+            solution_similarity: None,
             confidence: 0.9,
             calibrate_by: None,
             uncalibrated: false,

@@ -8,16 +8,17 @@ use crate::cases::{Cases, Table};
 use crate::infer::{
     CaseBase, Credible, Effort, Estimate, Inference, Known, Margins, StandIn, interval_score, stand_ins,
 };
-use crate::learn::{Evolution, Roles, Search, Searches, all_but, in_mixed_order, usual_levels};
+use crate::learn::{History, Roles, Search, all_but, in_mixed_order};
 use crate::limits::MAX_BINS;
 use crate::measure::MeasureFile;
-use crate::model::learning::{Course, CredibleRecipe, RegressionSettings, State, calibration_cases};
-use crate::score::{Backend, Bins, ErrorValue, Plan};
+use crate::model::learning::{
+    Conclusion, CredibleRecipe, Patience, RegressionSettings, SearchCourse, calibration_cases,
+};
+use crate::score::{Backend, Bins};
 use crate::{Progress, Result};
 
-/// The pair evaluations of a default training with up to eight attributes, before a race saves most of them.
+/// The pair evaluations of a default training.
 const BUDGET: f64 = 3.5e11;
-const MIN_GENERATIONS: usize = 8;
 /// The nearest cases give the point if they miss by less than this share of what the sets' centres do.
 const CLEARLY_BETTER: f64 = 0.8;
 
@@ -28,7 +29,7 @@ struct Lesson {
     known: Known,
 }
 
-pub struct CredibleCourse<'a> {
+pub struct ForIntervals<'a> {
     cases: &'a Cases,
     labels: Vec<f64>,
     recipe: CredibleRecipe,
@@ -38,7 +39,6 @@ pub struct CredibleCourse<'a> {
     bin_choices: Vec<Bins>,
     /// The first gives the model's measure.
     lessons: Vec<Lesson>,
-    searches: Searches,
     backend: Backend,
 }
 
@@ -48,45 +48,27 @@ impl CredibleRecipe {
         let known = Known::select(table, labels, rows);
         if self.adapt { known.adapted() } else { known }
     }
-
-    /// How to search, given the cases that are no copies, and the number of cases of each search.
-    fn evolution(&self, table: &Table, sizes: &[usize]) -> Result<Evolution> {
-        let searched = |size: usize| size.min(self.sample.unwrap_or(usize::MAX));
-        let pairs =
-            self.breeding.offspring as f64 * sizes.iter().map(|&size| (searched(size) as f64).powi(2)).sum::<f64>();
-        let affordable = (BUDGET / (table.columns().len().max(8) as f64 / 8.0) / pairs) as usize;
-        // A longer search fits the noise of the cases.
-        let useful = searched(sizes[0]).isqrt()
-            * match (self.adapt, sizes.len()) {
-                (true, _) => 3,
-                (false, 1) => 18,
-                (false, _) => 8,
-            };
-        Ok(Evolution {
-            breeding: self.breeding,
-            init: self.init.clone(),
-            sample: self.sample,
-            bins: self.bins.clone().map_or_else(|| Bins::equal(sizes[0].isqrt().clamp(4, 32)), Ok)?,
-            levels: usual_levels(table),
-            generations: self.generations.unwrap_or(affordable.min(useful).max(MIN_GENERATIONS)),
-        })
-    }
 }
 
-impl<'a> CredibleCourse<'a> {
-    pub fn new(cases: &'a Cases, recipe: CredibleRecipe, backend: &Backend) -> Result<CredibleCourse<'a>> {
+impl<'a> ForIntervals<'a> {
+    pub fn course(cases: &'a Cases, recipe: CredibleRecipe, backend: &Backend) -> Result<SearchCourse<Self>> {
         let Some(confidence) = recipe.confidence else {
-            return CredibleCourse::in_file_order(cases, Roles::default(), recipe, backend);
+            return ForIntervals::in_file_order(cases, Roles::default(), recipe, backend);
         };
         let roles = Roles::for_pairs(cases, recipe.breeding.seed, calibration_cases(cases, confidence)?)?;
         let distinct = in_mixed_order(cases, &all_but(cases.rows(), &roles.copies));
         let stand_ins = stand_ins(&cases.attributes, cases.target.numeric_labels()?, &distinct, recipe.log_target);
-        CredibleCourse::with_roles(cases, roles, Roles::precedents, stand_ins, recipe, backend)
+        ForIntervals::with_roles(cases, roles, Roles::precedents, stand_ins, recipe, backend)
     }
 
     /// Its searches take the cases as they come, as those of the paper and of the first release do.
-    pub fn in_file_order(cases: &'a Cases, roles: Roles, recipe: CredibleRecipe, backend: &Backend) -> Result<Self> {
-        CredibleCourse::with_roles(cases, roles, Roles::known, Vec::new(), recipe, backend)
+    pub fn in_file_order(
+        cases: &'a Cases,
+        roles: Roles,
+        recipe: CredibleRecipe,
+        backend: &Backend,
+    ) -> Result<SearchCourse<Self>> {
+        ForIntervals::with_roles(cases, roles, Roles::known, Vec::new(), recipe, backend)
     }
 
     fn with_roles(
@@ -96,7 +78,7 @@ impl<'a> CredibleCourse<'a> {
         stand_ins: Vec<StandIn>,
         recipe: CredibleRecipe,
         backend: &Backend,
-    ) -> Result<CredibleCourse<'a>> {
+    ) -> Result<SearchCourse<Self>> {
         let table = &cases.attributes;
         let labels = working_labels(cases, &stand_ins, recipe.log_target)?;
         // Without held-out cases, the model's own measure is learned from all.
@@ -108,14 +90,13 @@ impl<'a> CredibleCourse<'a> {
         };
         let lessons: Vec<Lesson> = folds.par_iter().map(lesson).collect();
         let sizes: Vec<usize> = lessons.iter().map(|lesson| lesson.known.labels.len()).collect();
-        let evolution = recipe.evolution(&table.select(&all_but(cases.rows(), &roles.copies)), &sizes)?;
-
-        let search = |(place, Lesson { known, .. }): (usize, &Lesson)| {
-            Search::new(known.table.clone(), &known.residuals(), &evolution, &[place as u64, recipe.adapt.into()])
+        let per_root = match (recipe.adapt, sizes.len()) {
+            (true, _) => 3,
+            (false, 1) => 18,
+            (false, _) => 8,
         };
-        // Collected whole first, so that the error is the same on any number of threads.
-        let searches: Vec<Result<Search>> = lessons.par_iter().enumerate().map(search).collect();
-        let searches = searches.into_iter().collect::<Result<_>>()?;
+        let distinct = table.select(&all_but(cases.rows(), &roles.copies));
+        let evolution = recipe.evolution(&distinct, &sizes, Patience { per_root, budget: BUDGET })?;
 
         let evolved = evolution.bins.count();
         let mut counts = vec![evolved, evolved / 2, 2, evolved * 2, (evolved * 4).min(MAX_BINS)];
@@ -124,17 +105,11 @@ impl<'a> CredibleCourse<'a> {
             Some(bins) => vec![bins.clone()],
             None => counts.into_iter().map(Bins::equal).collect::<Result<_>>()?,
         };
-        let searches = Searches::new(searches, evolution, backend);
-        Ok(CredibleCourse {
-            cases,
-            labels,
-            recipe,
-            roles,
-            stand_ins,
-            bin_choices,
-            lessons,
-            searches,
-            backend: backend.clone(),
+        let own =
+            ForIntervals { cases, labels, recipe, roles, stand_ins, bin_choices, lessons, backend: backend.clone() };
+        SearchCourse::new(own, sizes.len(), evolution, backend, |own, place, evolution| {
+            let known = &own.lessons[place].known;
+            Search::new(known.table.clone(), &known.residuals(), evolution, &[place as u64, own.recipe.adapt.into()])
         })
     }
 
@@ -189,28 +164,10 @@ fn point_cases(known: &Known) -> usize {
     known.labels.len().isqrt().min(100)
 }
 
-impl Course<Regressor> for CredibleCourse<'_> {
-    fn generation(&self) -> usize {
-        self.searches.state().generation
-    }
+impl Conclusion for ForIntervals<'_> {
+    type Model = Regressor;
 
-    fn generations(&self) -> usize {
-        self.searches.generations()
-    }
-
-    fn least_error(&self) -> Option<ErrorValue> {
-        self.searches.least_error()
-    }
-
-    fn plan(&self) -> Result<Plan> {
-        self.searches.plan()
-    }
-
-    fn pairs_left(&self) -> u64 {
-        self.searches.pairs_left()
-    }
-
-    fn pairs_to_finish(&self, effort: Effort) -> u64 {
+    fn pairs(&self, effort: Effort) -> u64 {
         let Roles { folds, held_out, .. } = &self.roles;
         let base = self.labels.len() - held_out.len();
         let answers = (held_out.len() + folds.iter().map(Vec::len).sum::<usize>()) as u64 * base as u64;
@@ -222,21 +179,13 @@ impl Course<Regressor> for CredibleCourse<'_> {
         Effort::Full.pairs(base) + folds.len() as u64 * (1 + choices) * (base as u64).pow(2) + choices * answers
     }
 
-    fn step(&mut self, progress: &Progress) -> Result<()> {
-        self.searches.step(progress)
-    }
-
-    fn state(&self) -> State {
-        State::Searches(self.searches.state().clone())
-    }
-
-    fn restore(&mut self, state: State) -> bool {
-        let State::Searches(state) = state else { return false };
-        self.searches.restore(state)
-    }
-
-    fn finish(&self, settings: RegressionSettings, effort: Effort, progress: &Progress) -> Result<Regressor> {
-        let mut found = self.searches.best(progress)?;
+    fn model(
+        &self,
+        mut found: Vec<(MeasureFile, History)>,
+        settings: RegressionSettings,
+        effort: Effort,
+        progress: &Progress,
+    ) -> Result<Regressor> {
         let (choice, mut cross_fitted) = match self.recipe.confidence {
             Some(confidence) if effort == Effort::Full => {
                 let measures: Vec<&MeasureFile> = found.iter().map(|(measure, _)| measure).collect();

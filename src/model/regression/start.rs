@@ -1,6 +1,6 @@
 //! The start of a training for a numeric target.
 
-use super::credible::CredibleCourse;
+use super::credible::ForIntervals;
 use super::regressor::Regressor;
 use super::stored::working_labels;
 use super::weighted::ForNumbers;
@@ -37,14 +37,14 @@ fn start<'a>(
     roles: Option<Roles>,
     backend: &Backend,
 ) -> Result<Box<dyn Course<Regressor> + 'a>> {
-    let recipe = settings.recipe()?;
+    let recipe = settings.recipe_for_numbers()?;
     Labels::new(&cases.target.name, &working_labels(cases, &[], settings.log_target)?)?;
     calibrating_attribute(cases, settings.calibrate_by.as_deref(), settings.confidence)?;
     Ok(match (recipe, roles) {
-        (Recipe::Credible(recipe), None) => Box::new(CredibleCourse::new(cases, recipe, backend)?),
+        (Recipe::Credible(recipe), None) => Box::new(ForIntervals::course(cases, recipe, backend)?),
         (Recipe::Weighted(recipe), None) => Box::new(ForNumbers::course(cases, recipe, backend)?),
         (Recipe::Credible(recipe), Some(roles)) if roles.fit(cases.rows()) => {
-            Box::new(CredibleCourse::in_file_order(cases, roles, recipe, backend)?)
+            Box::new(ForIntervals::in_file_order(cases, roles, recipe, backend)?)
         }
         _ => refuse!("its roles do not fit these cases and options"),
     })

@@ -36,13 +36,18 @@ impl ClassInspection<'_> {
         overview.facts(self.summary.facts());
         overview.figure(locals::weights(&self.summary.weights));
         let locals = locals::section(&self.model.cases().attributes, self.measure)?;
-        Ok(vec![overview, locals, reliability(&self.summary.held_out)])
+        Ok([overview, locals].into_iter().chain(self.reliability()).collect())
+    }
+
+    fn reliability(&self) -> Option<Document> {
+        (!self.model.settings().uncalibrated).then(|| reliability(&self.summary.held_out))
     }
 }
 
 impl fmt::Display for ClassInspection<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}\n{}", self.summary, reliability(&self.summary.held_out).text())
+        write!(out, "{}", self.summary)?;
+        self.reliability().iter().try_for_each(|section| write!(out, "\n{}", section.text()))
     }
 }
 

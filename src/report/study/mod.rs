@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::Document;
 use super::evaluation::with_spread;
 use crate::output::{count, counted, listed, with_header};
+use crate::study::Metric;
 use crate::study::grid::{Change, Estimate, Group, Summary};
 
 /// The most columns of changes in one table.
@@ -102,10 +103,12 @@ fn add_means(summary: &Summary, document: &mut Document) {
         let Group { data, splits, means, .. } = group;
         document.heading(format!("{data}: {splits}"));
         let is_partial = means.iter().any(|means| means.runs < summary.seeds.len());
-        let titles = summary.metrics.iter().map(|metric| metric.title).chain(["Seconds"]);
+        let is_measured = |metric: &&Metric| means.iter().any(|means| !means.metrics[metric.name].value.is_nan());
+        let metrics = || summary.metrics.iter().filter(is_measured);
+        let titles = metrics().map(|metric| metric.title).chain(["Seconds"]);
         let header = ["Method"].into_iter().chain(titles).chain(is_partial.then_some("Runs"));
         let rows = means.iter().filter(|own| own.runs > 0).map(|own| {
-            let cells = summary.metrics.iter().map(|metric| {
+            let cells = metrics().map(|metric| {
                 let Estimate { value, margin } = own.metrics[metric.name];
                 with_spread(metric, value, margin, means.iter().map(|means| means.metrics[metric.name].value))
             });

@@ -10,7 +10,7 @@ use crate::error::refuse;
 use crate::input::read_text;
 use crate::learn::Protocol;
 use crate::limits::{MAX_RUNS, MAX_STUDY_BYTES};
-use crate::measure::MeasureSource;
+use crate::measure::{MeasureSource, SolutionSimilarity};
 use crate::message::{Place, remedy};
 use crate::model::{Options, Settings, read_measures};
 use crate::random::DEFAULT_SEED;
@@ -56,7 +56,8 @@ struct DataKeys {
     sizes: Option<Vec<usize>>,
 }
 
-const DATA_KEYS: [&str; 6] = ["path", "name", "split", "folds", "loo", "sizes"];
+const SOLUTIONS: &str = "solution-similarity";
+const DATA_KEYS: [&str; 7] = ["path", "name", "split", "folds", "loo", "sizes", SOLUTIONS];
 
 /// The keys of [`ReadOptions`] that `[settings]` may give for all data sets.
 pub(super) const SHARED_DATA_KEYS: [&str; 2] = ["group", "time"];
@@ -68,6 +69,7 @@ pub(super) struct DataEntry {
     pub protocol: Protocol,
     pub sizes: Option<Vec<usize>>,
     pub options: ReadOptions,
+    pub solution_similarity: Option<SolutionSimilarity>,
 }
 
 /// A TOML value as a type, or what is wrong with it and under which key. `other_keys` were taken out before, and are
@@ -139,7 +141,21 @@ impl StudyFile {
 
     /// The kind of its data sets and methods.
     pub(super) fn task(&self) -> &str {
-        self.task.as_deref().unwrap_or("regression")
+        let mut tables = self.data.iter().chain(&self.method).chain([&self.settings]);
+        let usual = if tables.any(|table| table.contains_key(SOLUTIONS)) { "classification" } else { "regression" };
+        self.task.as_deref().unwrap_or(usual)
+    }
+
+    /// Takes a solution similarity out of a table, which has it as the path of a file or written out.
+    fn take_solution_similarity(&self, table: &mut Table) -> Result<Option<SolutionSimilarity>> {
+        let read = |value: Value| match value {
+            _ if self.labels() != LabelKind::Classes => {
+                refuse!("labels that have a solution similarity are classes"; "write task = \"classification\"")
+            }
+            Value::String(name) => SolutionSimilarity::read(self.folder().join(name)),
+            written => convert(written, &[]).map_err(|error| error.at(format!("`{SOLUTIONS}`"))),
+        };
+        table.remove(SOLUTIONS).map(read).transpose()
     }
 
     pub(super) fn labels(&self) -> LabelKind {
@@ -159,10 +175,11 @@ impl StudyFile {
         if table.get("bin-edges").is_some_and(|edges| !edges.is_array()) {
             refuse!("`bin-edges` is a list such as [0.5, 0.8]");
         }
-        let options = Options { init, ..convert(table, &["max-train", "name"])? };
+        let solution_similarity = self.take_solution_similarity(&mut table)?;
+        let options = Options { init, solution_similarity, ..convert(table, &["max-train", "name"])? };
         let mut settings = options.resolve_for(self.labels())?;
         // A row of results names the error, even where it is the default.
-        if let Settings::Regression(settings) = &mut settings {
+        if let Settings::Regression(settings) | Settings::LearnedClasses(settings) = &mut settings {
             settings.error = Some(settings.error_function()).filter(|error| ErrorFunction::CCBI.contains(error));
         }
         Ok(Approach::Trained(settings))
@@ -191,12 +208,13 @@ impl StudyFile {
     }
 
     pub(super) fn data_entry(&self, table: &Table) -> Result<DataEntry> {
-        let (own, mut reading): (Table, Table) =
+        let (mut own, mut reading): (Table, Table) =
             table.clone().into_iter().partition(|(key, _)| DATA_KEYS.contains(&key.as_str()));
         for (key, value) in self.settings.iter().filter(|(key, _)| SHARED_DATA_KEYS.contains(&key.as_str())) {
             reading.entry(key).or_insert(value.clone());
         }
         let options = convert(reading, &DATA_KEYS)?;
+        let solution_similarity = self.take_solution_similarity(&mut own)?;
         let DataKeys { path, name, split, folds, loo, sizes } = convert(own, &[])?;
         let usual = protocol(self.split.as_deref(), self.folds, self.loo)?;
         let sizes = sizes.or_else(|| self.sizes.clone());
@@ -209,6 +227,7 @@ impl StudyFile {
             protocol: protocol(split.as_deref(), folds, loo)?.or(usual).unwrap_or_default(),
             sizes,
             options,
+            solution_similarity,
         })
     }
 }

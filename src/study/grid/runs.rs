@@ -10,7 +10,7 @@ use crate::error::refuse;
 use crate::learn::Splits;
 use crate::limits::{MAX_RUNS, MAX_TRAININGS};
 use crate::message::Place;
-use crate::model::{RegressionMethod, Settings, fingerprint};
+use crate::model::{RegressionMethod, Settings, fingerprint, solution_labels};
 use crate::output::quoted;
 use crate::score::Backend;
 use crate::study::approach::Approach;
@@ -108,7 +108,11 @@ impl Study {
             refuse!("another data set is called {}", quoted(&entry.name); "give this one a `name`");
         }
         let Reading { cases, notes } = read_file(&entry.path, &ReadOptions { labels: file.labels(), ..entry.options })?;
-        let task = Task::new(cases, file.labels())?;
+        let mut task = Task::new(cases, file.labels())?;
+        if let Some(similarity) = entry.solution_similarity {
+            solution_labels(&task.cases, Some(&similarity))?;
+            task.solution_similarity = Some(similarity);
+        }
         let whole = Splits::new(entry.protocol, &task.cases)?;
         for size in entry.sizes.unwrap_or_else(|| vec![whole.training_cases()]) {
             self.cells.push(Cell { data: self.data.len(), splits: whole.with_training(size)? });
