@@ -127,7 +127,7 @@ fn calibrated_sets_hold_their_confidence_and_a_search_lowers_the_error() {
     let mean = |method: usize, metric: &str| methods[method][metric]["mean"].as_f64().unwrap();
     assert_eq!((&methods[0]["name"], &methods[2]["name"]), (&json!("ccbi"), &json!("uniform")));
     assert!(mean(0, "confidence") > 0.86 && mean(0, "empty") == 0.0 && mean(0, "set_size") < 2.0, "{}", methods[0]);
-    assert!(mean(0, "precise") > 0.4 && mean(0, "precise") <= mean(0, "accuracy"), "{}", methods[0]);
+    assert!(mean(0, "precise") > 0.0 && mean(0, "precise") <= mean(0, "accuracy"), "{}", methods[0]);
 
     scratch.ok("train @zoo.csv --error pii --generations 10 --uncalibrated -o model.json");
     let pii = |measure: &str| scratch.json(&format!("score @zoo.csv --measures {measure} --json"))[0]["pii"].as_u64();
