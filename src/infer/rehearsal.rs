@@ -21,6 +21,9 @@ const PRECEDENTS: usize = 50_000;
 pub trait Answering: Sized {
     type Answer: Clone + Default;
 
+    /// Whether it has learned from cases that are not among its precedents.
+    const HAS_SEEN_THE_CHECKS: bool = true;
+
     /// The same with only some of its precedents, given by their places in [`Roles::precedents`].
     fn among(&self, places: &[usize]) -> Result<Self>;
 

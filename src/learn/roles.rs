@@ -25,8 +25,10 @@ const MAX_HELD_OUT: usize = 2000;
 const CALIBRATION_CASES: usize = 8000;
 const LIST_FOLDS: usize = 4;
 const PAIR_FOLDS: usize = 5;
-const TERM_FOLDS: usize = 10;
+const TERM_FOLDS: usize = 5;
 const FIRST_TERM_FOLD: usize = 200;
+/// Fewer cases than this would miss a fifth of their number too much.
+const FEW_FOR_TERMS: usize = 1000;
 const MANY_FOR_TERMS: usize = 20_000;
 /// No measure is learned from fewer cases.
 const LEAST_KNOWN: usize = 2;
@@ -114,12 +116,16 @@ impl Roles {
             return roles;
         }
         let splitter = Splitter::for_training(cases, rows, seed);
-        // Each fold costs a pass over all cases, so many cases get one that is large.
-        let (count, least) =
-            if all > MANY_FOR_TERMS { (1, CALIBRATION_CASES / 2) } else { (TERM_FOLDS, FIRST_TERM_FOLD) };
         let tested = if cases.time.is_some() { all / 2 } else { all };
-        let runs = splitter.runs(TERM_FOLDS, tested).into_iter().rev().take(count).zip(1..);
-        roles.folds = runs.map(|(run, number)| splitter.inside(run, number * least.max(2 * needed))).collect();
+        let runs = splitter.runs(if all < FEW_FOR_TERMS { 2 * TERM_FOLDS } else { TERM_FOLDS }, tested);
+        let large = (CALIBRATION_CASES / 2).max(2 * needed);
+        // Each fold costs a pass over all cases, so many cases get one that is large.
+        let sizes = if all > MANY_FOR_TERMS {
+            vec![large]
+        } else {
+            [vec![FIRST_TERM_FOLD.max(2 * needed)], vec![large; runs.len()]].concat()
+        };
+        roles.folds = runs.into_iter().rev().zip(sizes).map(|(run, most)| splitter.inside(run, most)).collect();
         roles
     }
 

@@ -114,7 +114,7 @@ impl Trial<'_> {
         let total: f64 = importances.iter().sum();
         importances.iter_mut().for_each(|importance| *importance /= total);
         let priors = self.base.priors();
-        let answered: Vec<_> = decided.iter().map(|(row, decision)| (*row, decision.evidence(&priors))).collect();
+        let answered: Vec<_> = decided.iter().map(|(row, decision)| (*row, decision.evidence(&priors, 1.0))).collect();
         let classes = ClassCalibration::fit(Decision::FIRST_ODDS, &answered, &index.labels, &priors);
         Ok(Calibration { roles: self.roles, importances, classes })
     }
@@ -145,6 +145,8 @@ impl Understudy {
 impl Answering for Understudy {
     type Answer = Evidence;
 
+    const HAS_SEEN_THE_CHECKS: bool = false;
+
     fn among(&self, places: &[usize]) -> Result<Understudy> {
         Ok(Understudy {
             base: self.base.subset(places.iter().map(|&place| self.precedents[place])),
@@ -171,7 +173,7 @@ impl Answering for Understudy {
         Ok(solver
             .decide(&self.base, &self.settings, &described, &rows)
             .iter()
-            .map(|one| one.evidence(&priors))
+            .map(|one| one.evidence(&priors, 1.0))
             .collect())
     }
 }

@@ -163,7 +163,8 @@ impl Classifier {
         let asked: Vec<u32> = (rows.start..rows.end.min(queries.rows())).map(|row| row as u32).collect();
         let decisions = self.solver.decide(base, settings, &described, &asked);
         let priors = base.priors();
-        let evidence = rows.zip(decisions.iter().map(|decision| decision.evidence(&priors)));
+        let distinct = 1.0 - calibration.roles.copies.len() as f64 / cases.rows() as f64;
+        let evidence = rows.zip(decisions.iter().map(|decision| decision.evidence(&priors, distinct)));
         let cast =
             Cast { cases, roles: &calibration.roles, inference: &*self.understudy, progress: &Progress::default() };
         let verdicts = self.referee.verdicts(&cast, queries, evidence, confidence.unwrap_or(settings.confidence))?;

@@ -78,9 +78,11 @@ impl Decision {
     }
 
     /// The clues to how likely each class is: its share and, for the answer, how well its term is supported.
-    pub fn evidence(&self, priors: &Priors) -> Evidence {
+    /// `distinct` is the share of the cases that are no copies, since the checks were answered without those.
+    pub fn evidence(&self, priors: &Priors, distinct: f64) -> Evidence {
         let Finding { ref steps, class: answer, endorsing, .. } = *self.finding();
         let log = |count: usize| libm::log(1.0 + count as f64);
+        let support = (distinct * f64::from(endorsing)).max(1.0);
         let clues = |(class, share): (u32, f64)| {
             let own = f64::from(class == answer);
             let votes = self.ballots.iter().filter(|ballot| ballot.finding.class == class).count();
@@ -88,7 +90,7 @@ impl Decision {
             let clues: [f64; CLUES] = [
                 own,
                 share,
-                own * log(endorsing as usize),
+                own * libm::log(1.0 + support),
                 own * log(steps.len()),
                 own * prior,
                 log(votes),

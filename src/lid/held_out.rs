@@ -75,6 +75,7 @@ impl HeldOut {
         let decisions = solver.decide(&base, &settings, &base.index.cases, &rows);
 
         let priors = base.priors();
+        let distinct = 1.0 - self.candidates(cases).1.len() as f64 / cases.rows() as f64;
         let stratum = strata(&cases.attributes, scope.attribute);
         let mut by_stratum = HashMap::new();
         let mut answers = Vec::with_capacity(test.len());
@@ -83,15 +84,20 @@ impl HeldOut {
                 let checks = scope.checks(cases, &calibration.checks, stratum(row));
                 scope.margins(&checks, self.labels(), priors.len(), settings.confidence)
             });
-            let verdict = Verdict::new(&decision.evidence(&priors), &calibration.odds, &priors).within(margins);
+            let verdict =
+                Verdict::new(&decision.evidence(&priors, distinct), &calibration.odds, &priors).within(margins);
             answers.push(Answer::new(&base.index, decision, verdict));
         }
         Ok(answers)
     }
 
+    fn candidates(&self, cases: &Cases) -> &(Vec<usize>, Vec<usize>) {
+        self.candidates.get_or_init(|| candidates(cases, 0))
+    }
+
     fn calibrated(&self, cases: &Cases, base: &CaseBase, settings: &ClassifierSettings) -> Result<Calibrated> {
         let needed = cases_needed(settings.confidence)?;
-        let (rows, copies) = self.candidates.get_or_init(|| candidates(cases, 0));
+        let (rows, copies) = self.candidates(cases);
         let mut is_member = vec![false; cases.rows()];
         base.members.positions().for_each(|position| is_member[base.index.rows[position as usize] as usize] = true);
         let rows = rows.iter().copied().filter(|&row| is_member[row]).collect();

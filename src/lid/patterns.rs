@@ -3,7 +3,7 @@
 //! The cache is closed after training, so an answer never depends on which other queries were asked.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::case_base::{CaseBase, Finding};
@@ -15,6 +15,8 @@ use super::step::{Step, essential, narrow_by_each};
 use super::term::Test;
 use crate::error::refuse;
 use crate::{Progress, Result};
+
+const MOST_SHAPES: usize = 2000;
 
 /// The cached terms, sorted.
 #[derive(Clone, Debug)]
@@ -28,9 +30,29 @@ fn is_kept(finding: &Finding, caching: Caching) -> bool {
     is_clear && finding.endorsing > 0
 }
 
+/// The cases whose terms are cached: all, up to so many shapes. Cases that lack different features part ways early in
+/// the search, so each shape costs a pass over many cases.
+fn asked_rows(base: &CaseBase) -> Vec<u32> {
+    let index = &*base.index;
+    let mut rows = index.rows_of(&base.members);
+    let mut shapes: HashMap<Vec<u32>, usize> = HashMap::new();
+    let mut place_of = |row: &u32| {
+        let next = shapes.len();
+        let mut shape: Vec<u32> =
+            index.cases.row(*row).iter().map(|&atom| index.features_by_atom[atom as usize]).collect();
+        shape.dedup();
+        *shapes.entry(shape).or_insert(next)
+    };
+    let mut places = rows.iter().map(&mut place_of).collect::<Vec<_>>().into_iter();
+    let step = shapes.len().div_ceil(MOST_SHAPES);
+    rows.retain(|_| places.next().is_some_and(|place| place % step == 0));
+    rows
+}
+
 impl Patterns {
     pub fn learn(base: &CaseBase, settings: &ClassifierSettings, progress: &Progress) -> Result<Patterns> {
-        let (cases, rows) = (&base.index.cases, base.index.rows_of(&base.members));
+        let cases = &base.index.cases;
+        let rows = asked_rows(base);
         progress.expect(rows.len() as u64 * if settings.conditions == Conditions::EqualOrNot { 2 } else { 1 });
         let mut found = search_cases(base, settings.grammar(), &rows, progress)?;
         if found.iter().flat_map(|(finding, _)| &finding.steps).any(|step| matches!(step.test, Test::IsNot(_))) {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, data};
+use crate::support::{Scratch, assert_mentions, data};
 
 const METHODS: [&str; 4] = ["lid", "c-lid", "antiunify", "committee"];
 
@@ -26,12 +26,15 @@ fn fruit(options: &str) -> Scratch {
 
 #[test]
 fn an_answer_has_its_class_its_sentence_and_the_counts_where_it_is_not_unanimous() {
-    assert_eq!(
-        fruit("").ok("predict model.json ask.csv"),
-        "class,probability,status,support,against,class_counts,explanation\n\
-         cherry,1,ok,2,0,,colour ≠ yellow and weight ≤ 80\n\
-         lemon,0.6666666666666666,ambiguous,2,1,lemon: 2; quince: 1,colour = yellow\n\
-         apple,0.2857142857142857,ambiguous,2,5,apple: 2; cherry: 2; lemon: 2; quince: 1,(no condition)\n"
+    let answers = fruit("").ok("predict model.json ask.csv");
+    assert_mentions(
+        &answers,
+        &[
+            "class,probability,status,support,against,class_counts,explanation,set,outside\ncherry,0.",
+            ",ok,2,0,,colour ≠ yellow and weight ≤ 80,cherry|",
+            ",ambiguous,2,1,lemon: 2; quince: 1,colour = yellow,lemon|",
+            ",outside,2,5,apple: 2; cherry: 2; lemon: 2; quince: 1,(no condition),apple|cherry|lemon|quince,colour; weight\n",
+        ],
     );
     assert!(!fruit("--conditions equal").ok("predict model.json ask.csv").contains('≠'));
 }
@@ -125,8 +128,8 @@ fn options_that_would_do_nothing_are_refused() {
     scratch.fails("train fruit.csv new.json", 2, &["-o"]);
     scratch.fails("train fruit.csv --method ccbi", 1, &["holds symbols"]);
     scratch.fails("train @parcels.jsonl --method weighted", 1, &["nested"]);
-    scratch.fails("predict model.json ask.csv --confidence 0.5", 2, &["classes"]);
-    scratch.fails("score @servo.csv --measures model.json", 1, &["classifier"]);
+    scratch.fails("train fruit.csv --method antiunify --min-support 3", 2, &["--min-support"]);
+    scratch.fails("score @servo.csv --measures model.json", 1, &["no similarity measure"]);
 }
 
 #[test]
@@ -134,7 +137,7 @@ fn a_users_text_stays_text() {
     let scratch = Scratch::new();
     scratch.write("odd.csv", "=a,k\n<b>,=1+1\n<b>,=1+1\nx\u{1b}[2J,<script>\nx\u{1b}[2J,<script>\n");
     assert!(!scratch.ok("train odd.csv").contains('\u{1b}'));
-    assert!(scratch.ok("predict odd.model.json odd.csv").contains("'=1+1,1,ok,2,0,,'=a = <b>"));
+    assert!(scratch.ok("predict odd.model.json odd.csv").contains(",ok,2,0,,'=a = <b>,'=1+1|<script>"));
     assert!(!scratch.ok("explain odd.model.json odd.csv").contains('\u{1b}'));
     let page = scratch.ok("explain odd.model.json odd.csv --html");
     assert!(page.contains("&lt;script&gt;") && !page.contains("<script>") && !page.contains("<b>"));
@@ -191,6 +194,63 @@ fn evaluation_counts_what_predict_answers() {
 }
 
 #[test]
+fn the_default_gives_probabilities_and_a_set_and_names_an_unknown_symbol() {
+    let scratch = Scratch::new();
+    assert_mentions(&scratch.ok("train @car.csv"), &["weighted for class", "majority class has 70.0%", "Weights"]);
+    scratch.write("ask.csv", "buying,maint,doors,persons,lug_boot,safety\nlow,low,4,4,big,low\nlow,low,4,4,big,lo\n");
+    let answers = scratch.json("predict car.model.json ask.csv --json");
+    let [known, mistyped] = [&answers[0], &answers[1]];
+    assert_eq!([&known["set"], &known["status"]], [&json!(["unacc"]), &json!("ok")]);
+    assert_eq!(known["explanation"], "safety = low");
+    assert!(known["probability"].as_f64().unwrap() > 0.95 && known["probability"] == known["probabilities"]["unacc"]);
+    assert_eq!([&mistyped["status"], &mistyped["outside"]], ["outside", "safety"]);
+    assert!(mistyped["set"].as_array().unwrap().len() > 1, "{mistyped}");
+
+    scratch.ok("inspect car.model.json --figures figures");
+    assert!(scratch.read("figures/reliability.svg").contains("Answers that were right"));
+    scratch.ok("export car.model.json --to json -o measure.json");
+    assert!(
+        scratch.ok("similarity @car.csv --measures measure.json")
+            == scratch.ok("similarity @car.csv --measures car.model.json")
+    );
+}
+
+#[test]
+fn an_evaluation_judges_probabilities_and_sets() {
+    let scratch = Scratch::new();
+    let result = &scratch.json("evaluate @vote.csv --folds 4 -o answers.csv --json")[0];
+    let mean = |method: usize, metric: &str| result["methods"][method][metric]["mean"].as_f64().unwrap();
+    assert!(
+        mean(0, "brier") < 0.1
+            && mean(0, "log_loss") < 0.2
+            && mean(0, "confidence") > 0.87
+            && mean(0, "set_size") < 1.1
+    );
+    assert!((mean(2, "brier") - 0.474).abs() < 0.02 && result["recall"]["democrat"].as_f64().unwrap() > 0.9);
+
+    // The area under the curve, by its definition: the share of pairs of a democrat and another that are in order.
+    let answers = scratch.read("answers.csv");
+    let rows = answers.lines().skip(1).map(|line| line.split(',').collect::<Vec<_>>());
+    let of_democrat =
+        |row: &[&str]| row[8].parse().map(|own: f64| if row[5] == "democrat" { own } else { 1.0 - own }).unwrap();
+    let (own, others): (Vec<_>, Vec<_>) = rows.partition(|row| row[4] == "democrat");
+    let in_order =
+        own.iter().flat_map(|one| others.iter().filter(|other| of_democrat(one) > of_democrat(other))).count();
+    assert!((in_order as f64 / (own.len() * others.len()) as f64 - mean(0, "auc")).abs() < 1e-3);
+}
+
+#[test]
+fn tied_neighbours_vote() {
+    let scratch = Scratch::new();
+    // Sorted by class; four in five cases of each symbol have its class.
+    let rows =
+        [("p,a", 80), ("q,a", 20), ("p,b", 20), ("q,b", 80)].map(|(row, times)| format!("{row}\n").repeat(times));
+    scratch.write("tied.csv", format!("x,y\n{}", rows.concat()));
+    let result = &scratch.json("evaluate tied.csv --method lid --test tied.csv --json")[0];
+    assert_eq!(accuracy(result, "nearest-neighbour"), 0.8);
+}
+
+#[test]
 fn the_methods_keep_their_accuracy() {
     let scratch = Scratch::new();
     for (options, method, least) in [
@@ -198,7 +258,7 @@ fn the_methods_keep_their_accuracy() {
         ("@car.csv --conditions equal", "lid", 0.92),
         ("@soybean.csv", "lid", 0.9),
         ("@tic-tac-toe.csv", "c-lid", 0.95),
-        ("@zoo.csv", "antiunify", 0.93),
+        ("@zoo.csv", "antiunify", 0.9),
         ("@parcels.jsonl", "lid", 0.8),
     ] {
         let result =

@@ -42,7 +42,7 @@ fn wrong_exports_are_refused() {
     let scratch = with_model("");
     scratch.fails("export model.json --to mycbr", 2, &["-o FILE.prj"]);
     scratch.fails("export model.json --to json -o model.json", 1, &["overwrite"]);
-    scratch.ok("train @iris.csv");
+    scratch.ok("train @iris.csv --method lid");
     scratch.fails("export iris.model.json --to json", 1, &["iris.model.json", "no similarity measure"]);
     scratch.fails("export @servo.csv --to json", 1, &["servo.csv", "model"]);
 }

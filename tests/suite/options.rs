@@ -68,7 +68,7 @@ fn an_option_of_one_method_selects_it() {
 #[test]
 fn what_a_command_would_drop_is_refused() {
     let scratch = Scratch::new();
-    scratch.ok("train @iris.csv -o model.json");
+    scratch.ok("train @iris.csv --method lid -o model.json");
     for (command, status, part) in [
         ("explain model.json @iris.csv -o why.csv", 2, ".html"),
         ("predict model.json @iris.csv -o answers.xlsx", 2, ".csv"),
@@ -76,8 +76,8 @@ fn what_a_command_would_drop_is_refused() {
         ("evaluate @iris.csv -o answers.json", 2, ".csv"),
         ("similarity @iris.csv -o matrix.json", 2, ".npy"),
         ("predict model.json @iris.csv --backend gpu", 1, "only on the CPU"),
-        ("evaluate @iris.csv --backend reference", 1, "only on the CPU"),
-        ("train @iris.csv --backend gpu", 2, "only on the CPU"),
+        ("evaluate @iris.csv --method lid --backend reference", 1, "only on the CPU"),
+        ("train @iris.csv --method lid --backend gpu", 2, "only on the CPU"),
         ("train @iris.csv --method lid --time-limit 5", 2, "--time-limit"),
         ("train @servo.csv --resume -o -", 2, "--resume"),
         ("train @servo.csv --dry-run --json", 2, "--json"),
@@ -104,7 +104,7 @@ fn kept_columns_and_the_name_of_an_output_are_heeded() {
 #[test]
 fn a_pipe_that_closes_during_the_answers_of_an_evaluation_is_no_failure() {
     let scratch = Scratch::new();
-    let mut command = scratch.command("evaluate @car.csv --repeats 5 --no-baselines -o -");
+    let mut command = scratch.command("evaluate @car.csv --method lid --repeats 5 --no-baselines -o -");
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let header = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     assert!(header.starts_with("seed,fold") && child.wait().unwrap().success());

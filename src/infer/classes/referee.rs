@@ -153,8 +153,11 @@ impl<A: Answering<Answer = Evidence>> Referee<A> {
             let with_truths: Vec<_> = evidence.iter().zip(rows.iter().map(|&row| self.labels[row])).collect();
             usual.odds.fitted(&with_truths, &self.priors)
         };
-        let odds =
-            if kind.is_rare { usual.odds.changed_like(&refitted(&before), &refitted(&after)) } else { usual.odds };
+        let odds = match (kind.is_rare, A::HAS_SEEN_THE_CHECKS) {
+            (false, _) => usual.odds,
+            (true, false) => refitted(&after),
+            (true, true) => usual.odds.changed_like(&refitted(&before), &refitted(&after)),
+        };
         let checked = |evidence: &[Evidence], odds: &Odds| -> Vec<Check> {
             let check =
                 |(evidence, &row)| Check::new(row, &Verdict::new(evidence, odds, &self.priors), self.labels[row]);

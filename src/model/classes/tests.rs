@@ -77,7 +77,9 @@ fn every_method_knows_how_often_it_is_right() {
         let model = train(&cases, &of(method));
         let found = quality(&model, &asked);
         assert_honest(&found, 0.03);
-        assert!(found.size < 1.7 && (method != Method::Weighted || found.accuracy > 0.79), "{method}: {found:?}");
+        // Every anti-unifier here has one case, so nothing tells a good answer from a bad one.
+        assert!(found.size < 1.7 || method == Method::Antiunify, "{method}: {found:?}");
+        assert!(method != Method::Weighted || found.accuracy > 0.79, "{method}: {found:?}");
         for answer in model.classify(&asked.attributes.select(&[0, 1, 2]), Some(0.9999)).unwrap() {
             assert_eq!((answer.set()[0], answer.set().len()), (answer.class(), 2));
             assert!((answer.verdict().probabilities().sum::<f64>() - 1.0).abs() < 1e-12);
