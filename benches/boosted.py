@@ -11,7 +11,7 @@ import shlex
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ from sklearn.model_selection import KFold
 LEVEL = 0.9
 FOLDS = 5
 PATIENCE = 50
+LIGHTGBM: dict[str, Any] = {"learning_rate": 0.05, "feature_fraction": 0.7, "num_threads": 1, "verbose": -1}
 # The cases to train on. The rest of each file is the test, and any other file is split 3 to 1.
 TRAINING_CASES = {
     "concrete": 700,
@@ -41,9 +42,8 @@ Learner = Callable[[Examples, Examples], Any]
 
 
 def fit_lightgbm(seen: Examples, unseen: Examples) -> Any:
-    settings = {"learning_rate": 0.05, "feature_fraction": 0.7, "num_threads": 1, "verbose": -1}
     stop = lightgbm.early_stopping(PATIENCE, verbose=False)
-    return lightgbm.train(settings, lightgbm.Dataset(*seen), 2000, [lightgbm.Dataset(*unseen)], callbacks=[stop])
+    return lightgbm.train(LIGHTGBM, lightgbm.Dataset(*seen), 2000, [lightgbm.Dataset(*unseen)], callbacks=[stop])
 
 
 def fit_catboost(seen: Examples, unseen: Examples) -> Any:
@@ -90,30 +90,40 @@ def children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def run_casebound(binary: Path, options: list[str], train: pd.DataFrame, test: pd.DataFrame) -> dict[str, float]:
+def train_and_predict(
+    binary: Path, options: list[str], train: pd.DataFrame, test: pd.DataFrame, *asking: str
+) -> tuple[str, float]:
+    """The answers, and the CPU time of both commands."""
     with tempfile.TemporaryDirectory() as folder:
         cases, queries, model = (f"{folder}/{name}" for name in ["train.csv", "test.csv", "model.json"])
         train.to_csv(cases, index=False)
         test.to_csv(queries, index=False)
         start = children_seconds()
-        for arguments in [["train", cases, "-o", model, "--backend", "cpu", *options], ["predict", model, queries]]:
+        for arguments in [
+            ["train", cases, "-o", model, "--backend", "cpu", *options],
+            ["predict", model, queries, *asking],
+        ]:
             done = subprocess.run([binary, *arguments, "--threads", "1"], capture_output=True, text=True)
             if done.returncode != 0:
                 raise SystemExit(done.stderr)
-        seconds = children_seconds() - start
-    intervals = pd.read_csv(io.StringIO(done.stdout))[["lower", "upper"]].to_numpy()
+        return done.stdout, children_seconds() - start
+
+
+def run_casebound(binary: Path, options: list[str], train: pd.DataFrame, test: pd.DataFrame) -> dict[str, float]:
+    output, seconds = train_and_predict(binary, options, train, test)
+    intervals = pd.read_csv(io.StringIO(output))[["lower", "upper"]].to_numpy()
     return judge(intervals, test.iloc[:, -1].to_numpy(float), seconds)
 
 
-def split(path: Path, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+def split(path: Path, seed: int, training_cases: dict[str, int]) -> tuple[pd.DataFrame, pd.DataFrame]:
     frame = pd.read_csv(path).sample(frac=1, random_state=seed)
-    count = TRAINING_CASES.get(path.stem, len(frame) * 3 // 4)
+    count = training_cases.get(path.stem, len(frame) * 3 // 4)
     return frame[:count], frame[count:]
 
 
 def compare(binary: Path, options: list[str], path: Path, seeds: range) -> dict[str, float]:
     """One row of the table, from each contender's means over the seeds."""
-    splits = [split(path, seed) for seed in seeds]
+    splits = [split(path, seed, TRAINING_CASES) for seed in seeds]
     light = pd.DataFrame(run_peer(fit_lightgbm, *parts) for parts in splits).mean()
     cat = pd.DataFrame(run_peer(fit_catboost, *parts) for parts in splits).mean()
     ours = pd.DataFrame(run_casebound(binary, options, *parts) for parts in splits).mean()
@@ -132,6 +142,18 @@ def print_row(*cells: str) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
 
 
+def print_table(named_rows: Iterable[tuple[str, dict[str, float]]]) -> None:
+    """Prints each row as it comes, and then their geometric mean."""
+    rows: list[dict[str, float]] = []
+    for name, row in named_rows:
+        if not rows:
+            print_row("data", *row)
+            print_row(*["---"] * (len(row) + 1))
+        print_row(name, *(f"{value:.3f}" for value in row.values()))
+        rows.append(row)
+    print_row("**geometric mean**", *(f"{value:.3f}" for value in np.exp(np.log(pd.DataFrame(rows)).mean())))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help=f"a folder with NAME.csv for {', '.join(TRAINING_CASES)}")
@@ -143,16 +165,8 @@ def main() -> None:
     arguments = parser.parse_args()
 
     seeds = range(arguments.seed, arguments.seed + arguments.repeats)
-    rows: list[dict[str, float]] = []
-    for name in arguments.sets:
-        path = Path(name) if name.endswith(".csv") else arguments.data / f"{name}.csv"
-        row = compare(arguments.binary.resolve(), arguments.options, path, seeds)
-        if not rows:
-            print_row("data", *row)
-            print_row(*["---"] * (len(row) + 1))
-        print_row(path.stem, *(f"{value:.3f}" for value in row.values()))
-        rows.append(row)
-    print_row("**geometric mean**", *(f"{value:.3f}" for value in np.exp(np.log(pd.DataFrame(rows)).mean())))
+    paths = [Path(name) if name.endswith(".csv") else arguments.data / f"{name}.csv" for name in arguments.sets]
+    print_table((path.stem, compare(arguments.binary.resolve(), arguments.options, path, seeds)) for path in paths)
 
 
 if __name__ == "__main__":

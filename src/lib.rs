@@ -22,7 +22,7 @@
 //! | --- | --- |
 //! | Read a file | [`cases::read_cases`], [`cases::QueryReader`] |
 //! | Give intervals | [`model::Regressor`] |
-//! | Classify | [`lid::Classifier`] |
+//! | Classify | [`model::LearnedClassifier`], [`lid::Classifier`] |
 //! | Train by any method, save or open a model | [`model::Model`], [`model::Options`] |
 //! | Stop a training and carry it on | [`model::Training`] |
 //! | Test a method on held-out cases | [`study::evaluate`] |

@@ -1,7 +1,7 @@
 """Classes, with calibrated probabilities and sets."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, Literal, Self, cast
 
 import numpy as np
@@ -15,7 +15,6 @@ from ._estimator import Backend, CaseEstimator, Floats, Levels, Measure, Seed, l
 from ._nested import NestedCases, Records, is_nested, nested_cases, nested_queries
 from ._report import Report
 from ._running import running
-
 
 _LID_FAMILY = ("conditions", "min_support", "caching", "reuse", "shortlist", "agents", "dealing", "vote")
 
@@ -126,7 +125,9 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
         settings = self._settings("method", *_LID_FAMILY)
         settings["confidence"] = max(listed_levels(self.confidence_level), default=None)
         is_by_class = self.calibrate_by in ("target", target.name) and self.calibrate_by not in self._names
-        settings["calibrate-by"] = target.name if is_by_class else column_name("calibrate_by", self.calibrate_by, self._names)
+        settings["calibrate-by"] = (
+            target.name if is_by_class else column_name("calibrate_by", self.calibrate_by, self._names)
+        )
         self._train(cases, groups, "classes", settings)
         self._know_classes(np.unique(distinct), json.loads(self._model.description())["classes"])
         return self

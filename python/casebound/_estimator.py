@@ -12,7 +12,19 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._columns import Cases, Column, Data, Symbolic, as_rows, cases, column_name, columns, default_names, group_column, names_of
+from ._columns import (
+    Cases,
+    Column,
+    Data,
+    Symbolic,
+    as_rows,
+    cases,
+    column_name,
+    columns,
+    default_names,
+    group_column,
+    names_of,
+)
 from ._core import Model
 from ._nested import NestedCases
 from ._report import Report

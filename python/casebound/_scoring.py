@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._columns import Data, Symbolic, as_rows, cases, columns, names_of, numeric_target
-from ._regressor import Backend, ErrorName, Measure
+from ._estimator import Backend, Measure
+from ._regressor import ErrorName
 from ._running import running
 
 # "auto" starts a GPU only for work that repays it, and an optimiser calls many times.

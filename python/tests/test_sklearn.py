@@ -18,7 +18,7 @@ from casebound import CaseClassifier, CaseRegressor, Scorer
 ESTIMATORS = [
     CaseRegressor(generations=10, population=16),
     CaseRegressor("ccbi", generations=10, population=16),
-    *(CaseClassifier(method) for method in ["lid", "c-lid", "antiunify", "committee"]),
+    *(CaseClassifier(method) for method in ["weighted", "lid", "c-lid", "antiunify", "committee"]),
 ]
 
 
