@@ -10,7 +10,19 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._columns import Column, Data, Symbolic, as_rows, cases, columns, labels, names_of, numeric_target, symbols, target_name
+from ._columns import (
+    Column,
+    Data,
+    Symbolic,
+    as_rows,
+    cases,
+    columns,
+    labels,
+    names_of,
+    numeric_target,
+    symbols,
+    target_name,
+)
 from ._estimator import Backend, ErrorName, Measure
 from ._running import running
 
