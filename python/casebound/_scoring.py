@@ -117,9 +117,8 @@ class Scorer:
     def _checked(self, matrix: ArrayLike) -> NDArray[np.float64]:
         cells = np.asarray(matrix, dtype=np.float64)
         if cells.shape != (self._size, self._size):
-            raise ValueError(
-                f"the matrix has the shape {cells.shape}; it needs a row and a column for each of the {self._size} cases"
-            )
+            remedy = f"it needs a row and a column for each of the {self._size} cases"
+            raise ValueError(f"the matrix has the shape {cells.shape}; {remedy}")
         return cells
 
     @property
