@@ -23,6 +23,8 @@ pub struct LearnedSummary<'a> {
     /// The cases of each class, most first.
     classes: IndexMap<&'a str, usize>,
     generations: usize,
+    /// Whether the search found nothing better than the measure that it started from.
+    kept_start: bool,
     uncalibrated: bool,
     /// What evolution lowered, for CCBI.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -44,6 +46,7 @@ impl LearnedSummary<'_> {
             copies: (0..cases.rows()).filter(|&row| model.role(row) == Role::Copy).count(),
             classes: class_sizes(model.classes(), model.labels().iter().copied()),
             generations: settings.generations.unwrap_or(0),
+            kept_start: model.kept_its_start(),
             uncalibrated: settings.uncalibrated,
             error: model.credible().map(|_| settings.error_function()),
             profile: model.credible().map(|credible| credible.profile.least()),
@@ -56,8 +59,9 @@ impl LearnedSummary<'_> {
         let mut method = vec![format!("{} for {} on {} cases", self.method, self.target, count(self.cases))];
         method.extend((self.copies > 0).then(|| format!("less {} that repeat others", count(self.copies))));
         let on = self.error.map_or("short lists".into(), |error| error.to_string());
-        let mut facts =
-            vec![("Model", method.join(", ")), ("Search", format!("{} generations on {on}", count(self.generations)))];
+        let outcome = if self.kept_start { "; the starting measure stays, since nothing did better" } else { "" };
+        let search = format!("{} generations on {on}{outcome}", count(self.generations));
+        let mut facts = vec![("Model", method.join(", ")), ("Search", search)];
         if let Some(profile) = &self.profile {
             let runs = profile.chunk_by(|a, b| a == b).map(|run| format!("{:.2} × {}", run[0], run.len()));
             facts.push(("Profile", format!("{} bins, from the least similar: {}", profile.len(), listed(runs))));

@@ -245,6 +245,12 @@ impl LearnedClassifier {
         self.inference.base()
     }
 
+    /// Whether it searched for a measure, and has the one that it started from all the same.
+    pub(crate) fn kept_its_start(&self) -> bool {
+        let StoredClasses { measure, history, .. } = &self.stored;
+        !history.curve.is_empty() && *measure == history.start
+    }
+
     /// For CCBI, the cases with their profile.
     pub(crate) fn credible(&self) -> Option<&CredibleClasses> {
         match &self.inference {

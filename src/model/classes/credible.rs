@@ -1,5 +1,7 @@
 //! Training `ccbi` for classes, or for any solutions with a similarity.
 
+use std::sync::Arc;
+
 use super::classifier::LearnedClassifier;
 use super::inference::solution_labels;
 use super::stored::{FittedClasses, StoredClasses};
@@ -63,17 +65,52 @@ fn search_for(fold: Option<usize>) -> usize {
     fold.map_or(0, |fold| fold + 1)
 }
 
+/// The parts of a model that depend on its measure.
+struct Candidate {
+    measure: MeasureFile,
+    profile: Arc<SolutionProfile>,
+    calibration: ClassCalibration,
+}
+
+impl Candidate {
+    fn log_loss(&self) -> f64 {
+        self.calibration.checks.iter().map(|check| -libm::log(check.of_truth.into())).sum()
+    }
+}
+
+impl ForSolutions<'_> {
+    /// There is a measure for each lesson.
+    fn candidate(&self, measures: Vec<&MeasureFile>, effort: Effort, progress: &Progress) -> Result<Candidate> {
+        let ForSolutions { cases, labels, roles, backend, .. } = self;
+        let fit = |(rows, &measure): (&Vec<usize>, _)| {
+            let base = CaseBase::of_solutions((&cases.attributes, labels), rows, measure, self.bins.clone(), backend)?;
+            CredibleClasses::fit(base, effort, progress)
+        };
+        let fitted = self.lessons.iter().zip(&measures).map(fit).collect::<Result<Vec<_>>>()?;
+        let mut answered = Vec::new();
+        for (fold, rows) in roles.blind_parts() {
+            let evidence = fitted[search_for(fold)].evidence(&cases.attributes.select(rows), progress)?;
+            answered.extend(rows.iter().copied().zip(evidence));
+        }
+        let priors = priors(labels.steps().iter().copied(), fitted[0].solutions().count());
+        let calibration = ClassCalibration::fit(CredibleClasses::FIRST_ODDS, &answered, labels.steps(), &priors);
+        Ok(Candidate { measure: measures[0].clone(), profile: fitted[0].profile.clone(), calibration })
+    }
+
+    fn is_calibrated(&self) -> bool {
+        self.roles.blind_parts().next().is_some()
+    }
+}
+
 impl Conclusion for ForSolutions<'_> {
     type Model = LearnedClassifier;
 
     fn pairs(&self, effort: Effort) -> u64 {
-        let profiles =
-            self.lessons.iter().map(|rows| SolutionProfile::queries(rows.len(), effort) as u64 * rows.len() as u64);
-        let checks = self
-            .roles
-            .blind_parts()
-            .map(|(fold, rows)| rows.len() as u64 * self.lessons[search_for(fold)].len() as u64);
-        profiles.chain(checks).sum()
+        let size = |search: usize| self.lessons[search].len();
+        let profiles = (0..self.lessons.len()).map(|search| (SolutionProfile::queries(size(search), effort), search));
+        let checks = self.roles.blind_parts().map(|(fold, rows)| (rows.len(), search_for(fold)));
+        let each: u64 = profiles.chain(checks).map(|(queries, search)| queries as u64 * size(search) as u64).sum();
+        if self.is_calibrated() { 2 * each } else { each }
     }
 
     fn model(
@@ -83,28 +120,24 @@ impl Conclusion for ForSolutions<'_> {
         effort: Effort,
         progress: &Progress,
     ) -> Result<LearnedClassifier> {
-        let ForSolutions { cases, labels, roles, backend, .. } = self;
-        let fit = |(rows, (measure, _)): (&Vec<usize>, &(MeasureFile, History))| {
-            let base = CaseBase::of_solutions((&cases.attributes, labels), rows, measure, self.bins.clone(), backend)?;
-            CredibleClasses::fit(base, effort, progress)
-        };
-        let fitted = self.lessons.iter().zip(&found).map(fit).collect::<Result<Vec<_>>>()?;
-        let mut answered = Vec::new();
-        for (fold, rows) in roles.blind_parts() {
-            let evidence = fitted[search_for(fold)].evidence(&cases.attributes.select(rows), progress)?;
-            answered.extend(rows.iter().copied().zip(evidence));
+        let mut best = self.candidate(found.iter().map(|(measure, _)| measure).collect(), effort, progress)?;
+        // The errors see only each bin's worst pair. With many classes, a measure can lower them by setting a few
+        // classes apart, and blur all the others.
+        if self.is_calibrated() && settings.generations != Some(0) {
+            let start = self.candidate(found.iter().map(|(_, history)| &history.start).collect(), effort, progress)?;
+            if start.log_loss() < best.log_loss() {
+                best = start;
+            }
         }
-        let priors = priors(labels.steps().iter().copied(), fitted[0].solutions().count());
-        let (measure, history) = found.swap_remove(0);
         let stored = StoredClasses {
             settings,
-            measure,
-            fitted: FittedClasses::Profile(fitted[0].profile.clone()),
-            history,
-            roles: roles.clone(),
-            calibration: ClassCalibration::fit(CredibleClasses::FIRST_ODDS, &answered, labels.steps(), &priors),
-            cases: (*cases).clone(),
+            measure: best.measure,
+            fitted: FittedClasses::Profile(best.profile),
+            history: found.swap_remove(0).1,
+            roles: self.roles.clone(),
+            calibration: best.calibration,
+            cases: self.cases.clone(),
         };
-        LearnedClassifier::new(stored, backend)
+        LearnedClassifier::new(stored, &self.backend)
     }
 }
