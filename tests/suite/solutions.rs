@@ -137,7 +137,9 @@ fn calibrated_sets_hold_their_confidence_and_a_search_lowers_the_error() {
 #[test]
 fn a_calibrated_model_keeps_its_starting_measure_unless_held_out_cases_favour_the_search() {
     let scratch = Scratch::new();
-    let row = |case: usize| format!("{},{},{},{}\n", case % 50, case * 37 % 41, case * 17 % 43, ["low", "high"][case % 50 / 25]);
+    let row = |case: usize| {
+        format!("{},{},{},{}\n", case % 50, case * 37 % 41, case * 17 % 43, ["low", "high"][case % 50 / 25])
+    };
     scratch.write("easy.csv", format!("x,noise,more,y\n{}", (0..150).map(row).collect::<String>()));
     for (data, is_kept) in [("easy.csv", false), ("@soybean.csv", true)] {
         let summary = scratch.json(&format!("train {data} --method ccbi --generations 4 --population 12 --json"));
