@@ -126,7 +126,7 @@ fn options_that_would_do_nothing_are_refused() {
     scratch.fails("train fruit.csv --method lid --adapt", 2, &["--adapt", "not an option of lid"]);
     scratch.fails("train fruit.csv --method committee --agents 0", 2, &["2 to 100"]);
     scratch.fails("train fruit.csv new.json", 2, &["-o"]);
-    scratch.fails("train fruit.csv --method ccbi", 1, &["holds symbols"]);
+    scratch.fails("train fruit.csv --method ccbi --adapt", 1, &["holds symbols"]);
     scratch.fails("train @parcels.jsonl --method weighted", 1, &["nested"]);
     scratch.fails("train fruit.csv --method antiunify --min-support 3", 2, &["--min-support"]);
     scratch.fails("score @servo.csv --measures model.json", 1, &["no similarity measure"]);

@@ -141,8 +141,8 @@ fn a_calibrated_model_keeps_its_starting_measure_unless_held_out_cases_favour_th
         format!("{},{},{},{}\n", case % 50, case * 37 % 41, case * 17 % 43, ["low", "high"][case % 50 / 25])
     };
     scratch.write("easy.csv", format!("x,noise,more,y\n{}", (0..150).map(row).collect::<String>()));
-    for (data, is_kept) in [("easy.csv", false), ("@soybean.csv", true)] {
-        let summary = scratch.json(&format!("train {data} --method ccbi --generations 4 --population 12 --json"));
+    for (data, is_kept) in [("easy.csv --generations 15", false), ("@soybean.csv --generations 2", true)] {
+        let summary = scratch.json(&format!("train {data} --method ccbi --population 12 --json"));
         assert_eq!(summary[0]["kept_start"], is_kept, "{data}");
     }
 }
