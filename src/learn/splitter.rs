@@ -112,14 +112,19 @@ impl Splitter {
             tested.dedup();
             rows.retain(|&row| tested.binary_search(&groups[row]).is_ok_and(|place| place % 2 == 0));
         }
-        rising(spread_evenly(&rows, most))
+        let mut rows = spread_evenly(&rows, most);
+        rows.sort_unstable();
+        rows
     }
 
     /// The first `most` cases that are not in a run and may inform those that are, in rising order.
     pub fn outside(&self, run: Range<usize>, most: usize) -> Vec<usize> {
         let may_inform = self.apart.may_inform(&self.inside(run.clone(), usize::MAX));
         let others = self.order[..run.start].iter().chain(&self.order[run.end..]).copied();
-        rising(others.filter(|&row| may_inform(row)).take(most).collect())
+        // They are most of the rows, so marking them is quicker than sorting them.
+        let mut is_taken = vec![false; self.order.iter().max().map_or(0, |last| last + 1)];
+        others.filter(|&row| may_inform(row)).take(most).for_each(|row| is_taken[row] = true);
+        (0..is_taken.len()).filter(|&row| is_taken[row]).collect()
     }
 }
 
@@ -134,9 +139,4 @@ pub fn all_but<'a>(rows: usize, left_out: impl IntoIterator<Item = &'a usize>) -
     let mut stays = vec![true; rows];
     left_out.into_iter().for_each(|&row| stays[row] = false);
     (0..rows).filter(|&row| stays[row]).collect()
-}
-
-fn rising(mut rows: Vec<usize>) -> Vec<usize> {
-    rows.sort_unstable();
-    rows
 }

@@ -43,12 +43,17 @@ pub struct Answer {
     pub(super) features: Arc<[Feature]>,
     classes: Arc<[String]>,
     pub(super) decision: Decision,
-    verdict: Verdict,
+    verdict: Arc<Verdict>,
 }
 
 impl Answer {
-    pub(super) fn new(index: &Index, decision: Decision, verdict: Verdict) -> Answer {
-        Answer { features: index.cases.features.clone(), classes: index.classes.clone(), decision, verdict }
+    pub(super) fn new(index: &Index, decision: Decision, verdict: impl Into<Arc<Verdict>>) -> Answer {
+        Answer {
+            features: index.cases.features.clone(),
+            classes: index.classes.clone(),
+            decision,
+            verdict: verdict.into(),
+        }
     }
 
     pub(super) fn finding(&self) -> &Finding {
