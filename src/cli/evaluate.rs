@@ -6,6 +6,7 @@ use clap::{Args, value_parser};
 
 use super::backend::BackendArgs;
 use super::console::{note, print, print_json, tell_backend_notes, with_bar};
+use super::ending::wrong_call;
 use super::form::Form;
 use super::input::{DataArgs, StructureArgs};
 use super::method::MethodArgs;
@@ -14,7 +15,7 @@ use crate::message::message;
 use crate::model::Method;
 use crate::report::evaluation::describe_evaluation;
 use crate::score::matrix_file;
-use crate::study::{EvaluationPlan, Part, Protocol, evaluate, evaluate_matrix};
+use crate::study::{EvaluationPlan, Part, Protocol, evaluate, evaluate_matrix, matrix_settings};
 use crate::{Message, Progress, Result};
 
 const EXAMPLES: &str = "Examples:
@@ -83,6 +84,9 @@ impl EvaluateArgs {
         }
         let (mut cases, has_attributes) = self.read(&self.structure.options(&self.data, labels))?;
         let settings = options.resolve(&cases)?;
+        if let (Some(_), Err(error)) = (&self.matrix, matrix_settings(&settings)) {
+            wrong_call(error);
+        }
         let protocol = self.protocol(cases.rows());
         if let Some(path) = &self.test {
             cases = cases.followed_by(&[&self.data.read_more(path, &cases)?])?;

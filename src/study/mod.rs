@@ -22,6 +22,7 @@ pub(crate) use breakdown::{Tested, breakdowns};
 pub use evaluation::{Evaluation, EvaluationPlan, MethodQuality, Spread, evaluate};
 pub(crate) use metrics::Metric;
 pub use own_measure::evaluate_matrix;
+pub(crate) use own_measure::matrix_settings;
 pub(crate) use statistics::share_interval;
 pub use task::Confusion;
 

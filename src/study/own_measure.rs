@@ -14,7 +14,7 @@ use crate::{Progress, Result};
 const NEIGHBOURS: [usize; 4] = [1, 3, 5, 9];
 
 /// The settings of CCBI, unless there is one that a matrix has no use for.
-fn for_matrix(settings: &Settings) -> Result<&RegressionSettings> {
+pub(crate) fn matrix_settings(settings: &Settings) -> Result<&RegressionSettings> {
     let own = match settings {
         Settings::Regression(own) | Settings::LearnedClasses(own) if own.method == RegressionMethod::Ccbi => own,
         _ => refuse!("a matrix is tested with ccbi and by its nearest cases"; "leave out " [method] " and its options"),
@@ -50,7 +50,7 @@ pub fn evaluate_matrix(
     backend: &Backend,
     progress: &Progress,
 ) -> Result<Evaluation> {
-    let own = for_matrix(settings)?;
+    let own = matrix_settings(settings)?;
     settings.check(backend)?;
     let bins = own.bins.clone().unwrap_or_default();
     let matrix = SuppliedMatrix::new(cases.rows(), bins.clone(), cells)?;

@@ -101,6 +101,6 @@ fn a_matrix_needs_only_labels_and_is_calibrated_by_default() {
         assert!(mean("confidence") > 0.92 && mean(metric) < most, "{}", methods[0]);
         assert_eq!(methods.as_array().unwrap().len(), 5);
     }
-    scratch.fails("evaluate numbers.csv --matrix matrix.csv --generations 3", 1, &["--generations", "no learning"]);
+    scratch.fails("evaluate numbers.csv --matrix matrix.csv --generations 3", 2, &["--generations", "no learning"]);
     scratch.fails("evaluate @servo.csv --matrix matrix.csv", 1, &["matrix.csv", "167"]);
 }

@@ -51,7 +51,12 @@ pub fn export_measure(model: &Model, format: ExportFormat, path: &Path) -> Resul
         ExportFormat::Mycbr => mycbr::project(measure, cases, &path.file_stem().unwrap_or_default().to_string_lossy())?,
         ExportFormat::Cbrkit => cbrkit::module(measure, &cases.attributes)?,
     };
-    if !matches!(model, Model::Regression(regressor) if !regressor.adapts()) {
+    let adapts = match model {
+        Model::Regression(regressor) => regressor.adapts(),
+        Model::LearnedClasses(classifier) => classifier.credible().is_none(),
+        Model::Classification(_) => false,
+    };
+    if adapts {
         export.notes.push("the model also adapts labels to the query, which is no part of a measure".into());
     }
     if cases.attributes.columns().iter().any(|column| column.holds_dates()) {
