@@ -57,4 +57,4 @@ def test_what_cannot_be_used_is_named():
         with pytest.raises(ValueError, match=message):
             CaseClassifier().fit([{"a": 1}, second], [0, 1])
     with pytest.raises(ValueError, match="json_normalize"):
-        CaseRegressor().fit([{"a": 1}, {"a": 2}], [0, 1])
+        CaseRegressor(confidence_level=0.5).fit([{"a": 1}, {"a": 2}], [0, 1], groups=[0, 1])

@@ -9,7 +9,7 @@ use table::TableQueries;
 pub(super) use table::read_test_cases;
 
 use super::findings::Findings;
-use super::nested::NestedQueries;
+use super::nested::{NestedQueries, is_nested_file};
 use super::sheet::Source;
 use super::{Cases, Queries, QueryOptions, Table};
 use crate::{Message, Result};
@@ -66,7 +66,7 @@ impl QueryReader {
         options: &QueryOptions,
     ) -> Result<QueryReader> {
         let mut findings = Findings::about(&source.name);
-        if model.is_nested() || source.starts_with_object()? {
+        if model.is_nested() || is_nested_file(Path::new(&source.name)) || source.starts_with_object()? {
             let file = findings.conclude(NestedQueries::open(source, model, target, options))?;
             let passed_names = (options.id.clone(), options.keep.clone());
             return Ok(QueryReader { file: OpenFile::Nested(file.into()), findings, passed_names });
