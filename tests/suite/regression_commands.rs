@@ -117,7 +117,7 @@ fn what_cannot_be_trained_says_why() {
     scratch.fails("train constant.csv", 1, &["constant.csv", "'y'", "--target"]);
     scratch.fails("train few.csv", 1, &["few.csv", "at least 9 cases", "--uncalibrated"]);
     scratch.fails("train few.csv --log-target", 1, &["few.csv", "line 3", "--log-target"]);
-    scratch.fails("train @iris.csv --method ccbi", 1, &["iris.csv", "--target"]);
+    scratch.fails("train @iris.csv --method ccbi --adapt", 1, &["iris.csv", "--target"]);
     scratch.fails("train @abalone.csv --method ccbi --backend reference", 1, &["hours"]);
     scratch.fails("train few.csv -o few.csv", 1, &["few.csv"]);
     for wrong in
