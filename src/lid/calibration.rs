@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::case_base::{CaseBase, Finding};
+use super::case_base::CaseBase;
 use super::decision::Decision;
 use super::descriptions::Descriptions;
 use super::settings::{ClassifierSettings, MinSupport};
@@ -18,8 +18,6 @@ use crate::{Progress, Result};
 const ERROR: f64 = 0.007;
 /// Fewer checks cannot show that errors are rare.
 const LEAST_CHECKS: usize = 200;
-/// What `auto` would give up in its loss to save one condition.
-const PRICE: f64 = 0.004;
 /// `auto` tries no support above this share of the cases.
 const MOST_SUPPORT: usize = 8;
 
@@ -88,17 +86,12 @@ impl Trial<'_> {
         Ok(tried.into_iter().rev().min_by(|a, b| a.0.total_cmp(&b.0)).expect("a support of 1 was tried").1)
     }
 
-    /// The error rate, plus the Brier score of the plain shares, which is less noisy, plus a price for each
-    /// condition.
+    /// The error rate, plus the Brier score of the plain shares, which is less noisy.
     fn loss(&self, decided: &[(usize, Decision)]) -> f64 {
         let loss = |(row, decision): &(usize, Decision)| {
             let truth = self.base.index.labels[*row];
             let term = |&(class, share): &(u32, f64)| share * (share - 2.0 * f64::from(class == truth));
-            let Finding { steps, class, .. } = decision.finding();
-            f64::from(*class != truth)
-                + 1.0
-                + decision.shares().iter().map(term).sum::<f64>()
-                + PRICE * steps.len() as f64
+            f64::from(decision.finding().class != truth) + 1.0 + decision.shares().iter().map(term).sum::<f64>()
         };
         decided.iter().map(loss).sum::<f64>() / decided.len() as f64
     }

@@ -16,6 +16,9 @@ use crate::infer::{Priors, priors};
 /// A feature with more symbols than this gets no bitsets, and no ≠ while a discriminatory set has that many.
 pub(super) const FEW_SYMBOLS: usize = 64;
 
+/// A term gives up so much of its class's share to be shorter.
+const SLACK: f64 = 0.05;
+
 /// The cases, arranged for counting.
 #[derive(Debug)]
 pub(super) struct Index {
@@ -185,6 +188,19 @@ impl CaseBase {
         visit: impl FnMut(usize, &CaseSet),
     ) {
         narrow_by_each(terms, self.members.clone(), |set, step| self.index.narrow(set, step), visit);
+    }
+
+    /// The shortest beginning of a term that has its class, and nearly its share of that class.
+    pub fn shortened(&self, whole: &Finding) -> Finding {
+        let mut set = self.members.clone();
+        for (last, step) in whole.steps.iter().enumerate() {
+            set = self.index.narrow(&set, step);
+            let part = self.finding(whole.steps[..=last].to_vec(), &set);
+            if part.class == whole.class && part.confidence() >= whole.confidence() - SLACK {
+                return part;
+            }
+        }
+        whole.clone()
     }
 
     /// What a term says, given its discriminatory set. A tie goes to the class that is commoner here.

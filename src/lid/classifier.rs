@@ -1,6 +1,7 @@
 //! Training and asking a classifier.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -10,7 +11,6 @@ use super::case_base::CaseBase;
 use super::decision::{Ballot, Source};
 use super::descriptions::Descriptions;
 use super::explain::{ClassExplanation, spell_out};
-use super::search::search;
 use super::settings::{ClassifierMethod, ClassifierSettings};
 use super::solver::{AgentCases, Solver};
 use crate::cases::{Cases, Table};
@@ -192,8 +192,9 @@ impl Classifier {
             Solver::Lid => {
                 let rows: Vec<_> =
                     index.rows.iter().copied().step_by(index.rows.len().div_ceil(queries.max(1))).collect();
-                let reached = search(&self.base, self.settings.grammar(), &index.cases, &rows);
-                (Source::Lid, reached.into_iter().map(|(finding, _)| Arc::new(finding)).collect())
+                let decisions = self.solver.decide(&self.base, &self.settings, &index.cases, &rows);
+                let by_term = decisions.iter().map(|one| (&one.finding().steps, one.ballots[0].finding.clone()));
+                (Source::Lid, BTreeMap::from_iter(by_term).into_values().collect())
             }
             Solver::Antiunify | Solver::Committee(_) => return Vec::new(),
         };

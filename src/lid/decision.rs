@@ -38,6 +38,8 @@ pub(super) struct Decision {
     pub chosen: usize,
     /// Whether the method leaves it open.
     pub is_ambiguous: bool,
+    /// If the only term was shortened, the whole of it, which says more about the query.
+    pub whole: Option<Arc<Finding>>,
 }
 
 impl Decision {
@@ -52,7 +54,7 @@ impl Decision {
         let leads = |ballot: &Ballot| leaders.iter().any(|&(class, _)| class == ballot.finding.class);
         let chosen = ballots.iter().position(leads).unwrap_or_default();
         let is_ambiguous = leaders.len() > 1 || ballots[chosen].finding.counterexamples > 0;
-        Decision { ballots, chosen, is_ambiguous }
+        Decision { ballots, chosen, is_ambiguous, whole: None }
     }
 
     pub fn alone(source: Source, finding: Arc<Finding>) -> Decision {
@@ -63,9 +65,13 @@ impl Decision {
         &self.ballots[self.chosen].finding
     }
 
+    fn whole_finding(&self) -> &Finding {
+        self.whole.as_deref().unwrap_or(self.finding())
+    }
+
     /// Each class's share of the vote or, where one term decides, of its discriminatory set; in the order of the classes.
     pub fn shares(&self) -> Vec<(u32, f64)> {
-        let counts = &self.finding().class_counts;
+        let counts = &self.whole_finding().class_counts;
         let mut shares = if self.ballots.len() == 1 && !counts.is_empty() {
             counts.iter().map(|&(class, count)| (class, f64::from(count))).collect()
         } else {
@@ -80,7 +86,7 @@ impl Decision {
     /// The clues to how likely each class is: its share and, for the answer, how well its term is supported.
     /// `distinct` is the share of the cases that are no copies, since the checks were answered without those.
     pub fn evidence(&self, priors: &Priors, distinct: f64) -> Evidence {
-        let Finding { ref steps, class: answer, endorsing, .. } = *self.finding();
+        let Finding { ref steps, class: answer, endorsing, .. } = *self.whole_finding();
         let log = |count: usize| libm::log(1.0 + count as f64);
         let support = (distinct * f64::from(endorsing)).max(1.0);
         let clues = |(class, share): (u32, f64)| {

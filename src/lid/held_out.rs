@@ -1,7 +1,7 @@
 //! Many splits of one set of cases, which is indexed once.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
 
@@ -78,14 +78,23 @@ impl HeldOut {
         let distinct = 1.0 - self.candidates(cases).1.len() as f64 / cases.rows() as f64;
         let stratum = strata(&cases.attributes, scope.attribute);
         let mut by_stratum = HashMap::new();
+        let mut by_term = foldhash::HashMap::default();
         let mut answers = Vec::with_capacity(test.len());
         for (decision, &row) in decisions.into_iter().zip(test) {
             let margins = by_stratum.entry(stratum(row)).or_insert_with(|| {
                 let checks = scope.checks(cases, &calibration.checks, stratum(row));
                 scope.margins(&checks, self.labels(), priors.len(), settings.confidence)
             });
-            let verdict =
-                Verdict::new(&decision.evidence(&priors, distinct), &calibration.odds, &priors).within(margins);
+            let judge = || {
+                Arc::new(
+                    Verdict::new(&decision.evidence(&priors, distinct), &calibration.odds, &priors).within(margins),
+                )
+            };
+            // Many queries reach one term, and all that it alone decides are alike.
+            let verdict = match &decision.ballots[..] {
+                [only] => by_term.entry((Arc::as_ptr(&only.finding), stratum(row))).or_insert_with(judge).clone(),
+                _ => judge(),
+            };
             answers.push(Answer::new(&base.index, decision, verdict));
         }
         Ok(answers)

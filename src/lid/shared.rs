@@ -153,6 +153,17 @@ impl SharedTerms {
         steps
     }
 
+    /// A condition, and those at each looser cut.
+    fn loosened(&self, step: Step) -> Vec<Step> {
+        let cuts = self.cuts[step.feature as usize].cuts.iter().copied();
+        let tests = match step.test {
+            Test::AtMost(tight) => cuts.filter(|&cut| cut >= tight).map(Test::AtMost).collect(),
+            Test::Above(tight) => cuts.rev().filter(|&cut| cut <= tight).map(Test::Above).collect(),
+            test => vec![test],
+        };
+        tests.into_iter().map(|test| Step { test, ..step }).collect()
+    }
+
     /// Takes the condition with the greatest gain, as Quinlan's FOIL reckons it, for as long as there is one.
     fn choose(&self, shared: Vec<Step>, class: u32) -> Vec<Step> {
         let purity = |set: &CaseSet| libm::log(f64::from(set.count_of(class)) / f64::from(count(set.chunks())));
@@ -160,18 +171,18 @@ impl SharedTerms {
         let mut steps = Vec::new();
         while steps.len() < MOST_CONDITIONS && !set.is_unanimous() {
             let before = purity(&set);
-            let mut best = None;
-            let mut most = if steps.is_empty() { 0.0 } else { LEAST_GAIN };
-            for step in &shared {
+            let gain = |step: &Step| {
                 let narrowed = self.narrow(&set, step);
-                let gain = f64::from(narrowed.count_of(class)) * (purity(&narrowed) - before);
-                if gain > most {
-                    (best, most) = (Some((*step, narrowed)), gain);
-                }
-            }
-            let Some((step, narrowed)) = best else { break };
+                f64::from(narrowed.count_of(class)) * (purity(&narrowed) - before)
+            };
+            let least = if steps.is_empty() { 0.0 } else { LEAST_GAIN };
+            let best = |steps: &[Step]| {
+                let gains = steps.iter().map(|step| (gain(step), *step)).filter(|&(gain, _)| gain > least);
+                gains.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, step)| step)
+            };
+            let Some(step) = best(&shared).and_then(|step| best(&self.loosened(step))) else { break };
             steps.push(step);
-            set = narrowed;
+            set = self.narrow(&set, &step);
         }
         steps
     }

@@ -1,9 +1,12 @@
 //! The four methods behind one interface, for a whole classifier and for a fold.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::antiunify;
-use super::case_base::CaseBase;
+use super::case_base::{CaseBase, Finding};
 use super::committee::{Committee, deal};
 use super::decision::{Decision, Source};
 use super::descriptions::Descriptions;
@@ -52,6 +55,15 @@ impl Solver {
         rows: &[u32],
     ) -> Vec<Decision> {
         match self {
+            Solver::Lid if settings.grammar().min_support > 1 => {
+                let mut shortened = HashMap::new();
+                let decide = |whole: Arc<Finding>| {
+                    let short =
+                        shortened.entry(Arc::as_ptr(&whole)).or_insert_with(|| Arc::new(base.shortened(&whole)));
+                    Decision { whole: Some(whole), ..Decision::alone(Source::Lid, short.clone()) }
+                };
+                solve(base, settings.grammar(), queries, rows).into_iter().map(decide).collect()
+            }
             Solver::Lid => {
                 let findings = solve(base, settings.grammar(), queries, rows).into_iter();
                 findings.map(|finding| Decision::alone(Source::Lid, finding)).collect()

@@ -67,7 +67,7 @@ fn class_cells(model: &Model, answer: &Answer, is_json: bool) -> Vec<Value> {
     let counts: Vec<String> = counts.iter().map(|(class, cases)| format!("{class}: {cases}")).collect();
     let mut cells = vec![
         reason.class.into(),
-        rounded(answer.probability()),
+        if is_json { answer.probability() } else { rounded(answer.probability()) }.into(),
         answer.status().into(),
         reason.endorsing.into(),
         reason.counterexamples.into(),
@@ -77,16 +77,14 @@ fn class_cells(model: &Model, answer: &Answer, is_json: bool) -> Vec<Value> {
         model.cases().attributes.names_at(&answer.verdict().outside).join("; ").into(),
     ];
     if is_json {
-        cells.push(
-            answer.probabilities().into_iter().map(|(class, probability)| (class, rounded(probability))).collect(),
-        );
+        cells.push(answer.probabilities().into_iter().collect());
     }
     cells
 }
 
-/// A probability with the digits that calibration could have told, and a few more so that they still sum to 1.
-fn rounded(probability: f64) -> Value {
-    format!("{probability:.8e}").parse().unwrap_or(probability).into()
+/// A probability with no more digits than a reader can use.
+fn rounded(probability: f64) -> f64 {
+    format!("{probability:.5e}").parse().unwrap_or(probability)
 }
 
 /// Why a model of any kind gave an answer. It serialises as the explanation does.
