@@ -55,6 +55,7 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
         dealing: Literal["even", "skewed"] | None = None,
         vote: Literal["endorsed", "plain"] | None = None,
         symbolic: Symbolic = None,
+        keep: Symbolic = None,
         random_state: Seed = None,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -68,6 +69,7 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
         self.dealing = dealing
         self.vote = vote
         self.symbolic = symbolic
+        self.keep = keep
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -120,4 +122,4 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
 
     def explain(self, X: Data | Records) -> list[Report]:
         """The term behind each class, and the cases that share it."""
-        return self._explain(self._any_queries(X), None)
+        return self._explain(X, self._any_queries(X), None, 6)

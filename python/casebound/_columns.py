@@ -33,6 +33,7 @@ class Cases(NamedTuple):
     ids: Column
     groups: Column | None = None
     time: str | None = None
+    keep: Sequence[str] = ()
 
 
 def as_rows(X: Data) -> Rows:

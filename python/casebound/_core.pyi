@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ._columns import Cases, Column
 from ._nested import NestedCases
 
-__all__ = ["VERSION", "Model", "Runner", "Scorer", "similarity"]
+__all__ = ["VERSION", "Model", "Runner", "Scorer", "add", "nearest", "remove", "retrieve", "similarity"]
 
 _Path: TypeAlias = str | PathLike[str]
 _Backend: TypeAlias = tuple[str, str | None]
@@ -45,6 +45,7 @@ class Model:
     def description(self) -> str:
         """Its `attributes` (none for nested cases), `time`, `settings` and, for a classifier, `classes`."""
 
+    def cases(self) -> int: ...
     def measures(self) -> str: ...
     def summary(self, runner: Runner) -> tuple[str, str]:
         """JSON and text."""
@@ -58,7 +59,9 @@ class Model:
         """Each answer's place in `classes`."""
 
     def probabilities(self, queries: _Queries, classes: list[str], runner: Runner) -> _Floats: ...
-    def explain(self, queries: _Queries, level: float | None, runner: Runner) -> list[tuple[str, str, str]]:
+    def explain(
+        self, queries: _Queries, titles: list[str], level: float | None, comparables: int, runner: Runner
+    ) -> list[tuple[str, str, str]]:
         """JSON, text and HTML for each query."""
 
 @final
@@ -74,4 +77,16 @@ class Scorer:
     def used_gpu(self) -> bool: ...
     def score(self, measures: Sequence[object], runner: Runner) -> dict[str, NDArray[Any]]: ...
 
+def nearest(
+    model: Model, queries: list[Column] | None, count: int, same: list[str], runner: Runner
+) -> tuple[_Floats, NDArray[np.intp]]:
+    """The distances and the rows, `count` for each query."""
+
+def retrieve(model: Model, queries: list[Column], count: int, same: list[str], runner: Runner) -> str:
+    """The `columns` and the `data` of a table, in which a query goes by its place."""
+
+def add(model: Model, cases: Cases | NestedCases, runner: Runner) -> tuple[Model, str, str]:
+    """The new model, and the report as JSON and text."""
+
+def remove(model: Model, names: list[str], runner: Runner) -> Model: ...
 def similarity(cases: list[Column], measure: object, backend: _Backend, runner: Runner) -> _Floats: ...

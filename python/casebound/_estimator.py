@@ -6,11 +6,24 @@ from os import PathLike
 from typing import Any, Self, TypeAlias
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._columns import Cases, Column, Data, Symbolic, as_rows, cases, columns, default_names, names_of
+from ._columns import (
+    Cases,
+    Column,
+    Data,
+    Symbolic,
+    as_rows,
+    cases,
+    column_name,
+    columns,
+    default_names,
+    listed,
+    names_of,
+)
 from ._core import Model
 from ._report import Report
 from ._running import running
@@ -19,8 +32,16 @@ Path: TypeAlias = str | PathLike[str]
 Seed: TypeAlias = int | np.random.RandomState | None
 
 
+def _titles(X: object) -> list[str]:
+    """What a frame's index calls the queries, unless it only numbers them."""
+    if not isinstance(X, pd.DataFrame) or (X.index.name is None and X.index.dtype.kind == "i"):
+        return []
+    return [label if isinstance(label, str) else f"{X.index.name or 'row'} {label}" for label in X.index]
+
+
 class CaseEstimator(BaseEstimator):
     symbolic: Symbolic
+    keep: Symbolic
     random_state: Seed
     n_jobs: int | None
     verbose: bool
@@ -36,7 +57,7 @@ class CaseEstimator(BaseEstimator):
 
     def _forget(self) -> None:
         """A fit that fails must not leave the last model under the new columns."""
-        for name in ("_model", "n_features_in_", "feature_names_in_"):
+        for name in ("_model", "n_features_in_", "feature_names_in_", "retention_"):
             self.__dict__.pop(name, None)
         self._names: list[str] = []
 
@@ -45,7 +66,7 @@ class CaseEstimator(BaseEstimator):
         found = cases(X, target, self.symbolic)
         validate_data(self, X, skip_check_array=True)
         self._names, self._by_name = [column.name for column in found.attributes], False
-        return found
+        return found._replace(keep=[str(column_name("keep", key, self._names)) for key in listed(self.keep)])
 
     def _settings(self, *parameters: str) -> dict[str, Any]:
         """The parameters that are given, under their names in a model file."""
@@ -81,9 +102,10 @@ class CaseEstimator(BaseEstimator):
             validate_data(self, X, skip_check_array=True, reset=False)
         return columns(rows, self._names)
 
-    def _explain(self, queries: list[Column] | str, level: float | None) -> list[Report]:
+    def _explain(self, X: object, queries: list[Column] | str, level: float | None, k: int) -> list[Report]:
+        check_scalar(k, "k", Integral, min_val=1)
         with running("explaining", self.n_jobs, self.verbose) as runner:
-            return [Report(*forms) for forms in self._fitted().explain(queries, level, runner)]
+            return [Report(*forms) for forms in self._fitted().explain(queries, _titles(X), level, k, runner)]
 
     def summary(self) -> Report:
         """What `casebound train` prints about the model."""

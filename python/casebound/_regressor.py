@@ -11,7 +11,8 @@ from sklearn.base import RegressorMixin
 
 from ._columns import Data, Symbolic, column_name, group_column, numeric_target
 from ._core import Model
-from ._estimator import CaseEstimator, Path, Seed
+from ._cycle import CaseBaseEstimator
+from ._estimator import Path, Seed
 from ._report import Report
 from ._running import running
 
@@ -31,7 +32,7 @@ def _listed(levels: Levels) -> list[float]:
     return listed
 
 
-class CaseRegressor(RegressorMixin, CaseEstimator):
+class CaseRegressor(RegressorMixin, CaseBaseEstimator):
     """Learns a similarity measure, and infers calibrated intervals from similar cases.
 
     Parameters
@@ -53,6 +54,7 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
     sample : Learn on changing subsets of so many cases.
     time_limit : Seconds within which to have a model, from the best measure so far.
     symbolic : Columns of numbers that are symbols, by name or by place from 0.
+    keep : Columns that are no attributes, but are shown with a case, by name or by place from 0.
     backend, adapter : Where measures are scored, and a part of the GPU's name. All give the same model.
     random_state : The seed. With None it is the command line's constant, so a fit repeats its result.
     n_jobs : Threads; by default OMP_NUM_THREADS, or else one for each core.
@@ -78,6 +80,7 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
         sample: int | None = None,
         time_limit: float | None = None,
         symbolic: Symbolic = None,
+        keep: Symbolic = None,
         backend: Backend = "auto",
         adapter: str | None = None,
         random_state: Seed = None,
@@ -100,6 +103,7 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
         self.sample = sample
         self.time_limit = time_limit
         self.symbolic = symbolic
+        self.keep = keep
         self.backend = backend
         self.adapter = adapter
         self.random_state = random_state
@@ -121,6 +125,17 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
         with running("training", self.n_jobs, self.verbose) as runner:
             hardware = (self.backend, self.adapter)
             self._model = Model.train(cases, "numbers", settings, hardware, self.time_limit, runner)
+        return self
+
+    def partial_fit(self, X: Data, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Answer solved cases and then retain them, with the measure unchanged. The first call is `fit`.
+
+        `retention_` says how many of the labels lay inside their intervals. If a frame's index has a name or holds
+        text, a case whose label in it is already there replaces that case.
+        """
+        if not self.__sklearn_is_fitted__():
+            return self.fit(X, y, groups)
+        self._add(self._more_cases(X, numeric_target(y), groups))
         return self
 
     def _calibration(self, rows: int) -> dict[str, Any]:
@@ -169,9 +184,9 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
         """Whether each query has a number beyond the cases' range, a new symbol, or a blank where no case has one."""
         return self._answers(X, [None])[2]
 
-    def explain(self, X: Data, confidence_level: float | None = None) -> list[Report]:
-        """The cases and sums behind each interval, at the estimator's first level unless another is given."""
-        return self._explain(self._queries(X), self._levels(confidence_level)[0])
+    def explain(self, X: Data, confidence_level: float | None = None, k: int = 6) -> list[Report]:
+        """The `k` comparables behind each interval, at the estimator's first level unless another is given."""
+        return self._explain(X, self._queries(X), self._levels(confidence_level)[0], k)
 
     @property
     def measures_(self) -> list[dict[str, Any]]:

@@ -121,11 +121,20 @@ pub fn probabilities(model: &Model, queries: Queries, classes: &[String], progre
     Ok(all)
 }
 
-pub fn explain(model: &Model, queries: Queries, level: Option<f64>, progress: &Progress) -> Result<Vec<Report>> {
+/// A query that has none of the `titles` goes by its place.
+pub fn explain(
+    model: &Model,
+    queries: Queries,
+    titles: &[String],
+    level: Option<f64>,
+    comparables: usize,
+    progress: &Progress,
+) -> Result<Vec<Report>> {
     let mut reports = Vec::new();
     in_parts(model, queries, progress, |part| {
-        explain_each(model, part, level, progress, |_, why| {
-            let document = why.document(format!("Query {}", reports.len()));
+        explain_each(model, part, level, comparables, progress, |_, why| {
+            let document =
+                why.document(titles.get(reports.len()).cloned().unwrap_or_else(|| format!("Query {}", reports.len())));
             reports.push((text(&why), document.text(), document.html()));
             Ok(())
         })

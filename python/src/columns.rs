@@ -46,18 +46,19 @@ pub fn table(columns: Vec<PyColumn>) -> PyResult<Table> {
 }
 
 /// A `NestedCases` of `_nested.py`, or a `Cases` of `_columns.py`: the attributes, the target and the names.
-/// A table also has any groups, and the name of any time.
+/// A table also has any groups, the name of any time, and the names of the attributes that are only kept.
 #[derive(FromPyObject)]
 pub enum PyCases<'py> {
-    Table(Vec<PyColumn<'py>>, PyColumn<'py>, PyColumn<'py>, Option<PyColumn<'py>>, Option<String>),
+    Table(Vec<PyColumn<'py>>, PyColumn<'py>, PyColumn<'py>, Option<PyColumn<'py>>, Option<String>, Vec<String>),
     Nested { lines: String, symbolic: Vec<String>, target: PyColumn<'py>, ids: PyColumn<'py> },
 }
 
 impl PyCases<'_> {
     pub fn read(self, py: Python) -> PyResult<Cases> {
         let cases = match self {
-            PyCases::Table(attributes, target, ids, groups, time) => {
-                let mut cases = Cases::with_ids(table(attributes)?, target.read()?, ids.read()?);
+            PyCases::Table(attributes, target, ids, groups, time, keep) => {
+                let mut cases = Cases::with_ids(table(attributes)?, target.read()?, ids.read()?)
+                    .and_then(|cases| cases.keeping(&keep));
                 if let Some(groups) = groups.map(PyColumn::read).transpose()? {
                     cases = cases.and_then(|cases| cases.with_groups(groups));
                 }

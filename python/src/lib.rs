@@ -2,6 +2,7 @@
 
 mod asking;
 mod columns;
+mod cycle;
 mod errors;
 mod model;
 mod runner;
@@ -12,6 +13,7 @@ mod values;
 mod _core {
     #[pymodule_export]
     use crate::{
+        cycle::{add, nearest, remove, retrieve},
         model::Model,
         runner::Runner,
         scoring::{Scorer, similarity},

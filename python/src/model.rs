@@ -1,10 +1,10 @@
 //! A model of either kind, as a Python object.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use casebound::model::{self, Options};
+use casebound::model::{self, Options, Retriever};
 use casebound::{Progress, report};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
@@ -17,12 +17,25 @@ use crate::errors::{exception, spell_parameter};
 use crate::runner::{PyBackend, Runner, warn};
 use crate::values::{parse, text};
 
-type Flat<'py, T> = Bound<'py, PyArray1<T>>;
+pub type Flat<'py, T> = Bound<'py, PyArray1<T>>;
 
-#[pyclass(frozen, module = "casebound._core")]
-pub struct Model(Arc<model::Model>);
+#[pyclass(frozen, skip_from_py_object, module = "casebound._core")]
+#[derive(Clone)]
+pub struct Model(pub Arc<model::Model>, Arc<OnceLock<Retriever>>);
 
 impl Model {
+    pub fn of(model: model::Model) -> Model {
+        Model(model.into(), Arc::default())
+    }
+
+    /// It is prepared by the first call that needs it.
+    pub fn retriever(&self) -> casebound::Result<&Retriever> {
+        match self.1.get() {
+            Some(retriever) => Ok(retriever),
+            None => self.0.retriever().map(|retriever| self.1.get_or_init(|| retriever)),
+        }
+    }
+
     /// Runs a job on queries of either shape, and warns of what was noted in reading them.
     fn ask<T: Send + 'static>(
         &self,
@@ -42,7 +55,7 @@ impl Model {
 impl Model {
     #[new]
     fn new(py: Python, json: String) -> PyResult<Model> {
-        Runner::default().run(py, move |_| Ok(Model(model::Model::from_json(&json)?.into())))
+        Runner::default().run(py, move |_| model::Model::from_json(&json).map(Model::of))
     }
 
     fn __getnewargs__(&self, py: Python) -> PyResult<(String,)> {
@@ -53,7 +66,7 @@ impl Model {
 
     #[staticmethod]
     fn read(py: Python, path: PathBuf) -> PyResult<Model> {
-        Runner::default().run(py, move |_| Ok(Model(model::Model::read(path)?.into())))
+        Runner::default().run(py, move |_| model::Model::read(path).map(Model::of))
     }
 
     fn write(&self, py: Python, path: PathBuf) -> PyResult<()> {
@@ -90,7 +103,7 @@ impl Model {
         let model =
             runner.run_with(py, progress, move |progress| model::Model::train(cases, &settings, &used, progress))?;
         warn(py, backend.take_notes())?;
-        Ok(Model(model.into()))
+        Ok(Model::of(model))
     }
 
     fn description(&self) -> String {
@@ -102,6 +115,10 @@ impl Model {
             description["classes"] = json!(classifier.classes());
         }
         text(&description)
+    }
+
+    fn cases(&self) -> usize {
+        self.0.cases().rows()
     }
 
     fn measures(&self) -> PyResult<String> {
@@ -157,7 +174,17 @@ impl Model {
             .into_pyarray(py))
     }
 
-    fn explain(&self, py: Python, queries: PyQueries, level: Option<f64>, runner: &Runner) -> PyResult<Vec<Report>> {
-        self.ask(py, queries, runner, move |model, queries, progress| asking::explain(model, queries, level, progress))
+    fn explain(
+        &self,
+        py: Python,
+        queries: PyQueries,
+        titles: Vec<String>,
+        level: Option<f64>,
+        comparables: usize,
+        runner: &Runner,
+    ) -> PyResult<Vec<Report>> {
+        self.ask(py, queries, runner, move |model, queries, progress| {
+            asking::explain(model, queries, &titles, level, comparables, progress)
+        })
     }
 }

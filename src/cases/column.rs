@@ -133,6 +133,11 @@ impl Column {
         Column::numbers("line", lines.iter().map(|&line| line as f64).collect())
     }
 
+    /// Whether it only counts the rows, as the `ids` of cases or queries do that have no identifiers.
+    pub(crate) fn counts_rows(&self) -> bool {
+        matches!(self.values, Values::Numbers(_)) && matches!(self.name.as_str(), "line" | "row")
+    }
+
     /// A numeric column; NaN is a missing value.
     pub fn numbers(name: impl Into<String>, numbers: Vec<f64>) -> Column {
         Column::new(name, Values::Numbers(numbers))

@@ -45,6 +45,7 @@ impl Table {
         };
         let mut table = Table::new(self.columns().iter().enumerate().map(join).collect())?;
         (table.missing, table.layout) = (self.missing.clone(), self.layout.clone());
+        table.decimal_comma = self.decimal_comma;
         Ok(table)
     }
 }
@@ -58,18 +59,21 @@ impl Cases {
         }
         let attributes: Vec<_> = others.iter().map(|other| &other.attributes).collect();
         let (targets, ids): (Vec<_>, Vec<_>) = others.iter().map(|other| (&other.target, &other.ids)).unzip();
-        let groups = self.groups.as_ref().map(|groups| {
-            let ungrouped = |other: &Cases| Column::numbers(&groups.name, vec![f64::NAN; other.rows()]);
-            let more: Vec<_> =
-                others.iter().map(|other| other.groups.clone().unwrap_or_else(|| ungrouped(other))).collect();
-            groups.followed_by(&more.iter().collect::<Vec<_>>())
-        });
+        // Cases that lack their groups, or a kept column, get blanks.
+        let join = |column: &Column, of: &dyn Fn(&Cases) -> Option<&Column>| {
+            let blanks = |other: &Cases| Column::numbers(&column.name, vec![f64::NAN; other.rows()]);
+            let more: Vec<_> = others.iter().map(|other| of(other).cloned().unwrap_or_else(|| blanks(other))).collect();
+            column.followed_by(&more.iter().collect::<Vec<_>>())
+        };
+        let groups = self.groups.as_ref().map(|groups| join(groups, &|other| other.groups.as_ref()));
+        let kept = |column: &Column| join(column, &|other| other.kept.iter().find(|own| own.name == column.name));
         let cases = Cases {
             attributes: self.attributes.followed_by(&attributes)?,
             target: self.target.followed_by(&targets),
             ids: self.ids.followed_by(&ids),
             groups,
             time: self.time.clone(),
+            kept: self.kept.iter().map(kept).collect(),
         };
         cases.check().map(|()| cases)
     }

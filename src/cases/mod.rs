@@ -23,6 +23,7 @@ pub(crate) mod tests;
 mod totals;
 mod typing;
 
+pub(crate) use cell::number::is_currency;
 pub(crate) use cell::spelling::{Names, Vocabulary};
 pub use column::{Column, MISSING_SYMBOL, Notation, Symbols, Values};
 pub(crate) use column::{extent, quantile, sorted_present};
@@ -52,6 +53,8 @@ pub struct Cases {
     pub groups: Option<Column>,
     /// The name of an attribute; see [`Cases::with_time`].
     pub time: Option<String>,
+    /// Columns that are kept only to be shown with a case, such as an address.
+    pub kept: Vec<Column>,
 }
 
 /// Some queries, in the order of their file.
@@ -74,7 +77,7 @@ impl Cases {
 
     /// Like [`Cases::new`], with a column that names the cases.
     pub fn with_ids(attributes: Table, target: Column, ids: Column) -> Result<Cases> {
-        let cases = Cases { attributes, target, ids, groups: None, time: None };
+        let cases = Cases { attributes, target, ids, groups: None, time: None, kept: Vec::new() };
         cases.check().map(|()| cases)
     }
 
@@ -87,6 +90,7 @@ impl Cases {
         }
         target.check(rows)?;
         ids.check(rows)?;
+        self.kept.iter().try_for_each(|column| column.check(rows))?;
         if let Some(row) = (0..rows).find(|&row| target.is_missing(row)) {
             refuse!("the target {name} has no value in row {}", row + 1; "leave that case out");
         }
@@ -99,6 +103,12 @@ impl Cases {
     /// What a message calls a case, such as `line 7`.
     pub(crate) fn name_of(&self, row: usize) -> String {
         format!("{} {}", self.ids.name, self.ids.text(row).unwrap_or_default().escape_debug())
+    }
+
+    /// All its columns but the `ids`, in the order in which they are shown. A nested table has none to give.
+    pub(crate) fn own_columns(&self) -> impl Iterator<Item = &Column> {
+        let attributes = if self.attributes.is_nested() { &[] } else { self.attributes.columns() };
+        self.kept.iter().chain(&self.groups).chain(attributes).chain([&self.target])
     }
 
     /// The number of cases.
@@ -117,6 +127,7 @@ impl Cases {
             ids: self.ids.select(rows),
             groups: self.groups.as_ref().map(|groups| groups.select(rows)),
             time: self.time.clone(),
+            kept: self.kept.iter().map(|column| column.select(rows)).collect(),
         }
     }
 }

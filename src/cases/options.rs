@@ -16,6 +16,8 @@ pub struct ReadOptions {
     pub include: Vec<String>,
     /// The column that names each case.
     pub id: Option<String>,
+    /// Columns that are no attributes, and are kept to be shown with a case.
+    pub keep: Vec<String>,
     /// The column that gives each case's group, and is no attribute; see [`Cases::with_groups`](super::Cases::with_groups).
     pub group: Option<String>,
     /// The attribute that gives each case's time; see [`Cases::with_time`](super::Cases::with_time).

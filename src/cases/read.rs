@@ -70,9 +70,7 @@ pub fn read_file(path: &Path, options: &ReadOptions) -> Result<Reading<Message>>
 
 /// Reads further cases, with the shape, target and types of the first, which were read with `options`.
 pub fn read_more(path: &Path, first: &Cases, options: &ReadOptions) -> Result<Reading<Message>> {
-    let mut options = ReadOptions { target: Some(first.target.name.clone()), ..options.clone() };
-    // These are lines of the first file.
-    options.dialect.skip.clear();
+    let options = ReadOptions { target: Some(first.target.name.clone()), ..options.clone() };
     if first.attributes.is_nested() {
         return read_nested(Source::open(path)?, &options, NamedPaths::Optional);
     }

@@ -33,6 +33,7 @@ pub(super) struct Roles {
     pub id: Option<usize>,
     pub time: Option<usize>,
     pub symbolic: Vec<usize>,
+    pub keep: Vec<usize>,
 }
 
 impl Roles {
@@ -45,6 +46,7 @@ impl Roles {
         };
         let (ignore, include) = (resolve("ignore", &options.ignore)?, resolve("include", &options.include)?);
         let (symbolic, id) = (resolve("symbolic", &options.symbolic)?, resolve("id", options.id.as_slice())?.pop());
+        let mut keep = resolve("keep", &options.keep)?;
         let group = resolve("group", options.group.as_slice())?.pop();
         let time = resolve("time", options.time.as_slice())?.pop();
         if time.is_some() && time == group {
@@ -55,7 +57,7 @@ impl Roles {
             _ if time == Some(column) => Role::Attribute,
             _ if ignore.contains(&column) => Role::Ignored,
             _ if include.contains(&column) => Role::Attribute,
-            _ if id == Some(column) => Role::Ignored,
+            _ if id == Some(column) || keep.contains(&column) => Role::Ignored,
             _ if symbolic.contains(&column) => Role::Attribute,
             "" if rows.columns[column].bytes() == 0 => Role::Padding,
             "" if column == 0 && sheet.has_header => Role::Index,
@@ -79,7 +81,8 @@ impl Roles {
             refuse!("column {} is the target", quoted(&sheet.name(target)); "change " [target] ", " [group] " or " [time]);
         }
         of[target] = Role::Target;
-        Ok(Roles { of, target, id, time, symbolic })
+        keep.retain(|&column| of[column] == Role::Ignored && id != Some(column));
+        Ok(Roles { of, target, id, time, symbolic, keep })
     }
 }
 

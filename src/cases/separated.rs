@@ -39,6 +39,7 @@ pub(super) fn read(
         description.push(format!("{}: {}; {}", findings.file, sheet.format(), counted(rows.lines.len(), "case")));
     }
     let ids = ids(&sheet, &rows, roles.id);
+    let kept = roles.keep.iter().map(|&column| verbatim(sheet.name(column), &rows.columns[column])).collect();
     let used = |column: &usize| matches!(roles.of[*column], Role::Candidate | Role::Attribute | Role::Target);
     let mut decimals = Decimals::new(options.dialect.decimal, sheet.separator(), sheet.names.len());
     decimals.observe((0..sheet.names.len()).filter(used).map(|column| (column, &rows.columns[column])));
@@ -101,7 +102,7 @@ pub(super) fn read(
     (attributes.missing, attributes.layout) = (options.missing.clone(), layout);
     attributes.decimal_comma = decimals.is_comma();
     let Some(target) = target.filter(|_| findings.problems.is_empty()) else { return Ok(None) };
-    let cases = Cases { attributes, target, ids, groups, time: roles.time.map(|column| sheet.name(column)) };
+    let cases = Cases { attributes, target, ids, groups, time: roles.time.map(|column| sheet.name(column)), kept };
     cases.check().map(|()| Some(cases))
 }
 
@@ -111,7 +112,7 @@ fn read_sheet<'a>(
     missing: &Missing,
     findings: &mut Findings,
 ) -> Result<(Sheet<'a>, Rows)> {
-    let lists = [&options.ignore, &options.symbolic, &options.include];
+    let lists = [&options.ignore, &options.symbolic, &options.include, &options.keep];
     let given = [&options.target, &options.id, &options.group, &options.time]
         .into_iter()
         .flatten()

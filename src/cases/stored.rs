@@ -171,16 +171,19 @@ struct StoredCases<'a> {
     groups: Option<Cow<'a, Column>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<String>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    kept: Cow<'a, [Column]>,
 }
 
 impl<'a> StoredCases<'a> {
-    fn of(Cases { attributes, target, ids, groups, time }: &'a Cases) -> Self {
+    fn of(Cases { attributes, target, ids, groups, time, kept }: &'a Cases) -> Self {
         StoredCases {
             attributes: Cow::Borrowed(attributes),
             target: Cow::Borrowed(target),
             ids: Cow::Borrowed(ids),
             groups: groups.as_ref().map(Cow::Borrowed),
             time: time.clone(),
+            kept: kept.into(),
         }
     }
 
@@ -191,6 +194,7 @@ impl<'a> StoredCases<'a> {
             ids: self.ids.into_owned(),
             groups: self.groups.map(Cow::into_owned),
             time: self.time,
+            kept: self.kept.into_owned(),
         };
         cases.check().map(|()| cases)
     }

@@ -1,6 +1,6 @@
 //! What is known about how cases came about: in groups, or one after another.
 
-use super::{Cases, Column, Values};
+use super::{Cases, Column, Table, Values};
 use crate::error::{Result, refuse};
 use crate::message::Place;
 use crate::output::quoted;
@@ -18,6 +18,23 @@ impl Cases {
         let place = self.attribute("time", attribute)?;
         let cases = Cases { time: Some(self.attributes.columns()[place].name.clone()), ..self };
         cases.check_structure().map(|()| cases)
+    }
+
+    /// The same cases, with these attributes only kept to be shown.
+    pub fn keeping(mut self, attributes: &[impl AsRef<str>]) -> Result<Cases> {
+        if attributes.is_empty() {
+            return Ok(self);
+        }
+        let places = attributes.iter().map(|name| self.attribute("keep", name.as_ref())).collect::<Result<Vec<_>>>()?;
+        let mut left = Vec::new();
+        for (place, column) in self.attributes.columns().iter().enumerate() {
+            if places.contains(&place) { &mut self.kept } else { &mut left }.push(column.clone());
+        }
+        let mut table = Table::new(left)?;
+        table.missing = self.attributes.missing;
+        table.decimal_comma = self.attributes.decimal_comma;
+        let cases = Cases { attributes: table, ..self };
+        cases.check().map(|()| cases)
     }
 
     /// The place of the attribute that an option gives by its name, or by its number in the file.

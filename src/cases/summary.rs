@@ -22,6 +22,7 @@ impl Cases {
         }
         lines.extend(self.groups.iter().map(|groups| format!("{:<9} {}", "group", terminal_text(&groups.name))));
         lines.extend(self.time.iter().map(|name| format!("{:<9} {}", "time", terminal_text(name))));
+        lines.extend(self.kept.iter().map(|kept| format!("{:<9} {}", "kept", terminal_text(&kept.name))));
         lines.join("\n")
     }
 }

@@ -11,7 +11,7 @@
 
 use indexmap::IndexSet;
 
-use super::{Column, Names, Values};
+use super::{Column, MISSING_SYMBOL, Names, Symbols, Values};
 use crate::error::refuse;
 use crate::limits::MAX_ATTRIBUTES;
 use crate::output::quoted;
@@ -51,7 +51,7 @@ pub struct Table {
     /// The user's own words for "missing", which hold for queries too.
     pub(super) missing: Vec<String>,
     /// Whether the cases had decimal commas, which settles a query such as 1,234.
-    pub(super) decimal_comma: bool,
+    pub(crate) decimal_comma: bool,
     pub(super) layout: FileLayout,
 }
 
@@ -116,6 +116,17 @@ impl Table {
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.nesting.as_ref().map_or_else(|| self.columns[0].rows(), |nesting| nesting.rows)
+    }
+
+    /// The same cells, with the given symbols of each column first among its symbols, whether or not a row has them.
+    pub(crate) fn with_symbols_first(mut self, first: &[Vec<String>]) -> Table {
+        for (column, first) in self.columns.iter_mut().zip(first) {
+            let Values::Symbols(Symbols { names, codes }) = &mut column.values else { continue };
+            let own = std::mem::replace(names, first.iter().cloned().collect());
+            let recoded: Vec<u32> = own.into_iter().map(|name| names.insert_full(name).0 as u32).collect();
+            codes.iter_mut().for_each(|code| *code = recoded.get(*code as usize).copied().unwrap_or(MISSING_SYMBOL));
+        }
+        self
     }
 
     /// The given rows, in that order.

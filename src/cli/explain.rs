@@ -14,12 +14,13 @@ use crate::cases::Queries;
 use crate::error::refuse;
 use crate::input::input_name;
 use crate::message::Place;
-use crate::report::{Document, Explained, explain_each};
+use crate::model::COMPARABLES;
+use crate::report::{Document, Explained, explain_each, name_of};
 use crate::{Error, Progress, Result};
 
 const EXAMPLES: &str = "Examples:
   casebound explain abalone.model.json queries.csv --row 3
-  casebound explain abalone.model.json queries.csv --id tag -o why.html
+  casebound explain abalone.model.json queries.csv --id tag -k 4 -o why.html
   casebound explain abalone.model.json queries.csv --json";
 
 /// Show the cases and attributes behind each answer
@@ -29,6 +30,9 @@ pub struct ExplainArgs {
     /// Only this query, counted from 1 below the header
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     row: Option<u64>,
+    /// The cases to show beside each query
+    #[arg(short = 'k', value_name = "N", default_value_t = COMPARABLES as u16, value_parser = value_parser!(u16).range(1..))]
+    comparables: u16,
     /// Write here; a name that ends in .html gives a printable page, and one in .json or .jsonl JSON Lines
     #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
     output: PathBuf,
@@ -73,9 +77,14 @@ impl ExplainArgs {
             let rows: Vec<usize> = (0..batch.ids.rows()).filter(is_wanted).collect();
             if !rows.is_empty() {
                 let wanted = batch.attributes.select(&rows);
-                explain_each(&model, &wanted, self.asking.confidence, &Progress::default(), |place, why| {
-                    write(entry(form, &batch, before, rows[place], why) + "\n")
-                })
+                explain_each(
+                    &model,
+                    &wanted,
+                    self.asking.confidence,
+                    self.comparables.into(),
+                    &Progress::default(),
+                    |place, why| write(entry(form, &batch, before, rows[place], why) + "\n"),
+                )
                 .map_err(self.asking.queries.at_file())?;
             }
             before += batch.ids.rows() as u64;
@@ -105,8 +114,12 @@ fn entry(form: Form, batch: &Queries, before: u64, row: usize, explanation: Expl
     if form == Form::Json {
         return serde_json::to_string(&entry).expect("explanations have string keys");
     }
-    let kept = entry.kept.iter().filter_map(|(name, text)| Some(format!(", {name} {}", text.as_ref()?)));
-    let title = format!("Query {} ({} {}{})", entry.row, batch.ids.name, entry.id, kept.collect::<String>());
+    let name = match batch.ids.counts_rows() {
+        true => format!("Query {} ({} {})", entry.row, batch.ids.name, entry.id),
+        false => name_of(&batch.ids.name, &entry.id),
+    };
+    let kept = entry.kept.iter().filter_map(|(column, text)| Some(name_of(column, text.as_ref()?)));
+    let title = [name].into_iter().chain(kept).collect::<Vec<_>>().join(", ");
     let document = entry.explanation.document(title);
     if form == Form::Html { document.html() } else { document.text() }
 }

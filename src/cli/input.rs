@@ -58,12 +58,16 @@ pub struct StructureArgs {
     /// Queries come later than the cases, so always test on later ones; COL stays an attribute
     #[arg(long, value_name = "COL", help_heading = "Columns")]
     time: Option<String>,
+    /// Columns that are no attributes, but are shown with a case, such as an address
+    #[arg(long, value_name = "COL,…", value_delimiter = ',', help_heading = "Columns")]
+    keep: Vec<String>,
 }
 
 impl StructureArgs {
     /// The options for reading these cases.
     pub fn options(&self, data: &DataArgs, labels: LabelKind) -> ReadOptions {
-        ReadOptions { group: self.group.clone(), time: self.time.clone(), ..data.options(labels) }
+        let StructureArgs { group, time, keep } = self.clone();
+        ReadOptions { group, time, keep, ..data.options(labels) }
     }
 }
 
@@ -78,6 +82,31 @@ pub struct QueryArgs {
     keep: Vec<String>,
     #[command(flatten)]
     file: FileArgs,
+}
+
+/// A file of further cases for a model.
+#[derive(Args, Clone, Debug)]
+pub struct SolvedArgs {
+    /// The cases, with the model's attributes, target and any --id as columns in any order; - is standard input
+    #[arg(value_name = "CASES")]
+    pub cases: PathBuf,
+    #[command(flatten)]
+    file: FileArgs,
+}
+
+impl SolvedArgs {
+    /// Reads them like the `known` cases, and by default names them by the same column.
+    pub fn read(&self, known: &Cases) -> Result<Cases> {
+        let mut file = self.file.clone();
+        file.id = file.id.or_else(|| (!known.ids.counts_rows()).then(|| known.ids.name.clone()));
+        let columns = ColumnArgs { file, ..ColumnArgs::default() };
+        DataArgs { data: self.cases.clone(), columns }.read_more(&self.cases, known)
+    }
+
+    /// For `map_err`: blames the file for what is wrong with its cases.
+    pub fn at_file(&self) -> impl Fn(Error) -> Error {
+        |error| error.at(Place::File(input_name(&self.cases)))
+    }
 }
 
 const FORMAT: &str = "File format (detected unless given)";
@@ -134,6 +163,7 @@ impl DataArgs {
             symbolic,
             include,
             id,
+            keep: Vec::new(),
             group: None,
             time: None,
             missing,
@@ -164,7 +194,13 @@ impl DataArgs {
     /// Reads another agent's cases, or test cases, with the types of the first file.
     pub fn read_more(&self, path: &Path, first: &Cases) -> Result<Cases> {
         let group = first.groups.as_ref().map(|groups| groups.name.clone());
-        cases::read_more(path, first, &ReadOptions { group, ..self.options(LabelKind::Any) }).map(aloud)
+        let keep = first.kept.iter().map(|column| column.name.clone()).collect();
+        let mut options = ReadOptions { group, keep, ..self.options(LabelKind::Any) };
+        if path != self.data {
+            // These are lines of the first file.
+            options.dialect.skip.clear();
+        }
+        cases::read_more(path, first, &options).map(aloud)
     }
 
     /// Shows how the file is read, and fails with every problem in it.
@@ -190,7 +226,16 @@ fn aloud(reading: Reading<Message>) -> Cases {
 impl QueryArgs {
     /// Opens the queries for a model with these cases.
     pub fn open(&self, cases: &Cases) -> Result<QueryReader> {
-        QueryReader::open_like(&self.queries, cases, &QueryOptions { keep: self.keep.clone(), ..self.file.options() })
+        self.open_with(cases, &[])
+    }
+
+    /// The same, with more columns after those of `--keep`.
+    pub fn open_with(&self, cases: &Cases, more: &[String]) -> Result<QueryReader> {
+        QueryReader::open_like(
+            &self.queries,
+            cases,
+            &QueryOptions { keep: [&self.keep, more].concat(), ..self.file.options() },
+        )
     }
 
     /// For `map_err`: blames the file for what is wrong with its queries.

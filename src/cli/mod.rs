@@ -1,7 +1,9 @@
 //! The command line: one file for each command, and the options and plumbing that they share.
 
+mod add;
 mod asking;
 mod backend;
+mod changing;
 mod console;
 mod crosscheck;
 mod devices;
@@ -14,6 +16,8 @@ mod input;
 mod inspect;
 mod method;
 mod predict;
+mod remove;
+mod retrieve;
 mod rows;
 mod score;
 mod similarity;
@@ -51,6 +55,9 @@ enum Command {
     Train(Box<train::TrainArgs>),
     Predict(predict::PredictArgs),
     Explain(explain::ExplainArgs),
+    Retrieve(retrieve::RetrieveArgs),
+    Add(add::AddArgs),
+    Remove(remove::RemoveArgs),
     Inspect(inspect::InspectArgs),
     Evaluate(Box<evaluate::EvaluateArgs>),
     Study(study::StudyArgs),
@@ -75,6 +82,9 @@ impl Cli {
             Command::Train(args) => args.run(),
             Command::Predict(args) => args.run(),
             Command::Explain(args) => args.run(),
+            Command::Retrieve(args) => args.run(),
+            Command::Add(args) => args.run(),
+            Command::Remove(args) => args.run(),
             Command::Inspect(args) => args.run(),
             Command::Evaluate(args) => args.run(),
             Command::Study(args) => args.run(),

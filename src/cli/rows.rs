@@ -1,4 +1,4 @@
-//! The rows that `predict` writes.
+//! The rows that `predict` and `retrieve` write.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -30,7 +30,8 @@ impl<'a> Rows<'a> {
         own: &[&str],
     ) -> Result<Rows<'a>> {
         let id = id.filter(|id| !kept.contains(id));
-        let (has_id, path, mut names) = (id.is_some(), output.path().to_owned(), Vec::new());
+        let has_id = id.is_some();
+        let mut names = Vec::new();
         for mut name in id.into_iter().chain(kept) {
             // The answer's columns keep their fixed names.
             while own.contains(&name.as_str()) || names.contains(&name) {
@@ -39,8 +40,14 @@ impl<'a> Rows<'a> {
             names.push(name);
         }
         names.extend(own.iter().map(|&name| name.to_owned()));
+        Ok(Rows { has_id, ..Rows::named(output, json, names)? })
+    }
+
+    /// Rows with just these columns.
+    pub fn named(output: &'a mut OutputFile, json: bool, names: Vec<String>) -> Result<Rows<'a>> {
+        let path = output.path().to_owned();
         let sink = if json { Sink::Json(output) } else { Sink::Csv(Box::new(csv::Writer::from_writer(output))) };
-        let mut rows = Rows { path, names: names.clone(), has_id, sink };
+        let mut rows = Rows { path, names: names.clone(), has_id: false, sink };
         if !json {
             rows.write_cells(names.into_iter().map(Value::from))?;
         }
@@ -53,7 +60,7 @@ impl<'a> Rows<'a> {
         self.write_cells(passed.map(|column| column.text(row).into()).chain(answer))
     }
 
-    fn write_cells(&mut self, cells: impl Iterator<Item = Value>) -> Result<()> {
+    pub fn write_cells(&mut self, cells: impl Iterator<Item = Value>) -> Result<()> {
         let written = match &mut self.sink {
             Sink::Json(out) => {
                 writeln!(out, "{}", Value::Object(self.names.iter().cloned().zip(cells).collect::<Map<_, _>>()))

@@ -75,20 +75,34 @@ pub fn cases_needed(confidence: f64) -> Result<usize> {
 #[derive(Clone, Debug)]
 pub struct Margins {
     sorted: Vec<f64>,
-    /// The independent draws that they come from: the groups of the cases, or else the cases.
-    draws: usize,
+    /// For each, its weight plus the weights of those before it.
+    weight_up_to: Vec<f64>,
+    /// The independent draws that they are worth: fewer than the cases if those come in groups, or weigh unequally.
+    draws: f64,
 }
 
 impl Margins {
     pub fn new(margins: impl IntoIterator<Item = f64>) -> Margins {
-        let mut margins: Vec<f64> = margins.into_iter().collect();
-        margins.sort_by(f64::total_cmp);
-        Margins { draws: margins.len(), sorted: margins }
+        Margins::weighted(margins.into_iter().map(|margin| (margin, 1.0)))
+    }
+
+    /// Margins, each with how much it counts.
+    pub fn weighted(margins: impl IntoIterator<Item = (f64, f64)>) -> Margins {
+        let mut margins: Vec<(f64, f64)> = margins.into_iter().collect();
+        margins.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (sorted, mut weights): (Vec<f64>, Vec<f64>) = margins.into_iter().unzip();
+        let squares: f64 = weights.iter().map(|weight| weight * weight).sum();
+        let mut total = 0.0;
+        for weight in &mut weights {
+            total += *weight;
+            *weight = total;
+        }
+        Margins { sorted, weight_up_to: weights, draws: total * total / squares }
     }
 
     /// The same margins, from cases in so many groups.
     pub fn in_groups(self, groups: usize) -> Margins {
-        Margins { draws: groups, ..self }
+        Margins { draws: self.draws * groups as f64 / self.count() as f64, ..self }
     }
 
     pub fn count(&self) -> usize {
@@ -121,8 +135,9 @@ impl Margins {
             );
         }
         // The slack keeps a product such as 10 × 0.7, which floating point makes a hair too large, from rounding up.
-        let rank = ((count as f64 + count as f64 / self.draws as f64) * confidence - 1e-9).ceil() as usize;
-        Ok(self.sorted[rank.clamp(1, count) - 1])
+        let total = self.weight_up_to[count - 1];
+        let wanted = (total + total / self.draws) * confidence - 1e-9;
+        Ok(self.sorted[self.weight_up_to.partition_point(|&weight| weight < wanted).min(count - 1)])
     }
 }
 

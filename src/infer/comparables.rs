@@ -110,9 +110,19 @@ impl Precedents<'_> {
     /// The cases teach little about a blank that they rarely have. It counts as the mean of the list, which resembles
     /// the query in the attributes that go with the blank one.
     fn offset_of_blanks(&self, queries: &Places, query: usize, rows: &[usize]) -> f32 {
-        let is_blank = |term: &&Term| queries[term.attribute][query] as usize + 1 == term.heights.len();
+        self.sums_for_blanks(queries, query, rows).map(|(_, sum)| sum).sum::<f32>() / rows.len() as f32
+    }
+
+    /// Each attribute that such a blank is in, with the sum of its term over the list.
+    pub fn sums_for_blanks(
+        &self,
+        queries: &Places,
+        query: usize,
+        rows: &[usize],
+    ) -> impl Iterator<Item = (usize, f32)> {
+        let is_blank = move |term: &&Term| queries[term.attribute][query] as usize + 1 == term.heights.len();
         let sum =
             |term: &Term| rows.iter().map(|&row| read(&term.heights, self.places[term.attribute][row])).sum::<f32>();
-        self.complete_terms.iter().filter(is_blank).map(sum).sum::<f32>() / rows.len() as f32
+        self.complete_terms.iter().filter(is_blank).map(move |term| (term.attribute, sum(term)))
     }
 }

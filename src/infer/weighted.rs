@@ -13,7 +13,8 @@ use super::{CaseBase, Estimate};
 use crate::cases::{Table, Values};
 use crate::error::refuse;
 use crate::learn::lists::{
-    Additive, Axis, LIST, Learner, Masses, Places, Rule, Taught, masses_of, pick, places, root_mean_square, select,
+    Additive, Axis, LIST, Learner, Masses, Places, Rule, Taught, masses_of, pick, places, read, root_mean_square,
+    select,
 };
 use crate::score::{Backend, Neighbour, Reach};
 use crate::{Progress, Result};
@@ -140,6 +141,8 @@ pub struct Carried {
     pub weight: f64,
     /// What is added to its label.
     pub adjustment: f64,
+    /// Each attribute's part of that. The rest is the local adjustment.
+    pub terms: Vec<f64>,
 }
 
 #[derive(Clone)]
@@ -197,6 +200,12 @@ impl Weighted {
         })
     }
 
+    fn precedents(&self) -> Precedents<'_> {
+        let WeightedFit { rule, reach, .. } = &self.fit;
+        let Weighted { places, labels, offsets, complete_terms, ignorance, .. } = self;
+        Precedents { rule, reach: *reach, places, labels, offsets, complete_terms, ignorance }
+    }
+
     /// The result of `each` for every query's comparables, and the queries' places.
     fn compare<T: Send>(
         &self,
@@ -204,10 +213,8 @@ impl Weighted {
         progress: &Progress,
         each: impl Fn(Comparables) -> T + Sync,
     ) -> Result<(Vec<T>, Places)> {
-        let WeightedFit { axes, rule, reach, .. } = &self.fit;
-        let Weighted { places: known, labels, offsets, complete_terms, ignorance, .. } = self;
-        let precedents = Precedents { rule, reach: *reach, places: known, labels, offsets, complete_terms, ignorance };
-        let asked = places(axes, &self.table, queries);
+        let precedents = self.precedents();
+        let asked = places(&self.fit.axes, &self.table, queries);
         let offsets = self.fit.offsets(&asked);
         let lists = self.base.nearest(&self.base.probes(queries), Reach::Count(LIST), progress)?;
         let with_row = |near: &Neighbour| (self.base.problem.rows[near.case as usize], near.similarity);
@@ -237,11 +244,25 @@ impl Weighted {
 
     /// The cases behind the estimate for one query, nearest first.
     pub fn carriers(&self, query: &Table, progress: &Progress) -> Result<Vec<Carried>> {
-        let carried = |(row, weight, adjusted)| Carried {
-            row,
-            weight,
-            adjustment: self.fit.units.label(adjusted) - self.base.known.labels[row],
+        let WeightedFit { units, rule, additive, .. } = &self.fit;
+        let (found, asked) = self.compare(query, progress, |found| found)?;
+        let found = &found[0];
+        let terms_at = |places: &Places, row: usize| -> Vec<f32> {
+            additive.effects.iter().zip(places).map(|(effect, places)| rule.share * read(effect, places[row])).collect()
         };
-        Ok(self.compare(query, progress, |found| found.each().map(carried).collect())?.0.remove(0))
+        let mut of_query = terms_at(&asked, 0);
+        for (attribute, sum) in self.precedents().sums_for_blanks(&asked, 0, &found.rows) {
+            of_query[attribute] += sum / found.rows.len() as f32;
+        }
+        let carried = |(row, weight, adjusted)| {
+            let terms = of_query.iter().zip(terms_at(&self.places, row));
+            Carried {
+                row,
+                weight,
+                adjustment: units.label(adjusted) - self.base.known.labels[row],
+                terms: terms.map(|(of_query, of_case)| units.unit * f64::from(of_query - of_case)).collect(),
+            }
+        };
+        Ok(found.each().map(carried).collect())
     }
 }

@@ -6,6 +6,7 @@ mod apart;
 mod copies;
 mod evolution;
 pub mod lists;
+mod recast;
 mod roles;
 mod search;
 mod searches;

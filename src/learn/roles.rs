@@ -40,6 +40,8 @@ pub enum Role {
     HeldOut,
     /// It repeats earlier cases, which stand for it.
     Copy,
+    /// It was added after the training.
+    Retained,
 }
 
 /// The rows, in rising order, that have another role than [`Role::Training`].
@@ -49,6 +51,9 @@ pub struct Roles {
     pub folds: Vec<Vec<usize>>,
     pub held_out: Vec<usize>,
     pub copies: Vec<usize>,
+    /// Those added after the training whose first answers calibrate.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub retained: Vec<usize>,
 }
 
 /// The rows that can stand for a new query, in mixed order, and the copies. Copies count as cases if the others are
@@ -78,7 +83,7 @@ impl Roles {
         let size = all.div_ceil(LIST_FOLDS).min(CALIBRATION_CASES);
         let count = all.min(CALIBRATION_CASES.max(needed)).div_ceil(size);
         let folds = splitter.runs(count, all.min(count * size)).into_iter().map(|run| splitter.inside(run, all));
-        Ok(Roles { folds: folds.collect(), held_out: Vec::new(), copies })
+        Ok(Roles { folds: folds.collect(), copies, ..Roles::default() })
     }
 
     /// For learning on all pairs. It holds at least `needed` cases out where they can be spared.
@@ -93,10 +98,10 @@ impl Roles {
         if all >= PLENTIFUL && held_out <= all / 3 {
             let validation = held_out..held_out + ((all - held_out) / 7).min(MAX_HELD_OUT);
             let folds = vec![splitter.inside(validation, all)];
-            return Ok(Roles { folds, held_out: splitter.inside(0..held_out, all), copies });
+            return Ok(Roles { folds, held_out: splitter.inside(0..held_out, all), copies, ..Roles::default() });
         }
         let folds = splitter.runs(PAIR_FOLDS, all).into_iter().map(|run| splitter.inside(run, all));
-        Ok(Roles { folds: folds.collect(), held_out: Vec::new(), copies })
+        Ok(Roles { folds: folds.collect(), copies, ..Roles::default() })
     }
 
     /// For cases in groups or in time. No case is held out, since the latest are those that a model needs most.
@@ -104,7 +109,7 @@ impl Roles {
         let tested = if cases.time.is_some() { splitter.cases().div_ceil(2).max(needed) } else { splitter.cases() };
         let most = CALIBRATION_CASES.max(2 * needed) / LIST_FOLDS;
         let folds = splitter.runs(LIST_FOLDS, tested).into_iter().map(|run| splitter.inside(run, most));
-        let roles = Roles { folds: folds.collect(), held_out: Vec::new(), copies };
+        let roles = Roles { folds: folds.collect(), copies, ..Roles::default() };
         if (0..roles.folds.len()).any(|fold| roles.known(cases, Some(fold)).len() < LEAST_KNOWN) {
             refuse!(
                 "there are too few {} to learn from some and calibrate on others", splitter.unit_name();
@@ -128,6 +133,7 @@ impl Roles {
             Some(fold) => Role::Validation(fold),
             None if has(&self.held_out) => Role::HeldOut,
             None if has(&self.copies) => Role::Copy,
+            None if has(&self.retained) => Role::Retained,
             None => Role::Training,
         }
     }
@@ -149,14 +155,17 @@ impl Roles {
         if self.folds.is_empty() { known } else { in_mixed_order(cases, &known) }
     }
 
-    /// The rows whose errors calibrate: those held out or else, fold by fold, those of the folds.
+    /// The rows whose errors calibrate: those held out or else, fold by fold, those of the folds. The retained
+    /// follow.
     pub fn calibrating(&self) -> Vec<usize> {
-        if self.held_out.is_empty() { self.folds.concat() } else { self.held_out.clone() }
+        let mut rows = if self.held_out.is_empty() { self.folds.concat() } else { self.held_out.clone() };
+        rows.extend(&self.retained);
+        rows
     }
 
     /// Whether stored roles can be those of so many cases.
     pub fn fit(&self, cases: usize) -> bool {
-        let mut parts = self.folds.iter().chain([&self.held_out, &self.copies]);
+        let mut parts = self.folds.iter().chain([&self.held_out, &self.copies, &self.retained]);
         parts.all(|rows| rows.is_sorted_by(|a, b| a < b) && rows.last().is_none_or(|&last| last < cases))
     }
 }

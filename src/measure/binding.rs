@@ -67,7 +67,7 @@ impl LocalFile {
             },
             Values::Symbols(symbols) => self.symbol_shape(&symbols.names, &column.notation)?,
         };
-        Ok(Local { weight: self.weight, missing, shape })
+        Ok(Local { weight: self.weight, missing, shape, is_fixed: self.fixed })
     }
 
     fn number_axis(&self) -> Result<Axis> {
@@ -141,7 +141,8 @@ impl Measure {
     /// The file form of a measure that is bound to `cases`. Binding it again gives the same integers.
     pub fn to_file(&self, cases: &Table) -> MeasureFile {
         let attributes = self.locals.iter().zip(cases.columns()).map(|(local, column)| {
-            let mut file = LocalFile { weight: local.weight, missing: Some(local.missing), ..LocalFile::default() };
+            let Local { weight, missing, is_fixed: fixed, .. } = *local;
+            let mut file = LocalFile { weight, missing: Some(missing), fixed, ..LocalFile::default() };
             let name = |code: usize| match &column.values {
                 Values::Symbols(symbols) => symbols.names[code].clone(),
                 Values::Numbers(_) => unreachable!("only a symbolic column has codes"),

@@ -66,6 +66,9 @@ pub struct LocalFile {
     /// The local similarity when either value is missing; 0.5 unless given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub missing: Option<f64>,
+    /// Whether a training that starts from this measure leaves its share of the weight and its function as they are.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fixed: bool,
 }
 
 type ByName<T> = IndexMap<String, T>;

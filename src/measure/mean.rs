@@ -64,5 +64,5 @@ fn mean_local(locals: &[(&Local, f64)]) -> Local {
         (Shape::Function { .. }, None) => unreachable!("a function has points"),
     };
     let weight = locals.iter().map(|(_, weight)| weight).sum::<f64>() / locals.len() as f64;
-    Local { weight, missing: mean(locals, |local| Some(local.missing)), shape }
+    Local { weight, missing: mean(locals, |local| Some(local.missing)), shape, is_fixed: false }
 }

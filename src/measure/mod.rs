@@ -59,6 +59,8 @@ pub(crate) struct Local {
     pub weight: f64,
     pub missing: f64,
     pub shape: Shape,
+    /// Whether learning leaves it alone.
+    pub is_fixed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -114,7 +116,7 @@ impl Local {
             }
             Values::Symbols(_) => Shape::Table { listed: Vec::new(), similarities: Vec::new() },
         };
-        Local { weight: 1.0, missing: DEFAULT_MISSING, shape }
+        Local { weight: 1.0, missing: DEFAULT_MISSING, shape, is_fixed: false }
     }
 }
 
@@ -141,6 +143,27 @@ impl Measure {
     /// The first of some measures, if all have its levels.
     pub fn with_common_levels(measures: &[Measure]) -> Option<&Measure> {
         measures.first().filter(|first| measures.iter().all(|other| other.has_levels_of(first)))
+    }
+
+    /// Gives each attribute that is fixed in `given` its function and its share of the weight back. The others share
+    /// the rest as they did, unless they have no weight at all.
+    pub fn with_fixed_parts_of(mut self, given: &Measure) -> Measure {
+        if !given.locals.iter().any(|local| local.is_fixed) {
+            return self;
+        }
+        let free_weight = |measure: &Measure| -> f64 {
+            let locals = measure.locals.iter().zip(&given.locals);
+            locals.filter(|(_, given)| !given.is_fixed).map(|(local, _)| local.weight).sum()
+        };
+        let factor = free_weight(given) / free_weight(&self);
+        for (local, given) in self.locals.iter_mut().zip(&given.locals) {
+            if given.is_fixed {
+                local.clone_from(given);
+            } else {
+                local.weight = if factor.is_finite() { local.weight * factor } else { given.weight };
+            }
+        }
+        self
     }
 
     /// Each attribute's weight, as a share of their sum.

@@ -51,7 +51,7 @@ pub fn checkpoint(file: &Envelope, cases: &Cases, settings: &RegressionSettings)
 
 /// The fingerprint by which a study knows cases with classes. It is still taken of their form in format 1.
 pub fn fingerprint_of_classes(cases: &Cases) -> String {
-    let Cases { attributes, target, ids, groups, time } = cases.clone();
+    let Cases { attributes, target, ids, groups, time, .. } = cases.clone();
     let problems = if attributes.is_nested() { Problems1::Nested(attributes) } else { Problems1::Table(attributes) };
     let classified = Classified1 { problems, target, ids };
     if cases.are_exchangeable() { fingerprint(&classified) } else { fingerprint(&(classified, groups, time)) }
@@ -131,7 +131,7 @@ fn model_1(file: &Envelope) -> Result<Content<Stored, Classifier>> {
         Content::Classification(saved) => {
             let saved = saved.map_cases(|Classified1 { problems, target, ids }| {
                 let (Problems1::Table(attributes) | Problems1::Nested(attributes)) = problems;
-                Cow::Owned(Cases { attributes, target, ids, groups: None, time: None })
+                Cow::Owned(Cases { attributes, target, ids, groups: None, time: None, kept: Vec::new() })
             });
             Content::Classification(saved.restore()?)
         }
@@ -223,6 +223,7 @@ impl Regression1 {
                     roles,
                     stand_ins: Vec::new(),
                     estimates,
+                    upkeep: None,
                     cases,
                 });
             }

@@ -1,16 +1,23 @@
 //! What is trained, saved and asked.
 
 mod checkpoint;
+mod comparison;
 mod content;
 mod digest;
 mod envelope;
 mod measures;
 mod method;
 mod migrate;
+mod newcomers;
 mod options;
 mod regression;
+mod retain;
+mod retrieve;
+mod support;
 mod trained;
+mod upkeep;
 
+pub use comparison::COMPARABLES;
 pub(crate) use digest::fingerprint;
 pub use measures::read_measures;
 pub use method::Method;
@@ -18,8 +25,13 @@ pub(crate) use migrate::fingerprint_of_classes;
 pub use options::{Options, Settings};
 pub(crate) use options::{bin_edges, equal_bins};
 pub use regression::{
-    Carrier, Explanation, Precedent, Prediction, RegressionMethod, RegressionSettings, Regressor, Status, Sum, Training,
+    Adjusted, Carrier, Explanation, Others, Precedent, Prediction, RegressionMethod, RegressionSettings, Regressor,
+    Status, Sum, Training,
 };
+pub use retain::Retention;
+pub use retrieve::{Retrieved, Retriever};
+pub use support::{Grade, Support};
 pub use trained::Model;
+pub(crate) use upkeep::Upkeep;
 
 pub use crate::learn::Role;

@@ -8,6 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use same_file::Handle;
 use tempfile::NamedTempFile;
 
+use super::turn::Turn;
 use crate::error::{Error, Result, refuse};
 
 /// The drafts that this process may still have.
@@ -60,6 +61,12 @@ impl OutputFile {
     /// Whether it replaces a file, and is no stream.
     pub fn is_file(&self) -> bool {
         matches!(self.sink, Sink::Replacement { .. })
+    }
+
+    /// Waits until no other process is between reading this file and replacing it. A stream needs no turn.
+    pub fn take_turn(&self) -> Result<Option<Turn>> {
+        let Sink::Replacement { destination, .. } = &self.sink else { return Ok(None) };
+        Turn::wait_for(destination).map(Some).map_err(Error::io(format!("cannot lock {}", self.path.display())))
     }
 
     /// Writes the whole content, and puts it in place.

@@ -7,6 +7,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod text;
+mod turn;
 
 pub use file::{OutputFile, remove_drafts};
 pub use numbers::{count, level, number, percent};

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::{Document, explain_class, explain_interval};
 use crate::cases::Table;
+use crate::error::refuse;
 use crate::lid::{Answer, ClassExplanation, Classifier};
 use crate::model::{Explanation, Model, Prediction, Regressor};
 use crate::{Progress, Result};
@@ -97,17 +98,22 @@ impl Explained<'_> {
 }
 
 /// Gives `each` the number of every query and its explanation, one at a time, since each may list many cases.
+/// Each shows so many `comparables`; [`COMPARABLES`](crate::model::COMPARABLES) is the usual number.
 pub fn explain_each(
     model: &Model,
     queries: &Table,
     confidence: Option<f64>,
+    comparables: usize,
     progress: &Progress,
     mut each: impl FnMut(usize, Explained) -> Result<()>,
 ) -> Result<()> {
     model.check_level(confidence)?;
+    if comparables == 0 {
+        refuse!("an explanation needs at least one comparable");
+    }
     match model {
         Model::Regression(model) => {
-            let mut explanations = model.explanations(queries, confidence, progress)?.enumerate();
+            let mut explanations = model.explanations(queries, confidence, comparables, progress)?.enumerate();
             explanations.try_for_each(|(row, why)| each(row, Explained(Why::Interval { why: why?, model })))
         }
         Model::Classification(model) => {

@@ -1,8 +1,9 @@
 //! Headings, sentences and tables, built once and shown as text or as HTML. Every string stays text in both.
 
-use html_escape::encode_text;
-
 use super::Figure;
+use super::grid::Grid;
+use super::markup::page_text;
+use super::strip::Strip;
 use crate::output::{is_right_aligned, table, terminal_text};
 
 /// A titled part of a report. Names and values stay text in both of its forms.
@@ -20,6 +21,10 @@ enum Block {
     /// Rows of a name and a text.
     Facts(Vec<Vec<String>>),
     Figure(Figure),
+    Strip(Strip),
+    Grid(Grid),
+    /// What only a page has, and shows under this title once it is opened.
+    Folded(String, Grid),
     /// The first row is the header; with `total`, the last is a sum.
     Table {
         alignment: &'static str,
@@ -69,6 +74,21 @@ impl Document {
         self.blocks.push(Block::Figure(figure));
     }
 
+    /// Adds the picture of an interval, which only a page shows.
+    pub(super) fn strip(&mut self, strip: Strip) {
+        self.blocks.push(Block::Strip(strip));
+    }
+
+    /// Adds a comparison grid.
+    pub(super) fn grid(&mut self, grid: Grid) {
+        self.blocks.push(Block::Grid(grid));
+    }
+
+    /// Adds a grid that the reader of a page can open.
+    pub(super) fn folded(&mut self, title: String, grid: Grid) {
+        self.blocks.push(Block::Folded(title, grid));
+    }
+
     /// Its figures, in order.
     pub(crate) fn figures(&self) -> impl Iterator<Item = &Figure> {
         self.blocks.iter().filter_map(|block| if let Block::Figure(figure) = block { Some(figure) } else { None })
@@ -80,7 +100,8 @@ impl Document {
             Block::Lead(text) | Block::Paragraph(text) => format!("  {}\n", terminal_text(text)),
             Block::Heading(text) => format!("\n  {}\n", terminal_text(text)),
             Block::Facts(rows) => table("  ", "<", rows),
-            Block::Figure(_) => String::new(),
+            Block::Figure(_) | Block::Strip(_) | Block::Folded(..) => String::new(),
+            Block::Grid(grid) => grid.text(),
             Block::Table { alignment, rows, .. } => table("    ", alignment, rows),
         });
         format!("{}\n{}", terminal_text(&self.title), blocks.collect::<String>())
@@ -98,6 +119,11 @@ impl Document {
                 format!("<dl>\n{}</dl>\n", rows.iter().map(fact).collect::<String>())
             }
             Block::Figure(figure) => figure.html(),
+            Block::Strip(strip) => strip.html(),
+            Block::Grid(grid) => grid.html(),
+            Block::Folded(title, grid) => {
+                format!("<details><summary>{}</summary>\n{}</details>\n", page_text(title), grid.html())
+            }
             Block::Table { alignment, rows, total } => html_table(alignment, rows, *total),
         });
         format!("<section>\n<h2>{}</h2>\n{}</section>\n", page_text(&self.title), blocks.collect::<String>())
@@ -105,7 +131,8 @@ impl Document {
 
     /// A whole page.
     pub(crate) fn page(title: &str, sections: &[Document]) -> String {
-        Document::html_start(title) + &sections.iter().map(Document::html).collect::<String>() + &Document::html_end()
+        let sections: String = sections.iter().map(Document::html).collect();
+        format!("{}<h1>{}</h1>\n{sections}{}", Document::html_start(title), page_text(title), Document::html_end())
     }
 
     /// The start of a self-contained page, which may load and run nothing.
@@ -114,7 +141,7 @@ impl Document {
             "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
              <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n\
-             <title>{title}</title>\n<style>\n{}</style>\n<main>\n<h1>{title}</h1>\n",
+             <title>{title}</title>\n<style>\n{}</style>\n<main>\n",
             include_str!("page.css"),
             title = page_text(title)
         )
@@ -124,11 +151,6 @@ impl Document {
     pub(crate) fn html_end() -> String {
         format!("<footer>casebound {}</footer>\n</main>\n</html>\n", env!("CARGO_PKG_VERSION"))
     }
-}
-
-/// Text with neither markup nor control characters.
-fn page_text(text: &str) -> String {
-    encode_text(&terminal_text(text)).into_owned()
 }
 
 fn html_table(alignment: &str, rows: &[Vec<String>], total: bool) -> String {

@@ -1,131 +1,227 @@
-//! The explanation of an interval, for people.
+//! The explanation of an interval, for people. What a model does on logarithms reads here as percentages.
 
 use super::Document;
-use crate::model::{Explanation, Precedent, Regressor, Sum};
-use crate::output::{header, level, number, percent};
+use super::beside::{Beside, choose_attributes, fold_away, support_sentence};
+use super::grid::{Grid, Row};
+use super::strip::{Lane, Strip};
+use super::style::Style;
+use crate::model::{Adjusted, Explanation, Precedent, Regressor, Sum};
+use crate::output::{header, level, listed};
 
-fn cell(value: &Option<String>) -> String {
-    value.clone().unwrap_or_else(|| "?".into())
+struct Page<'a> {
+    model: &'a Regressor,
+    why: &'a Explanation,
+    style: Style<'a>,
+    document: Document,
 }
 
 /// Says why a query got its interval.
 pub fn explain_interval(title: String, model: &Regressor, why: &Explanation) -> Document {
-    let (cases, answer) = (model.cases(), &why.prediction);
-    let (target, name) = (&cases.target.name, |case: &Precedent| format!("{} {}", cases.ids.name, case.id));
-    let shown = |value: f64| if cases.target.holds_dates() { cases.target.number_text(value) } else { number(value) };
-    let mut document = Document::new(title);
-    let level = why.confidence.map_or("uncalibrated".into(), |share| format!("{} confidence", level(share)));
-    document.lead(match answer.interval {
-        Some([lower, upper]) => format!(
-            "{target} is between {} and {} ({level}), and about {}.",
-            shown(lower),
-            shown(upper),
-            shown(answer.point)
-        ),
-        None => format!("The credible set for {target} is empty: the two cases below contradict each other."),
-    });
-    if !answer.outside.is_empty() {
-        let names: Vec<&str> =
-            answer.outside.iter().map(|&place| cases.attributes.columns()[place].name.as_str()).collect();
-        document.paragraph(format!("Take care: the query lies outside the cases in {}.", names.join(", ")));
+    let point = why.prediction.point;
+    let [lower, upper] = why.prediction.interval.unwrap_or([point; 2]);
+    let style = Style::of_target(model.cases(), lower.abs().max(upper.abs()), upper - lower);
+    let mut page = Page { model, why, style, document: Document::new(title) };
+    page.answer();
+    page.picture();
+    if why.bounding.is_empty() {
+        page.document.heading("The comparables, each adjusted to the query");
+        page.comparables(&why.nearest);
+        page.shared_term("The query and these comparables have");
+        page.mean();
+    } else {
+        page.document.heading("The nearest cases");
+        page.comparables(&why.nearest);
+        page.ends();
+        page.comparables(&why.bounding);
+        page.shared_term("The query and these two have");
     }
-    let behind = || why.bounding.iter().chain(why.carriers.iter().map(|carrier| &carrier.case));
-    for stand_in in model.stand_ins().iter().filter(|stand_in| behind().any(|case| case.row == stand_in.row)) {
-        let case = cases.name_of(stand_in.row);
+    page.document
+}
+
+impl<'a> Page<'a> {
+    fn beside(&self, cases: &[Precedent]) -> Beside<'a> {
+        Beside { cases: self.model.cases(), query: &self.why.values, rows: cases.iter().map(|case| case.row).collect() }
+    }
+
+    fn answer(&mut self) {
+        let Page { model, why, style, document } = self;
+        let cases = model.cases();
+        let target = &cases.target.name;
+        let level = why.confidence.map_or("uncalibrated".into(), |share| format!("{} confidence", level(share)));
+        let point = style.value(why.prediction.point);
+        document.lead(match why.prediction.interval.map(|ends| ends.map(|end| style.value(end))) {
+            Some([lower, upper]) => format!("{target} is between {lower} and {upper} ({level}), and about {point}."),
+            None => format!(
+                "The credible set for {target} is empty: the two cases that set its ends contradict each other."
+            ),
+        });
+        let distance =
+            if why.log_target { style.share(why.support.disagreement) } else { style.size(why.support.disagreement) };
+        let which = if model.adapts() { "adjusted for their attributes, the nearest" } else { "the nearest" };
+        document
+            .paragraph(support_sentence(&why.support, &format!("{which} lie {distance} from the estimate on average")));
+        if !why.prediction.outside.is_empty() {
+            let names = why.prediction.outside.iter().map(|&place| &cases.attributes.columns()[place].name);
+            document.paragraph(format!("Take care: the query lies outside the cases in {}.", listed(names)));
+        }
+        let is_shown = |row: usize| why.nearest.iter().chain(&why.bounding).any(|case| case.row == row);
+        for stand_in in model.stand_ins().iter().filter(|stand_in| is_shown(stand_in.row)) {
+            let case = cases.name_of(stand_in.row);
+            let label = style.value(stand_in.label);
+            document.paragraph(format!("The label of {case} lies far from all others, and counts as {label}."));
+        }
+    }
+
+    fn picture(&mut self) {
+        let Some(interval) = self.why.prediction.interval else { return };
+        let marked = |value: f64| (value, self.style.value(value));
+        let lane = |name: String, one: &Adjusted| Lane { name, label: one.counts_as, adjusted: one.adjusted_label };
+        let listed = self.why.nearest.iter().zip(1u32..).map(|(case, number)| lane(number.to_string(), &case.adjusted));
+        let lanes = listed.chain(self.why.others.iter().map(|others| lane("others".into(), &others.adjusted)));
+        self.document.strip(Strip {
+            ends: interval.map(marked),
+            point: marked(self.why.prediction.point),
+            lanes: lanes.collect(),
+            caption: match self.model.adapts() {
+                true => "The interval and the estimate, with each comparable before (○) and after (●) its adjustments.",
+                false => "The interval and the estimate, with the nearest cases (●).",
+            },
+        });
+    }
+
+    /// What some of the attributes do to a label together.
+    fn adjustment(&self, label: &Adjusted, attributes: &[usize]) -> String {
+        match &label.factors {
+            Some(factors) => self.style.factor_change(attributes.iter().map(|&attribute| factors[attribute]).product()),
+            None => self.style.change(attributes.iter().map(|&attribute| label.adjustments[attribute]).sum()),
+        }
+    }
+
+    fn comparables(&mut self, cases: &[Precedent]) {
+        let Page { model, why, .. } = *self;
+        let style = &self.style;
+        let beside = self.beside(cases);
+        let labels: Vec<&Adjusted> =
+            cases.iter().map(|case| &case.adjusted).chain(why.others.iter().map(|others| &others.adjusted)).collect();
+        let (chosen, others) = choose_attributes(&mattering(&why.importances, &labels));
+        let attribute = |&attribute: &usize| {
+            let is_adjusted = |label: &&&Adjusted| label.adjustments[attribute] != 0.0;
+            let note =
+                |label: &&Adjusted| Some(label).filter(is_adjusted).map(|label| self.adjustment(label, &[attribute]));
+            beside.attribute(attribute).noted(labels.iter().map(|label| note(label).unwrap_or_default()))
+        };
+        let row =
+            |name: &str, text: &dyn Fn(&Adjusted) -> String| Row::new(name, labels.iter().map(|label| text(label)));
+
+        let Grid { mut titles, mut rows } = beside.grid();
+        titles.extend(why.others.iter().map(|_| format!("{} others", why.other_carriers)));
+        rows.push(beside.similarities(cases.iter().map(|case| case.similarity)));
+        let target = &model.cases().target.name;
+        rows.push(row(target, &|label| style.value(label.counts_as)).strong());
+        rows.extend(chosen.iter().map(attribute));
+        if model.adapts() && !others.is_empty() {
+            rows.push(row(&format!("{} other attributes", others.len()), &|label| self.adjustment(label, &others)));
+        }
+        if !why.carriers.is_empty() {
+            rows.push(row("Local adjustment", &|label| match label.local_factor {
+                Some(factor) => style.factor_change(factor),
+                None => style.change(label.local_adjustment),
+            }));
+        }
+        if model.adapts() {
+            rows.push(row(&format!("Adjusted {target}"), &|label| style.value(label.adjusted_label)).strong());
+        }
+        rows.extend(self.weights(&labels));
+        let folded = others.iter().map(attribute).collect();
+        self.document.grid(Grid { titles: titles.clone(), rows });
+        fold_away(&mut self.document, titles, folded);
+    }
+
+    fn weights(&self, labels: &[&Adjusted]) -> Vec<Row> {
+        let Page { model, why, style, .. } = self;
+        let weights =
+            || why.carriers.iter().map(|carrier| carrier.weight).chain(why.others.iter().map(|others| others.weight));
+        let mut rows = Vec::new();
+        if !why.carriers.is_empty() {
+            rows.push(Row::new("Weight", weights().map(|weight| style.share(weight))));
+            // A share of a date is no date.
+            if !model.cases().target.holds_dates() {
+                let parts = weights().zip(labels).map(|(weight, label)| style.value(weight * label.adjusted_label));
+                rows.push(Row::new("Contribution", parts));
+            }
+        }
+        rows
+    }
+
+    fn shared_term(&mut self, who: &str) {
+        if !self.why.shared_term.conditions.is_empty() {
+            self.document.paragraph(format!("{who} {}.", self.why.shared_term));
+        }
+    }
+
+    /// From the comparables to the answer.
+    fn mean(&mut self) {
+        let Page { why, style, document, .. } = self;
+        let point = why.prediction.point;
+        document.heading("How it adds up");
+        let mut text = match why.log_target {
+            true => "The percentages of a column apply one after another.",
+            false => "The adjustments of a column are added to its first figure.",
+        }
+        .to_owned();
+        text += " The local adjustment is what the cases around the query show beyond their attributes' usual effects.";
+        text += &format!(" Weighted, the columns come to {}.", style.value(point - why.averaging));
+        if style.value(point - why.averaging) != style.value(point) {
+            let cause = match why.log_target {
+                true => "Averaging them in percentages, so that high figures count no more than low ones,",
+                false => "Keeping that within what the cases allow",
+            };
+            text += &format!(" {cause} makes {}, which gives {}.", style.change(why.averaging), style.value(point));
+        }
+        if let Some((ends, confidence)) = why.prediction.interval.zip(why.confidence) {
+            let [lower, upper] = ends
+                .map(|end| if why.log_target { style.factor_change(end / point) } else { style.change(end - point) });
+            text += &format!(
+                " The interval runs from {lower} to {upper}, which is set so that {} of past cases would lie inside theirs.",
+                level(confidence)
+            );
+        }
+        document.paragraph(text);
+    }
+
+    /// How two cases set the ends of a credible set.
+    fn ends(&mut self) {
+        let beside = self.beside(&self.why.bounding);
+        let Page { model, why, style, document } = self;
+        document.heading("What sets the ends");
         document.paragraph(format!(
-            "The label of {case} lies far from all others, and counts as {}.",
-            shown(stand_in.label)
+            "Each case allows a range around its own {}, as wide as cases that similar have ever differed. The answer \
+             is what all of them allow. A distant case allows a wide range, but if its own figure is very high or very \
+             low, that range can still be the first to stop. So the cases that set the ends need not resemble the query.",
+            model.cases().target.name
         ));
+        let value = |working: f64| style.value(if why.log_target { working.exp() } else { working });
+        let change = |term: f64| if why.log_target { style.factor_change(term.exp()) } else { style.change(term) };
+        let row = |name: &str, text: &dyn Fn(&Sum) -> String| vec![name.to_owned(), text(&why.lower), text(&why.upper)];
+        let [lower, upper] = [0, 1].map(|end| beside.name(beside.rows[end]));
+        let mut rows = vec![header(["", "lower", "upper"]), vec!["set by".into(), lower, upper]];
+        rows.push(row(&model.cases().target.name, &|sum| value(sum.label)));
+        let changes = [
+            row("adjusted to the query", &|sum| change(sum.adaptation)),
+            row("range at that similarity", &|sum| change(sum.radius)),
+            row("calibration", &|sum| change(sum.calibration)),
+            row("kept in order and in range", &|sum| change(sum.limit)),
+        ];
+        rows.extend(changes.into_iter().filter(|row| row[1..].iter().any(|text| *text != change(0.0))));
+        rows.push(row("end", &|sum| value(sum.total)));
+        document.table_with_total("<>", rows);
+        document.heading("Those two cases");
     }
-
-    document.heading("How the ends add up");
-    document.table_with_total("<>", sums(why, &name));
-    if !why.bounding.is_empty() {
-        document.heading("The cases that set the ends, with each attribute's share of their similarity");
-        document.table_with_total("<>", beside_query(model, why, &why.bounding, true));
-    }
-    if !why.carriers.is_empty() {
-        document.heading("The cases that carry the weight");
-        let mut rows = vec![header(["case", "similarity", target, "weight"])];
-        for carrier in &why.carriers {
-            rows.push(vec![
-                name(&carrier.case),
-                number(carrier.case.similarity),
-                shown(carrier.case.label),
-                percent(carrier.weight),
-            ]);
-        }
-        if why.other_carriers > 0 {
-            let weight = 1.0 - why.carriers.iter().map(|carrier| carrier.weight).sum::<f64>();
-            let label = why.lower.label
-                - why.carriers.iter().map(|carrier| carrier.weight * carrier.working_label).sum::<f64>();
-            let mean = if why.log_target { (label / weight).exp() } else { label / weight };
-            rows.push(vec![format!("{} others", why.other_carriers), String::new(), shown(mean), percent(weight)]);
-        }
-        document.table("<>", rows);
-    }
-    document.heading("What the query shares with those cases");
-    document.paragraph(why.shared_term.to_string());
-    document.heading("The nearest precedents");
-    document.table_with_total("<>", beside_query(model, why, &why.nearest, false));
-    document
 }
 
-fn sums(why: &Explanation, name: &impl Fn(&Precedent) -> String) -> Vec<Vec<String>> {
-    // One number of decimals for all terms, so that a reader can add them up.
-    let terms = |sum: &Sum| [sum.label, sum.adaptation, sum.radius, sum.calibration, sum.limit, sum.total];
-    let largest = [terms(&why.lower), terms(&why.upper)]
-        .as_flattened()
-        .iter()
-        .fold(1e-300, |largest, term| term.abs().max(largest));
-    let width = (why.upper.total - why.lower.total).abs().max(largest * 1e-9);
-    let decimals = (3 - width.min(largest).log10().floor() as i32).clamp(0, 15) as usize;
-    let of_log = if why.log_target { "logarithm of the " } else { "" };
-    let first = if why.bounding.is_empty() { format!("weighted mean {of_log}label") } else { format!("{of_log}label") };
-    let names = [
-        &first,
-        "adaptation to the query",
-        "radius at that similarity",
-        "calibration",
-        "kept in order and in range",
-        "sum",
-    ];
-
-    let mut rows = vec![header(["", "lower", "upper"])];
-    if let [lower, upper] = &why.bounding[..] {
-        rows.push(vec!["set by".into(), name(lower), name(upper)]);
-    }
-    for (index, (name, pair)) in names.into_iter().zip(terms(&why.lower).into_iter().zip(terms(&why.upper))).enumerate()
-    {
-        let (is_value, pair) = (index == 0 || index + 1 == names.len(), <[f64; 2]>::from(pair));
-        if is_value || pair.iter().any(|term| term.abs() > largest * 1e-12) {
-            let [lower, upper] =
-                pair.map(|term| if is_value { format!("{term:.decimals$}") } else { format!("{term:+.decimals$}") });
-            rows.push(vec![name.into(), lower, upper]);
-        }
-    }
-    if why.log_target {
-        rows.push(vec!["e to that power".into(), number(why.lower.total.exp()), number(why.upper.total.exp())]);
-    }
-    rows
-}
-
-fn beside_query(model: &Regressor, why: &Explanation, others: &[Precedent], with_shares: bool) -> Vec<Vec<String>> {
-    let cases = model.cases();
-    let row = |name: &str, query: String, of: &dyn Fn(&Precedent) -> [String; 2]| {
-        let cells = others.iter().flat_map(|case| of(case).into_iter().take(1 + usize::from(with_shares)));
-        [name.to_owned(), query].into_iter().chain(cells).collect::<Vec<_>>()
-    };
-    let mut rows = vec![row("", "query".into(), &|case| [format!("{} {}", cases.ids.name, case.id), "share".into()])];
-    for (place, column) in cases.attributes.columns().iter().enumerate() {
-        rows.push(row(&column.name, cell(&why.values[place]), &|case| {
-            [cell(&case.values[place]), format!("{:.3}", case.shares[place].max(0.0))]
-        }));
-    }
-    rows.push(row(&cases.target.name, String::new(), &|case| [cases.target.number_text(case.label), String::new()]));
-    let similarity = |case: &Precedent| format!("{:.3}", case.similarity);
-    rows.push(row("similarity", String::new(), &|case| {
-        if with_shares { [String::new(), similarity(case)] } else { [similarity(case), String::new()] }
-    }));
-    rows
+/// An attribute matters by its importance to the model, and by its share of the adjustments to these labels.
+fn mattering(importances: &[f64], labels: &[&Adjusted]) -> Vec<f64> {
+    let size = |attribute: usize| labels.iter().map(|label| label.adjustments[attribute].abs()).sum::<f64>();
+    let total = (0..importances.len()).map(size).sum::<f64>().max(f64::MIN_POSITIVE);
+    importances.iter().enumerate().map(|(attribute, importance)| importance + size(attribute) / total).collect()
 }

@@ -1,13 +1,20 @@
 //! Results for people: summaries and explanations as text or HTML, and measures for other tools.
 
 mod answers;
+mod beside;
 mod class;
 mod classification;
 mod document;
 mod export;
 mod figure;
+mod grid;
 mod interval;
+mod markup;
 mod regression;
+mod retention;
+mod retrieval;
+mod strip;
+mod style;
 mod summary;
 
 #[cfg(feature = "cli")]
@@ -27,10 +34,12 @@ pub(crate) mod study;
 
 pub use answers::{Explained, explain_each};
 pub(crate) use answers::{answer_columns, answer_rows};
+pub(crate) use beside::name_of;
 pub use class::explain_class;
 pub(crate) use classification::inspect_classifier;
 pub use document::Document;
 pub use export::{Export, ExportFormat, export_measure};
 use figure::Figure;
 pub use interval::explain_interval;
+pub use retrieval::{retrieval_columns, retrieval_rows};
 pub use summary::{ModelSummary, summarise};

@@ -6,6 +6,7 @@ use std::fmt;
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::retention::SinceTraining;
 use crate::infer::{StandIn, cases_needed};
 use crate::message::{Setting, message, spell_option};
 use crate::model::{Prediction, RegressionMethod, Regressor, Role};
@@ -40,6 +41,9 @@ pub struct RegressionSummary {
     error_value: Option<ErrorValue>,
     uniform_error_value: Option<ErrorValue>,
     calibration: Option<Expectation>,
+    /// What was added and taken out since the training.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    since_training: Option<SinceTraining>,
     weights: IndexMap<String, f64>,
     /// How its text writes a setting.
     #[serde(skip)]
@@ -125,6 +129,7 @@ pub fn summarise_regressor(model: &Regressor) -> RegressionSummary {
         error_value: history.uniform_error.filter(|&uniform| Some(uniform) < evolved).or(evolved),
         uniform_error_value: history.uniform_error,
         calibration,
+        since_training: model.upkeep().map(SinceTraining::of),
         weights,
         spell: spell_option,
     }
@@ -161,6 +166,7 @@ impl RegressionSummary {
             });
             facts.push(("Error", format!("{} {}{}", self.error, error_text(error), rival.unwrap_or_default())));
         }
+        facts.extend(self.since_training.as_ref().map(SinceTraining::fact));
         let Some(expected) = &self.calibration else {
             facts.push(("Confidence", "none is promised: the intervals are uncalibrated".into()));
             return facts;

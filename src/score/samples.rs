@@ -109,7 +109,12 @@ fn local(column: &Column, symmetric: bool, random: &mut Random) -> Local {
             Shape::Table { listed, similarities }
         }
     };
-    Local { weight: if random.random_bool(0.15) { 0.0 } else { random.random() }, missing: random.random(), shape }
+    Local {
+        weight: if random.random_bool(0.15) { 0.0 } else { random.random() },
+        missing: random.random(),
+        shape,
+        is_fixed: false,
+    }
 }
 
 fn function(range: f64, symmetric: bool, random: &mut Random) -> Curve {

@@ -36,6 +36,9 @@ pub fn read_nested_source(
     if options.time.is_some() {
         refuse!("nested cases cannot be split by time"; "leave out " [time] ", and split them yourself");
     }
+    if !options.keep.is_empty() {
+        refuse!("nested cases have no columns to keep"; "use " [ignore] " in place of " [keep]);
+    }
     let mut objects = Objects::open(source, &options.dialect)?;
     let mut flattener = Flattener::new(&options.missing, options.symbolic.iter().cloned().collect());
     flattener.ignored = options.ignore.iter().cloned().collect();
@@ -93,5 +96,6 @@ pub fn read_nested_source(
         ids: ids(options.id.as_ref(), names, &lines).select(&labelled),
         groups: options.group.as_ref().map(|name| Column::new(name, Values::Symbols(groups)).select(&labelled)),
         time: None,
+        kept: Vec::new(),
     })
 }

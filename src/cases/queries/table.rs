@@ -144,7 +144,7 @@ impl TableQueries {
     }
 
     /// The last pattern is the target's.
-    fn read_cases(mut self, group: Option<&str>, findings: &mut Findings) -> Result<Cases> {
+    fn read_cases(mut self, group: Option<&str>, keep: &[String], findings: &mut Findings) -> Result<Cases> {
         let mut rows = self.sheet.read_all(findings)?;
         if !self.keep_totals {
             totals::check(&self.sheet, &mut rows, findings);
@@ -153,9 +153,17 @@ impl TableQueries {
         let target = columns.pop().expect("the target has a pattern");
         let labelled = keep_labelled(&rows.lines, |row| !target.is_missing(row), &target.name, findings)?;
         let ids = ids(&self.sheet, &rows, self.id).select(&labelled);
-        let group = group.map(|name| self.sheet.lookup().find(name)).transpose()?.flatten();
-        let groups = group.map(|column| verbatim(self.sheet.name(column), &rows.columns[column]).select(&labelled));
-        Ok(Cases { groups, ..Cases::with_ids(Table::new(columns)?.select(&labelled), target.select(&labelled), ids)? })
+        let if_present = |name: &str| -> Result<Option<Column>> {
+            let column = self.sheet.lookup().find(name)?;
+            Ok(column.map(|column| verbatim(name.to_owned(), &rows.columns[column]).select(&labelled)))
+        };
+        let groups = group.map(if_present).transpose()?.flatten();
+        let kept = keep.iter().filter_map(|name| if_present(name).transpose()).collect::<Result<_>>()?;
+        Ok(Cases {
+            groups,
+            kept,
+            ..Cases::with_ids(Table::new(columns)?.select(&labelled), target.select(&labelled), ids)?
+        })
     }
 }
 
@@ -166,10 +174,13 @@ pub fn read_test_cases(
     options: ReadOptions,
     findings: &mut Findings,
 ) -> Result<Cases> {
-    let ReadOptions { missing, id, group, keep_totals, dialect, .. } = options;
+    let ReadOptions { missing, id, group, keep, keep_totals, dialect, .. } = options;
     let options = QueryOptions { missing, id, keep_totals, dialect, keep: Vec::new() };
-    TableQueries::open(source, &like.attributes, Some(&like.target), &options, findings)?
-        .read_cases(group.as_deref(), findings)
+    TableQueries::open(source, &like.attributes, Some(&like.target), &options, findings)?.read_cases(
+        group.as_deref(),
+        &keep,
+        findings,
+    )
 }
 
 /// The columns of a file that is laid out like the cases, with or without their target, or that has just the attributes.

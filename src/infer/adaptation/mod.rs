@@ -52,7 +52,7 @@ impl Adaptation {
     }
 
     /// One attribute's term for a row.
-    fn effect(&self, rows: &Table, attribute: usize, row: usize) -> f64 {
+    pub fn effect(&self, rows: &Table, attribute: usize, row: usize) -> f64 {
         let (effect, column) = (&self.0[attribute], &rows.columns()[attribute]);
         match &column.values {
             _ if column.is_missing(row) => effect.missing,

@@ -18,6 +18,7 @@ const PRIOR_CASES: f64 = 3.0;
 pub struct Space {
     attributes: Vec<Attribute>,
     start: Genome,
+    init: Option<Measure>,
     combine: Combine,
     narrow: bool,
 }
@@ -63,6 +64,7 @@ impl Space {
         Space {
             attributes,
             start: Genome { genes },
+            init: init.cloned(),
             combine: init.map_or(Combine::Mean, |init| init.combine),
             narrow: init.is_none_or(|init| init.narrow),
         }
@@ -94,9 +96,10 @@ impl Space {
                 }
                 Kind::Table { listed, .. } => Shape::Table { listed: listed.clone(), similarities: gene.table.clone() },
             };
-            Local { weight: gene.weight, missing: gene.missing, shape }
+            Local { weight: gene.weight, missing: gene.missing, shape, is_fixed: false }
         });
-        Measure { locals: locals.collect(), combine: self.combine, narrow: self.narrow }
+        let measure = Measure { locals: locals.collect(), combine: self.combine, narrow: self.narrow };
+        self.init.iter().fold(measure, Measure::with_fixed_parts_of)
     }
 }
 

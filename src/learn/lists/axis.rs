@@ -57,16 +57,18 @@ impl Axis {
     pub fn fits(&self, column: &Column) -> bool {
         match (self, &column.values) {
             (Axis::Knots(knots), Values::Numbers(_)) => knots.is_sorted_by(|a, b| a < b),
-            (Axis::Symbols(count), Values::Symbols(symbols)) => *count == symbols.names.len(),
+            (Axis::Symbols(count), Values::Symbols(symbols)) => *count <= symbols.names.len(),
             _ => false,
         }
     }
 
-    /// The place of each cell of a column. `known` is the column that this axis was made for.
+    /// The place of each cell of a column. `known` is the column that this axis was made for, after whose
+    /// symbols those of later cases may follow.
     fn places(&self, known: &Column, column: &Column) -> Vec<f32> {
         match (&known.values, &column.values) {
             (Values::Symbols(known), Values::Symbols(asked)) => {
-                let slot = |name| known.names.get_index_of(name).unwrap_or(self.blank() - 1) as f32;
+                let other = self.blank() - 1;
+                let slot = |name| known.names.get_index_of(name).map_or(other, |code| code.min(other)) as f32;
                 let slots: Vec<f32> = asked.names.iter().map(slot).collect();
                 asked
                     .codes

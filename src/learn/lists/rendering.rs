@@ -66,7 +66,7 @@ fn local(scale: &Scale, axis: &Axis) -> Local {
             Shape::Function { axis: measure::Axis::Symbols(own.collect()), points: points(&[LEAST_GAP, 1.0]) }
         }
     };
-    Local { weight, missing: similarity(scale.missing.into()), shape }
+    Local { weight, missing: similarity(scale.missing.into()), shape, is_fixed: false }
 }
 
 /// A measure that learning starts from. Its functions and tables stay, and its weights follow those of a rule.
@@ -92,7 +92,8 @@ impl Given {
         Given { measure, losses }
     }
 
-    /// The measure with each weight changed as much as that attribute's scale has from `first` to `rule`.
+    /// The measure with each weight changed as much as that attribute's scale has from `first` to `rule`, unless
+    /// it is fixed.
     pub fn following(&self, first: &Rule, rule: &Rule) -> Rendered {
         let mut measure = self.measure.clone();
         let sum = |measure: &Measure| measure.locals.iter().map(|local| local.weight).sum::<f64>();
@@ -101,7 +102,18 @@ impl Given {
                 local.weight *= f64::from(scale.missing / first.missing);
             }
         }
+        let learned = self.mean_loss(&measure);
         let growth = sum(&measure) / sum(&self.measure);
+        let measure = measure.with_fixed_parts_of(&self.measure);
+        // Whatever is fixed, two cases stay as far apart on average as the rule has them.
+        let growth = growth * (learned / self.mean_loss(&measure));
         Rendered { measure, reach: (FIRST_DISTANCE * growth) as f32 / self.losses.iter().sum::<f32>() }
+    }
+
+    /// The mean loss between two cases under the given functions with other weights.
+    fn mean_loss(&self, measure: &Measure) -> f64 {
+        let attributes = self.losses.iter().zip(self.measure.weights()).zip(measure.weights());
+        let weighed = attributes.filter(|&((_, given), _)| given > 0.0);
+        weighed.map(|((&loss, given), weight)| f64::from(loss) * weight / given).sum()
     }
 }

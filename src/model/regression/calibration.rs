@@ -148,6 +148,7 @@ impl Calibration {
         for (checks, _) in self.strata.values() {
             let part_of = |place: usize| match checks[place].fold {
                 Some(fold) if !stored.cases.are_exchangeable() => fold,
+                None if is_in_time => PARTS - 1,
                 _ => place % PARTS,
             };
             for part in 0..PARTS {

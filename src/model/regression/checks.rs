@@ -9,7 +9,7 @@ use super::stored::Stored;
 use crate::Result;
 use crate::cases::{Cases, Table};
 use crate::error::refuse;
-use crate::infer::{Estimate, Gap, Gaps, Margins, cases_needed};
+use crate::infer::{Arrival, Estimate, Gap, Gaps, Margins, cases_needed, recency_weights};
 use crate::learn::Role;
 use crate::message::Place;
 use crate::output::quoted;
@@ -42,7 +42,7 @@ pub fn strata(table: &Table, attribute: Option<usize>) -> impl Fn(usize) -> Stra
 #[derive(Clone, Copy)]
 pub struct Check {
     pub row: usize,
-    /// The fold whose search made the estimate; none for a held-out case.
+    /// The fold whose search made the estimate; none for a held-out or a retained case.
     pub fold: Option<usize>,
     pub estimate: Estimate,
     /// The working label. It is none if the limits on answers keep every interval from reaching it.
@@ -50,6 +50,8 @@ pub struct Check {
     pub stratum: Stratum,
     pub gap: Option<Gap>,
     pub group: u64,
+    /// None unless the cases have a time.
+    pub arrival: Option<Arrival>,
 }
 
 impl Check {
@@ -69,6 +71,7 @@ pub fn checks(
     let Stored { cases, roles, estimates, .. } = stored;
     let stratum = strata(&cases.attributes, attribute);
     let groups = cases.group_keys();
+    let times = cases.times();
     let check = |(row, &estimate): (usize, &Estimate)| Check {
         row,
         fold: if let Role::Validation(fold) = roles.of(row) { Some(fold) } else { None },
@@ -77,6 +80,7 @@ pub fn checks(
         stratum: stratum(row),
         gap: gaps.of(&cases.attributes, row, &[]),
         group: groups.as_ref().map_or(row as u64, |groups| groups[row]),
+        arrival: times.map(|times| Arrival { time: times[row], is_retained: roles.of(row) == Role::Retained }),
     };
     let mut checks: Vec<Check> = roles.calibrating().into_iter().zip(estimates).map(check).collect();
     checks.sort_by_cached_key(|check| {
@@ -88,5 +92,11 @@ pub fn checks(
 
 pub fn margins_of<'a>(checks: impl Iterator<Item = &'a Check> + Clone) -> Margins {
     let groups: HashSet<u64> = checks.clone().map(|check| check.group).collect();
-    Margins::new(checks.map(Check::margin)).in_groups(groups.len())
+    let arrivals: Option<Vec<Arrival>> = checks.clone().map(|check| check.arrival).collect();
+    let margins = checks.map(Check::margin);
+    match arrivals {
+        Some(arrivals) => Margins::weighted(margins.zip(recency_weights(&arrivals))),
+        None => Margins::new(margins),
+    }
+    .in_groups(groups.len())
 }

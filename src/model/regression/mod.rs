@@ -1,5 +1,6 @@
 //! Models for a numeric target.
 
+mod adjusted;
 mod answers;
 mod calibration;
 mod checks;
@@ -7,10 +8,12 @@ mod course;
 mod credible;
 mod drift;
 mod explain;
+mod explanation;
 mod outside;
 mod recipe;
 mod regressor;
 mod rehearsal;
+mod retain;
 mod settings;
 mod stored;
 #[cfg(test)]
@@ -18,9 +21,10 @@ mod tests;
 mod training;
 mod weighted;
 
+pub use adjusted::Adjusted;
 pub use answers::{Prediction, Status};
 pub(super) use course::State;
-pub use explain::{Carrier, Explanation, Precedent, Sum};
+pub use explanation::{Carrier, Explanation, Others, Precedent, Sum};
 pub(super) use recipe::Recipe;
 pub use regressor::Regressor;
 pub use settings::{RegressionMethod, RegressionSettings};

@@ -26,10 +26,13 @@ impl Familiar {
         let met = |(attribute, is_clock): (usize, bool)| {
             let column = &base.columns()[attribute];
             let (least, most) = column.numeric_labels().map_or((0.0, 0.0), extent);
-            let symbols = match &learned.as_ref().unwrap_or(base).columns()[attribute].values {
+            let mut symbols: HashSet<String> = match &learned.as_ref().unwrap_or(base).columns()[attribute].values {
                 Values::Symbols(symbols) => symbols.names.iter().cloned().collect(),
                 Values::Numbers(_) => HashSet::new(),
             };
+            if let Some(learned) = stored.learned_symbols().get(attribute) {
+                symbols = learned.iter().filter(|&name| symbols.contains(name)).cloned().collect();
+            }
             let range = (least, if is_clock { f64::INFINITY } else { most });
             Met { range, symbols, has_blanks: cases.attributes.columns()[attribute].missing_rows() > 0 }
         };

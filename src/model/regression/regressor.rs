@@ -13,6 +13,7 @@ use crate::error::refuse;
 use crate::infer::{CaseBase, Estimate, Inference, StandIn, has_near_copies};
 use crate::learn::{History, Role};
 use crate::measure::MeasureFile;
+use crate::model::upkeep::Upkeep;
 use crate::score::{Backend, Bins};
 use crate::{Progress, Result};
 
@@ -198,7 +199,15 @@ impl Regressor {
 
     /// What a row of [`Regressor::cases`] did in the training.
     pub fn role(&self, row: usize) -> Role {
-        self.stored.roles.of(row)
+        match self.stored.roles.of(row) {
+            Role::Training if self.upkeep().is_some_and(|upkeep| row >= upkeep.trained) => Role::Retained,
+            role => role,
+        }
+    }
+
+    /// What was added and taken out since the training, if anything was.
+    pub(crate) fn upkeep(&self) -> Option<&Upkeep> {
+        self.stored.upkeep.as_ref()
     }
 
     /// The rows of [`Regressor::cases`] that answer queries.
@@ -215,7 +224,7 @@ impl Regressor {
     /// else, which makes its confidence exact.
     pub(crate) fn calibration(&self) -> Option<(usize, bool)> {
         let Stored { estimates, roles, .. } = &self.stored;
-        (!estimates.is_empty()).then_some((estimates.len(), !roles.held_out.is_empty()))
+        (!estimates.is_empty()).then_some((estimates.len(), !roles.held_out.is_empty() && roles.retained.is_empty()))
     }
 }
 

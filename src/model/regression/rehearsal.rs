@@ -39,13 +39,15 @@ impl Rehearsals {
     /// Some of the `checks` of one stratum, as they would be with these blanks.
     pub fn with_blanks(&self, cast: &Cast, checks: &[Check], gap: Gap) -> Result<Vec<Check>> {
         let checks = &checks[..checks.len().min(CHECKS.max(2 * cases_needed(cast.stored.settings.confidence)?))];
+        let by_fold = self.by_fold(cast)?;
+        let can_be_answered = |check: &Check| by_fold.iter().any(|(fold, _)| *fold == check.fold);
         let before = self.estimates(cast, checks, None)?;
         let after = self.estimates(cast, checks, Some(gap))?;
         let changed = |(place, check): (usize, &Check)| Check {
             estimate: check.estimate.changed_like(&before[place], &after[place]),
             ..*check
         };
-        Ok(checks.iter().enumerate().map(changed).collect())
+        Ok(checks.iter().enumerate().filter(|(_, check)| can_be_answered(check)).map(changed).collect())
     }
 
     fn estimates(&self, cast: &Cast, checks: &[Check], gap: Option<Gap>) -> Result<Estimates> {
@@ -76,14 +78,24 @@ impl Rehearsals {
         }
         let Stored { cases, roles, .. } = cast.stored;
         let rows = cast.stored.base_rows();
-        let of_fold = |fold: Option<usize>| {
-            let known = roles.known(cases, fold);
+        let mut folds: Vec<Option<usize>> = Vec::new();
+        if roles.held_out.is_empty() {
+            folds.extend((0..roles.folds.len()).map(Some));
+        }
+        if !roles.held_out.is_empty() || !roles.retained.is_empty() {
+            folds.push(None);
+        }
+        let mut by_fold = Vec::new();
+        for fold in folds {
+            let mut known = roles.known(cases, fold);
+            known.retain(|row| fold.is_some() || roles.retained.binary_search(row).is_err());
             let places: Vec<usize> =
                 (0..rows.len()).filter(|&place| known.binary_search(&rows[place]).is_ok()).collect();
-            Ok((fold, cast.inference.among(&spread_evenly(&places, PRECEDENTS))?))
-        };
-        let folds = if roles.held_out.is_empty() { (0..roles.folds.len()).map(Some).collect() } else { vec![None] };
-        let by_fold = folds.into_iter().map(of_fold).collect::<Result<_>>()?;
+            // The cases that a fold saw may have been taken out since.
+            if places.len() > 1 {
+                by_fold.push((fold, cast.inference.among(&spread_evenly(&places, PRECEDENTS))?));
+            }
+        }
         Ok(self.by_fold.get_or_init(|| by_fold))
     }
 }

@@ -12,6 +12,7 @@ use crate::error::refuse;
 use crate::infer::{Adaptation, CaseBase, Credible, Estimate, Inference, Known, StandIn, Weighted, WeightedFit};
 use crate::learn::{History, Roles};
 use crate::measure::MeasureFile;
+use crate::model::upkeep::Upkeep;
 use crate::output::quoted;
 use crate::score::{Backend, Bins};
 
@@ -32,6 +33,8 @@ pub struct Stored {
     pub stand_ins: Vec<StandIn>,
     /// For the rows that calibrate, from a measure that never saw them. An uncalibrated model has none.
     pub estimates: Vec<Estimate>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub upkeep: Option<Upkeep>,
     pub cases: Cases,
 }
 
@@ -71,10 +74,9 @@ pub fn working_labels(cases: &Cases, stand_ins: &[StandIn], log_target: bool) ->
     Ok(labels.iter().map(|&label| if log_target { libm::log(label) } else { label }).collect())
 }
 
-impl Stored {
-    pub fn of(trained: Trained, settings: RegressionSettings, cases: Cases) -> (Stored, Inference) {
-        let Trained { measure, log_target, inference, history, roles, stand_ins, estimates } = trained;
-        let fitted = match &inference {
+impl Fitted {
+    pub fn of(inference: &Inference) -> Fitted {
+        match inference {
             Inference::Credible(credible) => Fitted::Profile {
                 bins: credible.base.problem.bins.clone(),
                 radii: credible.radii(),
@@ -83,8 +85,24 @@ impl Stored {
                 point_cases: credible.point_cases,
             },
             Inference::Weighted(weighted) => Fitted::Weighted(weighted.fit.clone().into()),
-        };
-        (Stored { settings, measure, log_target, fitted, history, roles, stand_ins, estimates, cases }, inference)
+        }
+    }
+}
+
+impl Stored {
+    pub fn of(trained: Trained, settings: RegressionSettings, cases: Cases) -> (Stored, Inference) {
+        let Trained { measure, log_target, inference, history, roles, stand_ins, estimates } = trained;
+        let fitted = Fitted::of(&inference);
+        let upkeep = None;
+        (
+            Stored { settings, measure, log_target, fitted, history, roles, stand_ins, estimates, upkeep, cases },
+            inference,
+        )
+    }
+
+    /// Each attribute's symbols at the training, if the cases have changed since.
+    pub fn learned_symbols(&self) -> &[Vec<String>] {
+        self.upkeep.as_ref().map_or(&[], |upkeep| &upkeep.symbols)
     }
 
     /// The rows that answer queries, in the order of the case base.
@@ -92,8 +110,8 @@ impl Stored {
         self.roles.precedents(&self.cases, None)
     }
 
-    /// Puts the cases on a backend.
-    pub fn inference(&self, backend: &Backend) -> Result<Inference> {
+    /// Puts the cases that answer queries on a backend.
+    pub fn case_base(&self, bins: Bins, backend: &Backend) -> Result<CaseBase> {
         let Stored { measure, fitted, roles, stand_ins, estimates, cases, .. } = self;
         let adaptation = if let Fitted::Profile { adaptation, .. } = fitted { adaptation.clone() } else { None };
         let parts_fit = roles.fit(cases.rows())
@@ -107,9 +125,18 @@ impl Stored {
         }
         let labels = working_labels(cases, stand_ins, self.log_target)?;
         Labels::check_range(&cases.target.name, &labels)?;
-        let known = Known { adaptation, ..Known::select(&cases.attributes, &labels, &self.base_rows()) };
-        let base = |bins: Bins| CaseBase::new(known, measure, bins, backend);
-        match fitted {
+        let rows = self.base_rows();
+        let known = Known {
+            table: cases.attributes.select(&rows).with_symbols_first(self.learned_symbols()).into(),
+            labels: rows.iter().map(|&row| labels[row]).collect(),
+            adaptation,
+        };
+        CaseBase::new(known, measure, bins, backend)
+    }
+
+    pub fn inference(&self, backend: &Backend) -> Result<Inference> {
+        let base = |bins: Bins| self.case_base(bins, backend);
+        match &self.fitted {
             Fitted::Profile { bins, radii, trim, point_cases, .. } => {
                 let mut credible = Credible::with_radii(base(bins.clone())?, radii, *trim)?;
                 credible.point_cases = *point_cases;

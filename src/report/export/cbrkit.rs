@@ -16,7 +16,10 @@ pub fn module(measure: &MeasureFile, cases: &Table) -> Result<Export> {
         deviation(cases, &bound, cases.columns(), &bound)?
     );
     // Binding fills in every default, so the module needs none of its own.
-    let literal = json::text(&bound.to_file(cases));
+    let mut file = bound.to_file(cases);
+    // Nothing is learned there, and Python has no `true`.
+    file.attributes.values_mut().for_each(|local| local.fixed = false);
+    let literal = json::text(&file);
     let source = TEMPLATE.replace("\r\n", "\n").replacen(PLACEHOLDER, &format!("# {note}.\nMEASURE = {literal}"), 1);
     Ok(Export { bytes: source.into(), notes: vec![note] })
 }

@@ -8,7 +8,7 @@ use crate::output::terminal_text;
 /// Objects down to an attribute's keys get a line for each entry; a function or a table stays on one line.
 const OPEN_LEVELS: usize = 3;
 
-/// The text is a Python literal too, since a measure has no `null`, `true` or `false`.
+/// The text is a Python literal too, unless an attribute is fixed: a measure has no other `true`, `false` or `null`.
 pub fn text(measure: &MeasureFile) -> String {
     layout(&serde_json::to_value(measure).expect("a measure has string keys"), 0) + "\n"
 }

@@ -37,7 +37,7 @@ impl Plain {
                 on_levels.unwrap_or_else(|| on_positions(local, column))
             };
             plain.columns.push(compared);
-            plain.measure.locals.push(Local { weight: local.weight, missing, shape });
+            plain.measure.locals.push(Local { missing, shape, ..*local });
         }
         let mut note = |applies: bool, text: String| plain.notes.extend(applies.then_some(text));
         note(

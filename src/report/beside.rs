@@ -1,0 +1,80 @@
+//! The rows of a grid that show a query beside some cases, whatever the target.
+
+use super::Document;
+use super::grid::{Grid, Row};
+use super::style::Style;
+use crate::cases::{Cases, Column};
+use crate::model::Support;
+use crate::output::level;
+
+/// With more attributes than the first, a grid has rows for only the second.
+const MOST_ATTRIBUTES: usize = 13;
+const CHOSEN_ATTRIBUTES: usize = 10;
+
+pub struct Beside<'a> {
+    pub cases: &'a Cases,
+    /// The query's values, in the order of the attributes.
+    pub query: &'a [Option<String>],
+    /// The cases that get a column.
+    pub rows: Vec<usize>,
+}
+
+/// What a page calls a case or a query. A bare number needs the name of its column.
+pub fn name_of(column: &str, id: &str) -> String {
+    if id.contains(char::is_alphabetic) { id.into() } else { format!("{column} {id}") }
+}
+
+/// The attributes that get a row, and the others. All do if they are few, and else those that matter most.
+pub fn choose_attributes(mattering: &[f64]) -> (Vec<usize>, Vec<usize>) {
+    let mut chosen: Vec<usize> = (0..mattering.len()).collect();
+    if chosen.len() <= MOST_ATTRIBUTES {
+        return (chosen, Vec::new());
+    }
+    chosen.sort_by(|&a, &b| mattering[b].total_cmp(&mattering[a]));
+    let others = chosen.split_off(CHOSEN_ATTRIBUTES);
+    (chosen, others)
+}
+
+impl Beside<'_> {
+    pub fn name(&self, row: usize) -> String {
+        name_of(&self.cases.ids.name, &self.cases.ids.text(row).unwrap_or_default())
+    }
+
+    /// A grid with a numbered column for each case, and a row for each of their kept columns.
+    pub fn grid(&self) -> Grid {
+        let titles = self.rows.iter().zip(1..).map(|(&row, number)| format!("{number}: {}", self.name(row)));
+        let texts =
+            |column: &Column| Row::new(&column.name, self.rows.iter().map(|&row| column.text(row).unwrap_or_default()));
+        Grid { titles: titles.collect(), rows: self.cases.kept.iter().map(texts).collect() }
+    }
+
+    pub fn similarities(&self, similarities: impl Iterator<Item = f64>) -> Row {
+        let style = Style::of(self.cases, &self.cases.target);
+        Row::new("Similarity", similarities.map(|similarity| style.share(similarity)))
+    }
+
+    pub fn attribute(&self, attribute: usize) -> Row {
+        let column = &self.cases.attributes.columns()[attribute];
+        let style = Style::of(self.cases, column);
+        let values = self.rows.iter().map(|&row| style.cell(column.text(row).as_deref()));
+        Row { query: style.cell(self.query[attribute].as_deref()), ..Row::new(&column.name, values) }
+    }
+}
+
+/// Adds the rows of the attributes that a `grid` left out, for the reader of a page to open.
+pub fn fold_away(document: &mut Document, titles: Vec<String>, rows: Vec<Row>) {
+    if !rows.is_empty() {
+        document.folded(format!("The {} other attributes", rows.len()), Grid { titles, rows });
+    }
+}
+
+/// One sentence, of which the caller has the part on `agreement`.
+pub fn support_sentence(support: &Support, agreement: &str) -> String {
+    let nearness = match (support.nearness * 100.0).round() / 100.0 {
+        0.0 => "nearly all cases have a closer match than the query has".into(),
+        1.0 => "the query has as close a match as any case has".into(),
+        share if share < 0.5 => format!("{} of the cases have a closer match than the query has", level(1.0 - share)),
+        share => format!("the query has a closer match than {} of the cases have", level(share)),
+    };
+    format!("The support is {}: {nearness}, and {agreement}.", support.grade)
+}
