@@ -19,7 +19,7 @@ use crate::values::{parse, text};
 
 pub type Flat<'py, T> = Bound<'py, PyArray1<T>>;
 
-#[pyclass(frozen, skip_from_py_object, module = "casebound._core")]
+#[pyclass(frozen, module = "casebound._core")]
 #[derive(Clone)]
 pub struct Model(pub Arc<model::Model>, Arc<OnceLock<Retriever>>);
 

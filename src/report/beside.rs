@@ -4,6 +4,7 @@ use super::Document;
 use super::grid::{Grid, Row};
 use super::style::Style;
 use crate::cases::{Cases, Column};
+use crate::lid::{Condition, Term, Test};
 use crate::model::Support;
 use crate::output::level;
 
@@ -65,6 +66,23 @@ impl Beside<'_> {
 pub fn fold_away(document: &mut Document, titles: Vec<String>, rows: Vec<Row>) {
     if !rows.is_empty() {
         document.folded(format!("The {} other attributes", rows.len()), Grid { titles, rows });
+    }
+}
+
+/// Says what the query shares with the cases of a grid, if anything.
+pub fn shared_term(document: &mut Document, cases: &Cases, term: &Term) {
+    let in_words = |condition: &Condition| {
+        let column = cases.attributes.columns().iter().find(|column| column.name == condition.feature);
+        match (&condition.test, column.map(|column| Style::of(cases, column))) {
+            (&Test::Between(low, high), Some(style)) if low < high => {
+                format!("{} from {} to {}", condition.feature, style.value(low), style.value(high))
+            }
+            _ => condition.to_string(),
+        }
+    };
+    if !term.conditions.is_empty() {
+        let conditions: Vec<String> = term.conditions.iter().map(in_words).collect();
+        document.paragraph(format!("The query and these cases all have {}.", conditions.join("; ")));
     }
 }
 

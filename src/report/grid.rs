@@ -76,9 +76,12 @@ impl Grid {
             let mut lines = vec![line("", "Query", columns.iter().map(|&column| &*self.titles[column]).collect())];
             for row in &self.rows {
                 let cells = row.cells_in(columns);
-                lines.push(line(&row.name, &row.query, cells.iter().map(|cell| &*cell.text).collect()));
-                if cells.iter().any(|cell| !cell.note.is_empty()) {
-                    lines.push(line("", "", cells.iter().map(|cell| &*cell.note).collect()));
+                let texts: Vec<&str> = cells.iter().map(|cell| &*cell.text).collect();
+                let notes: Vec<&str> = cells.iter().map(|cell| &*cell.note).collect();
+                match [&texts, &notes].map(|line| line.iter().any(|text| !text.is_empty())) {
+                    [true, true] => lines.extend([line(&row.name, &row.query, texts), line("", "", notes)]),
+                    [false, true] => lines.push(line(&row.name, &row.query, notes)),
+                    [_, false] => lines.push(line(&row.name, &row.query, texts)),
                 }
             }
             table("    ", "<>", &lines)

@@ -1,7 +1,7 @@
 //! The explanation of an interval, for people. What a model does on logarithms reads here as percentages.
 
 use super::Document;
-use super::beside::{Beside, choose_attributes, fold_away, support_sentence};
+use super::beside::{Beside, choose_attributes, fold_away, shared_term, support_sentence};
 use super::grid::{Grid, Row};
 use super::strip::{Lane, Strip};
 use super::style::Style;
@@ -26,14 +26,14 @@ pub fn explain_interval(title: String, model: &Regressor, why: &Explanation) -> 
     if why.bounding.is_empty() {
         page.document.heading("The comparables, each adjusted to the query");
         page.comparables(&why.nearest);
-        page.shared_term("The query and these comparables have");
+        page.shared_term();
         page.mean();
     } else {
         page.document.heading("The nearest cases");
         page.comparables(&why.nearest);
         page.ends();
         page.comparables(&why.bounding);
-        page.shared_term("The query and these two have");
+        page.shared_term();
     }
     page.document
 }
@@ -57,7 +57,7 @@ impl<'a> Page<'a> {
         });
         let distance =
             if why.log_target { style.share(why.support.disagreement) } else { style.size(why.support.disagreement) };
-        let which = if model.adapts() { "adjusted for their attributes, the nearest" } else { "the nearest" };
+        let which = if model.adapts() { "the nearest, once adjusted for their attributes," } else { "the nearest" };
         document
             .paragraph(support_sentence(&why.support, &format!("{which} lie {distance} from the estimate on average")));
         if !why.prediction.outside.is_empty() {
@@ -112,6 +112,9 @@ impl<'a> Page<'a> {
         };
         let row =
             |name: &str, text: &dyn Fn(&Adjusted) -> String| Row::new(name, labels.iter().map(|label| text(label)));
+        let notes = |name: &str, note: &dyn Fn(&Adjusted) -> String| {
+            Row::new(name, []).noted(labels.iter().map(|label| note(label)))
+        };
 
         let Grid { mut titles, mut rows } = beside.grid();
         titles.extend(why.others.iter().map(|_| format!("{} others", why.other_carriers)));
@@ -120,16 +123,17 @@ impl<'a> Page<'a> {
         rows.push(row(target, &|label| style.value(label.counts_as)).strong());
         rows.extend(chosen.iter().map(attribute));
         if model.adapts() && !others.is_empty() {
-            rows.push(row(&format!("{} other attributes", others.len()), &|label| self.adjustment(label, &others)));
+            rows.push(notes(&format!("{} other attributes", others.len()), &|label| self.adjustment(label, &others)));
         }
         if !why.carriers.is_empty() {
-            rows.push(row("Local adjustment", &|label| match label.local_factor {
+            rows.push(notes("Local adjustment", &|label| match label.local_factor {
                 Some(factor) => style.factor_change(factor),
                 None => style.change(label.local_adjustment),
             }));
         }
         if model.adapts() {
-            rows.push(row(&format!("Adjusted {target}"), &|label| style.value(label.adjusted_label)).strong());
+            let adjusted = row(&format!("Adjusted {target}"), &|label| style.value(label.adjusted_label));
+            rows.push(Row { query: style.value(why.prediction.point), ..adjusted.strong() });
         }
         rows.extend(self.weights(&labels));
         let folded = others.iter().map(attribute).collect();
@@ -153,10 +157,8 @@ impl<'a> Page<'a> {
         rows
     }
 
-    fn shared_term(&mut self, who: &str) {
-        if !self.why.shared_term.conditions.is_empty() {
-            self.document.paragraph(format!("{who} {}.", self.why.shared_term));
-        }
+    fn shared_term(&mut self) {
+        shared_term(&mut self.document, self.model.cases(), &self.why.shared_term);
     }
 
     /// From the comparables to the answer.
@@ -182,7 +184,7 @@ impl<'a> Page<'a> {
             let [lower, upper] = ends
                 .map(|end| if why.log_target { style.factor_change(end / point) } else { style.change(end - point) });
             text += &format!(
-                " The interval runs from {lower} to {upper}, which is set so that {} of past cases would lie inside theirs.",
+                " The interval reaches {lower} and {upper} from there. It is made to hold {} of the time.",
                 level(confidence)
             );
         }

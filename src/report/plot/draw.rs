@@ -15,6 +15,8 @@ const FONT: &str = "Helvetica, Arial, sans-serif";
 /// The mean width of a letter of a label, in pixels.
 const LETTER: f64 = 6.6;
 const LEGEND_ROW: u32 = 20;
+const TITLE_LINE: u32 = 15;
+const MOST_TITLE_LINES: usize = 3;
 const GRID: RGBColor = RGBColor(230, 233, 238);
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
@@ -38,6 +40,20 @@ fn fitted(text: &str, pixels: u32) -> String {
         text.push('…');
     }
     text
+}
+
+/// A title that is too wide goes on in further lines, which break after a blank or an underscore.
+fn title_lines(title: &str, pixels: u32) -> Vec<String> {
+    let mut lines = vec![String::new()];
+    for word in title.split_inclusive([' ', '_']) {
+        let last = lines.len() - 1;
+        if lines.len() < MOST_TITLE_LINES && !lines[last].is_empty() && width(&lines[last]) + width(word) > pixels {
+            lines.push(word.into());
+        } else {
+            lines[last] += word;
+        }
+    }
+    lines.iter().map(|line| fitted(line.trim_end(), pixels)).collect()
 }
 
 pub fn svg(Layout { columns, panel: [across, down] }: Layout, panels: &[Panel], legend: &[(String, Pen)]) -> String {
@@ -83,14 +99,20 @@ fn draw_panel(area: &Area, panel: &Panel) -> Drawn {
         x.ticks.iter_mut().for_each(|tick| tick.1 = fitted(&tick.1, each));
     }
 
-    let top = if panel.title.is_empty() { 10 } else { 28 };
+    // The last tick may stand at the very end of its axis.
+    let right = x.ticks.last().filter(|_| !panel.x.has_names()).map_or(0, |tick| width(&tick.1) / 2 + 2).max(16);
+
+    // Bold letters are wider.
+    let title = title_lines(&panel.title, (across - left) * 5 / 6);
+    let top = if panel.title.is_empty() { 10 } else { 13 + TITLE_LINE * title.len() as u32 };
     let heading = (FONT, 13.0 * 1.24 * f64::from(UNITS), FontStyle::Bold).into_font().color(&INK);
     let centre = ((left + across - 12) / 2 * UNITS) as i32;
-    let title = fitted(&panel.title, (across - left) * 5 / 6);
-    area.draw_text(&title, &heading.pos(Pos::new(HPos::Center, VPos::Top)), (centre, 9 * UNITS as i32))?;
+    for (line, y) in title.iter().zip((9..).step_by(TITLE_LINE as usize)) {
+        area.draw_text(line, &heading.pos(Pos::new(HPos::Center, VPos::Top)), (centre, y * UNITS as i32))?;
+    }
     let mut chart = ChartBuilder::on(area)
         .margin_top(top * UNITS)
-        .margin_right(16 * UNITS)
+        .margin_right(right * UNITS)
         .margin_left(4 * UNITS)
         .margin_bottom(6 * UNITS)
         .x_label_area_size(38 * UNITS)
