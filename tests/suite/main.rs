@@ -1,6 +1,7 @@
 //! The tests that drive the binary. They share one executable, since linking is slow.
 
 mod classification;
+mod cycle;
 mod evaluate;
 mod export;
 mod input;
