@@ -85,10 +85,15 @@ impl Table {
     pub fn arranged_like(&self, model: &Table) -> Result<Table> {
         self.check_flat()?;
         model.check_flat()?;
-        let patterns: Vec<_> = model.columns().iter().map(|column| Pattern::of(column, None)).collect();
+        // Only text needs a pass over the model's numbers, which would take longer than the answer to one query.
+        let pattern = |column: &Column| match column.values {
+            Values::Numbers(_) => Pattern::of(&column.select(&[]), None),
+            Values::Symbols(_) => Pattern::of(column, None),
+        };
+        let patterns: Vec<_> = model.columns().iter().map(pattern).collect();
         let found = find_columns(&patterns, &self.names())?;
         let (missing, mut findings) = (Missing::new(&model.missing, &[]), Findings::default());
-        let columns = patterns.into_iter().zip(found).map(|(mut pattern, index)| {
+        let columns = patterns.into_iter().zip(found).zip(model.columns()).map(|((pattern, index), own)| {
             let column = &self.columns()[index];
             match (&column.values, &pattern.kind) {
                 (Values::Symbols(symbols), Kind::Symbols(vocabulary)) if model.missing.is_empty() => {
@@ -103,7 +108,7 @@ impl Table {
                     let mut decimals = Decimals::new(None, Separator::Comma, 1).after(model);
                     decimals.observe([(0, &cells)]);
                     let text = TextColumn { name: &column.name, cells: &cells, lines: &[], missing: &missing };
-                    pattern.read(text, (&decimals, 0), &mut findings)
+                    Pattern::of(own, None).read(text, (&decimals, 0), &mut findings)
                 }
             }
         });

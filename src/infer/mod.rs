@@ -9,6 +9,7 @@ mod comparables;
 mod credible;
 mod gaps;
 mod inference;
+mod market;
 mod members;
 mod near_copies;
 mod recency;

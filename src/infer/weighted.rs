@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::comparables::{Comparables, Precedents, Term, complete_terms};
+use super::market::Market;
 use super::members::{answer_fold, folds_of_spread, horizons};
 use super::spread::Spread;
 use super::units::Units;
@@ -106,7 +107,7 @@ impl WeightedFit {
     }
 
     /// Beyond the cases' range an estimate stands still. The label may follow its trend, so that side grows by as much.
-    fn widen_beyond_the_cases(&self, queries: &Table, sides: &mut [[f32; 2]]) {
+    fn widen_beyond_the_cases(&self, queries: &Table, market: Option<&Market>, sides: &mut [[f32; 2]]) {
         for (attribute, (axis, column)) in self.axes.iter().zip(queries.columns()).enumerate() {
             let effect = &self.additive.effects[attribute];
             let (Axis::Knots(knots), Values::Numbers(numbers)) = (axis, &column.values) else { continue };
@@ -119,7 +120,8 @@ impl WeightedFit {
             // In a long tail new numbers often lie a little farther out, and so do later times. Calibration has seen that.
             let tail = |piece: f64| (piece - (last - first) / end as f64).max(0.0);
             let low = first - tail(knots[1] - first);
-            let high = last + tail(last - knots[end - 1]).max(self.horizons.get(attribute).copied().unwrap_or(0.0));
+            let followed = market.filter(|market| market.attribute == attribute).map_or(last, |market| market.latest);
+            let high = followed + tail(last - knots[end - 1]).max(self.horizons.get(attribute).copied().unwrap_or(0.0));
             let farthest = MAX_RANGES * (last - first);
             for (sides, &number) in sides.iter_mut().zip(numbers).filter(|(_, number)| !number.is_nan()) {
                 let beyond = (number - number.max(low).min(high)).clamp(-farthest, farthest);
@@ -158,6 +160,7 @@ pub struct Weighted {
     labels: Vec<f32>,
     offsets: Vec<f32>,
     ignorance: Additive,
+    market: Option<Market>,
 }
 
 impl Weighted {
@@ -179,10 +182,31 @@ impl Weighted {
             labels: units.numbers(&base.known.labels),
             offsets: fit.offsets(&places),
             ignorance: additive.ignorance(axes, &masses),
+            market: None,
             places,
             base,
             fit,
         })
+    }
+
+    /// The same, with labels adjusted for how they have moved with this attribute, the time, since the training.
+    pub fn following_the_market(mut self, time: usize) -> Weighted {
+        let Axis::Knots(knots) = &self.fit.axes[time] else { return self };
+        let table = &self.base.known.table;
+        let residuals: Vec<f64> =
+            self.labels.iter().zip(&self.offsets).map(|(label, offset)| (label - offset).into()).collect();
+        self.market = knots.last().and_then(|&last| Market::new(table, time, last, &residuals));
+        self.offsets = self.offsets_of(table, &self.places);
+        self
+    }
+
+    /// The global adjustment's value at each of some rows, which have these places.
+    fn offsets_of(&self, rows: &Table, places: &Places) -> Vec<f32> {
+        let mut offsets = self.fit.offsets(places);
+        if let Some(market) = &self.market {
+            offsets.iter_mut().zip(0..).for_each(|(offset, row)| *offset += market.level(rows, row));
+        }
+        offsets
     }
 
     /// The same, with only some rows of the cases as precedents.
@@ -197,6 +221,7 @@ impl Weighted {
             labels: pick(&self.labels, rows),
             offsets: pick(&self.offsets, rows),
             ignorance: self.ignorance.clone(),
+            market: self.market.clone(),
         })
     }
 
@@ -215,7 +240,7 @@ impl Weighted {
     ) -> Result<(Vec<T>, Places)> {
         let precedents = self.precedents();
         let asked = places(&self.fit.axes, &self.table, queries);
-        let offsets = self.fit.offsets(&asked);
+        let offsets = self.offsets_of(queries, &asked);
         let lists = self.base.nearest(&self.base.probes(queries), Reach::Count(LIST), progress)?;
         let with_row = |near: &Neighbour| (self.base.problem.rows[near.case as usize], near.similarity);
         let answers = lists.par_iter().enumerate().with_min_len(16);
@@ -236,7 +261,7 @@ impl Weighted {
             let (answers, asked) = self.compare(&queries, progress, |found| (centre(&found), found.clues))?;
             let (centres, clues): (Vec<f64>, Vec<_>) = answers.into_iter().unzip();
             let mut sides = self.fit.spread.sides(asked, &clues);
-            self.fit.widen_beyond_the_cases(&queries, &mut sides);
+            self.fit.widen_beyond_the_cases(&queries, self.market.as_ref(), &mut sides);
             estimates.extend(centres.into_iter().zip(sides).map(|(centre, sides)| estimate(centre, sides, units)));
         }
         Ok(estimates)
@@ -247,15 +272,20 @@ impl Weighted {
         let WeightedFit { units, rule, additive, .. } = &self.fit;
         let (found, asked) = self.compare(query, progress, |found| found)?;
         let found = &found[0];
-        let terms_at = |places: &Places, row: usize| -> Vec<f32> {
-            additive.effects.iter().zip(places).map(|(effect, places)| rule.share * read(effect, places[row])).collect()
+        let terms_at = |rows: &Table, places: &Places, row: usize| {
+            let effects = additive.effects.iter().zip(places);
+            let mut terms: Vec<f32> = effects.map(|(effect, places)| rule.share * read(effect, places[row])).collect();
+            if let Some(market) = &self.market {
+                terms[market.attribute] += market.level(rows, row);
+            }
+            terms
         };
-        let mut of_query = terms_at(&asked, 0);
+        let mut of_query = terms_at(query, &asked, 0);
         for (attribute, sum) in self.precedents().sums_for_blanks(&asked, 0, &found.rows) {
             of_query[attribute] += sum / found.rows.len() as f32;
         }
         let carried = |(row, weight, adjusted)| {
-            let terms = of_query.iter().zip(terms_at(&self.places, row));
+            let terms = of_query.iter().zip(terms_at(&self.base.known.table, &self.places, row));
             Carried {
                 row,
                 weight,

@@ -142,7 +142,13 @@ impl Stored {
                 credible.point_cases = *point_cases;
                 Ok(Inference::Credible(credible))
             }
-            Fitted::Weighted(fit) => Weighted::new(base(Bins::default())?, (**fit).clone()).map(Inference::Weighted),
+            Fitted::Weighted(fit) => {
+                let weighted = Weighted::new(base(Bins::default())?, (**fit).clone())?;
+                Ok(Inference::Weighted(match self.cases.time_attribute().filter(|_| self.upkeep.is_some()) {
+                    Some(time) => weighted.following_the_market(time),
+                    None => weighted,
+                }))
+            }
         }
     }
 }

@@ -47,8 +47,10 @@ fn new_cases_are_answered_first_and_old_comparables_keep_their_order() {
         assert!(report["added"] == 60 && report["cases"] == 260);
         let before = ranking(&scratch, "old.model.json", "asked.csv", |_| true);
         assert!(ranking(&scratch, "more.json", "asked.csv", |case| number(case) <= 201.0) == before);
-        let own = scratch.json("retrieve more.json new.csv -k 1 --json");
-        assert!(own.iter().all(|row| number(&row["case"]) == number(&row["query"]) + 200.0));
+        let found = scratch.json("retrieve more.json new.csv --json");
+        let is_itself =
+            |row: &&Value| number(&row["case"]) == number(&row["query"]) + 200.0 && row["similarity"] == 1.0;
+        assert_eq!(found.iter().filter(is_itself).count(), 60, "{method}");
 
         let new: Vec<String> = (202..262).map(|line| line.to_string()).collect();
         scratch.ok(&format!("remove more.json {}", new.join(" ")));
@@ -94,6 +96,29 @@ fn the_confidence_follows_a_drift() {
             labels_inside(&scratch, "old.model.json", "next.csv")
         });
     assert!(before < 100 && unweighted < after && (170..=196).contains(&after), "{before}, {after}, {unweighted}");
+}
+
+#[test]
+fn old_comparables_are_brought_up_to_the_level_of_the_new() {
+    let scratch = Scratch::new();
+    let risen = |days: String| {
+        let rise = |line: &str| match line.rsplit_once(',').map(|(rest, label)| (rest, label.parse::<f64>())) {
+            Some((rest, Ok(label))) => format!("{rest},{}\n", label + 8.0),
+            _ => format!("{line}\n"),
+        };
+        days.lines().map(rise).collect::<String>()
+    };
+    scratch.write("old.csv", days(0..600, 2.0));
+    scratch.write("new.csv", risen(days(600..720, 2.0)));
+    scratch.write("next.csv", risen(days(720..750, 2.0)));
+    scratch.ok("train old.csv --time day");
+    scratch.ok("add old.model.json new.csv");
+    for why in scratch.json("explain old.model.json next.csv --keep y -k 31 --json") {
+        assert!((number(&why["point"]) - why["kept"]["y"].as_str().unwrap().parse::<f64>().unwrap()).abs() < 3.0);
+        let is_old = |case: &&Value| case["id"].as_str().unwrap().parse::<u32>().unwrap() < 600;
+        let mut old = why["carriers"].as_array().unwrap().iter().filter(is_old);
+        assert!(old.all(|case| (number(&case["adjustments"][0]) - 8.0).abs() < 2.0));
+    }
 }
 
 #[test]
