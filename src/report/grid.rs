@@ -117,15 +117,24 @@ fn html_row(row: &Row, columns: &[usize]) -> String {
     )
 }
 
-/// A name that is too long for a column may break after an underscore.
-fn breakable(text: &str) -> String {
-    if text.len() > 10 { page_text(text).replace('_', "_<wbr>") } else { page_text(text) }
+/// Whether a text is more than a number with its unit, a date or a short code. Those stay whole.
+fn has_words(text: &str) -> bool {
+    text.chars().filter(|letter| letter.is_alphabetic()).count() > 3 || text.chars().count() > 2 * CELL_LETTERS
 }
 
-/// Symbols often differ only at their ends, so it is the middle that goes. A number stays whole.
+/// Long words may break after an underscore too.
+fn breakable(text: &str) -> String {
+    match page_text(text) {
+        marked if has_words(text) && text.len() > CELL_LETTERS => marked.replace('_', "_<wbr>"),
+        marked if has_words(text) || text.is_empty() => marked,
+        marked => format!("<span>{marked}</span>"),
+    }
+}
+
+/// Symbols often differ only at their ends, so it is the middle that goes.
 fn shortened(text: &str) -> String {
     let letters: Vec<char> = text.chars().collect();
-    if letters.len() <= CELL_LETTERS || letters.iter().filter(|letter| letter.is_alphabetic()).count() < 4 {
+    if letters.len() <= CELL_LETTERS || !has_words(text) {
         return text.into();
     }
     let end = &letters[letters.len() - (CELL_LETTERS / 2 - 1)..];
