@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from numbers import Integral
 from typing import Literal, Self, TypeAlias, overload
 
@@ -79,8 +79,12 @@ class CaseBaseEstimator(CaseEstimator):
         """Take cases out, by the names that `retrieve` gives them. The measure stays, and later cases move up."""
         spelt = [names] if isinstance(names, str) else [symbol(name) for name in names]
         with running("removing", self.n_jobs, self.verbose) as runner:
-            self._model = _core.remove(self._fitted(), spelt, runner)
+            self._take(_core.remove(self._fitted(), spelt, runner))
         return self
+
+    def _take(self, model: _core.Model, new_classes: Sequence[object] = ()) -> None:
+        """Carries on with a model that has other cases."""
+        self._model = model
 
     def _same(self, same: Symbolic) -> list[str]:
         return [key if isinstance(key, str) else str(column_name("same", key, self._names)) for key in listed(same)]
@@ -90,9 +94,10 @@ class CaseBaseEstimator(CaseEstimator):
         found = cases(X, target, None)
         return found._replace(attributes=attributes, groups=group_column(groups, found))
 
-    def _add(self, more: Cases | NestedCases) -> None:
+    def _add(self, more: Cases | NestedCases, new_classes: Sequence[object] = ()) -> None:
         with running("adding", self.n_jobs, self.verbose) as runner:
-            self._model, *report = _core.add(self._fitted(), more, runner)
-        self.retention_ = Report(*report)
+            model, data, text = _core.add(self._fitted(), more, runner)
+        self._take(model, new_classes)
+        self.retention_ = Report(data, text)
         if reasons := self.retention_["training_due"]:
             warnings.warn(f"it is time to fit again on all cases: {'; '.join(reasons)}", stacklevel=3)

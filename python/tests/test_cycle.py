@@ -9,7 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 from support import DATA, command, command_json, command_table, data
 
 import casebound
-from casebound import CaseRegressor
+from casebound import CaseClassifier, CaseRegressor
 
 
 def sales(name):
@@ -71,3 +71,15 @@ def test_only_an_index_that_names_cases_replaces_them():
     assert counted.retrieve(new, k=1)["case"].tolist() == list(range(400, 424))
     with pytest.warns(UserWarning, match="fit again"):
         counted.partial_fit(X.reset_index(drop=True), 2 * y)
+
+
+@pytest.mark.filterwarnings("ignore:it is time to fit again")
+@pytest.mark.parametrize("method", ["weighted", "lid"])
+def test_a_classifier_follows_its_classes(method):
+    X, names = data("iris")
+    y = names.map({"Iris-setosa": 10, "Iris-versicolor": 9, "Iris-virginica": 2})
+    model = CaseClassifier(method).partial_fit(X[50:], y[50:], classes=[2, 9, 10]).partial_fit(X[:20], y[:20])
+    assert model.classes_.tolist() == [2, 9, 10]
+    assert (model.predict(X[20:50]) == 10).all() and model.predict_proba(X[20:50])[:, 2].mean() > 0.7
+    assert model.kneighbors(X[:1], 1)[1].tolist() == [[100]]
+    assert model.remove(range(20)).classes_.tolist() == [2, 9]

@@ -1,7 +1,9 @@
 //! Cases from several files as one set.
 
+use std::collections::HashSet;
+
 use super::nested::NestedBuilder;
-use super::{Cases, Column, Table, Values};
+use super::{Cases, Column, Table, Values, cells_of};
 use crate::Result;
 use crate::error::refuse;
 use crate::output::quoted;
@@ -29,6 +31,30 @@ impl Column {
 }
 
 impl Table {
+    /// Nested rows with only the paths of `model`, in its types. What a training left out must not come back in.
+    pub(crate) fn on_paths_of(&self, model: &Table) -> Table {
+        let is_numeric = |column: &Column| matches!(column.values, Values::Numbers(_));
+        let numeric: HashSet<&String> =
+            model.columns().iter().filter(|path| is_numeric(path)).map(|path| &path.name).collect();
+        let known: HashSet<&String> = model.columns().iter().map(|path| &path.name).collect();
+        let mut builder = NestedBuilder::default();
+        for row in 0..self.rows() {
+            for (column, owners) in self.features().filter(|(column, _)| known.contains(&column.name)) {
+                for cell in cells_of(owners, row) {
+                    match (&column.values, column.text(cell)) {
+                        (_, Some(text)) if model.missing.contains(&text) => {}
+                        (Values::Numbers(numbers), _) if numeric.contains(&column.name) => {
+                            builder.number(row as u32, &column.name, numbers[cell]);
+                        }
+                        (_, text) => builder.symbol(row as u32, &column.name, text.as_deref()),
+                    }
+                }
+            }
+        }
+        builder.rows = self.rows();
+        builder.finish(&model.missing)
+    }
+
     /// The rows of `self` and then of the others, which are read with its columns, types and spelling.
     fn followed_by(&self, others: &[&Table]) -> Result<Table> {
         if others.iter().any(|other| other.is_nested() != self.is_nested()) {

@@ -111,6 +111,11 @@ impl Cases {
         self.kept.iter().chain(&self.groups).chain(attributes).chain([&self.target])
     }
 
+    /// What one case has in each kept column.
+    pub(crate) fn kept_texts(&self, row: usize) -> indexmap::IndexMap<String, Option<String>> {
+        self.kept.iter().map(|column| (column.name.clone(), column.text(row))).collect()
+    }
+
     /// The number of cases.
     pub fn rows(&self) -> usize {
         self.attributes.rows()

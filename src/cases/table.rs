@@ -9,7 +9,7 @@
 //! {"items": ["food"]}
 //! ```
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{Column, MISSING_SYMBOL, Names, Symbols, Values};
 use crate::error::refuse;
@@ -107,6 +107,22 @@ impl Table {
     /// The columns, in order. One of a nested table has all the values at its path.
     pub fn columns(&self) -> &[Column] {
         &self.columns
+    }
+
+    /// The names of some columns.
+    pub(crate) fn names_at(&self, places: &[usize]) -> Vec<String> {
+        places.iter().map(|&place| self.columns()[place].name.clone()).collect()
+    }
+
+    /// What one row has for each attribute. The values of a set are listed.
+    pub(crate) fn texts(&self, row: usize) -> IndexMap<String, Option<String>> {
+        let mut texts: IndexMap<String, Option<String>> = IndexMap::new();
+        for (column, owners) in self.features() {
+            let text = texts.entry(column.name.clone()).or_default();
+            let values = text.take().into_iter().chain(cells_of(owners, row).filter_map(|cell| column.text(cell)));
+            *text = values.reduce(|list, value| list + ", " + &value);
+        }
+        texts
     }
 
     pub(crate) fn names(&self) -> Names {

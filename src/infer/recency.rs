@@ -1,22 +1,41 @@
 //! How much each error counts in a calibration, once cases in time are being added.
 
-use crate::cases::sorted_present;
+use super::calibration::Margins;
+use crate::cases::{Cases, sorted_present};
+use crate::learn::{Role, Roles};
 
 /// An error counts half as much once so many later ones have come, or a twentieth of all if that is more.
 const LEAST_HALF_LIFE: f64 = 100.0;
 const HALF_LIVES: f64 = 20.0;
 
 /// When a case that calibrates came.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Arrival {
-    pub time: f64,
+    time: f64,
     /// Whether it was added after the training.
-    pub is_retained: bool,
+    is_retained: bool,
+}
+
+impl Arrival {
+    /// Gives that of each row, unless the cases have no time.
+    pub fn of_rows<'a>(cases: &'a Cases, roles: &'a Roles) -> impl Fn(usize) -> Option<Arrival> {
+        let times = cases.times();
+        move |row| Some(Arrival { time: times?[row], is_retained: roles.of(row) == Role::Retained })
+    }
+}
+
+/// Margins that count by when their cases came, or else alike.
+pub fn by_recency(margins: impl Iterator<Item = (f64, Option<Arrival>)>) -> Margins {
+    let (margins, arrivals): (Vec<f64>, Vec<_>) = margins.unzip();
+    match arrivals.into_iter().collect::<Option<Vec<_>>>() {
+        Some(arrivals) => Margins::weighted(margins.into_iter().zip(recency_weights(&arrivals))),
+        None => Margins::new(margins),
+    }
 }
 
 /// The weight of a retained case falls with the cases that came later. Those of the training count alike, and together
 /// as much as an endless past of retained ones would. So the first retained case changes a margin only a little.
-pub fn recency_weights(arrivals: &[Arrival]) -> Vec<f64> {
+fn recency_weights(arrivals: &[Arrival]) -> Vec<f64> {
     let trained = || arrivals.iter().filter(|arrival| !arrival.is_retained);
     if trained().count() == arrivals.len() {
         return vec![1.0; arrivals.len()];

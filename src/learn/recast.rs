@@ -10,7 +10,7 @@ impl Roles {
     /// The roles of `cases`, of which those from row `first_new` on were just answered and added. As in a training, such
     /// a case calibrates only if it stands for a new query: it repeats no other, and its group is new.
     pub fn after_adding(&self, cases: &Cases, first_new: usize) -> Roles {
-        let repeats = Repeats::of(cases);
+        let repeats = repeats(cases);
         let repeated: HashSet<usize> =
             repeats.copies.iter().map(|&(copy, _)| copy).chain(repeats.common.clone()).collect();
         let groups = cases.group_keys();
@@ -23,11 +23,8 @@ impl Roles {
         roles.with_copies(repeats)
     }
 
-    /// The roles of the `cases` that are left, which had these rising `rows`. Each of the `answers` belongs to a row of
-    /// [`Roles::calibrating`], and goes with it.
-    pub fn after_removing<T>(&self, cases: &Cases, rows: &[usize], answers: &mut Vec<T>) -> Roles {
-        let mut calibrating = self.calibrating().into_iter();
-        answers.retain(|_| calibrating.next().is_some_and(|row| rows.binary_search(&row).is_ok()));
+    /// The roles of the `cases` that are left, which had these rising `rows`.
+    pub fn after_removing(&self, cases: &Cases, rows: &[usize]) -> Roles {
         let left = |old: &Vec<usize>| old.iter().filter_map(|row| rows.binary_search(row).ok()).collect::<Vec<_>>();
         let mut roles = Roles {
             folds: self.folds.iter().map(left).collect(),
@@ -39,7 +36,7 @@ impl Roles {
         if roles.held_out.is_empty() && !self.held_out.is_empty() {
             roles.folds.iter_mut().for_each(Vec::clear);
         }
-        roles.with_copies(Repeats::of(cases))
+        roles.with_copies(repeats(cases))
     }
 
     /// A case that has a role keeps it. A copy whose original is gone takes its place.
@@ -48,4 +45,8 @@ impl Roles {
         let copies = repeats.copies.into_iter().map(|(copy, _)| copy).filter(|copy| !busy.contains(copy)).collect();
         Roles { copies, ..self }
     }
+}
+
+fn repeats(cases: &Cases) -> Repeats {
+    if cases.attributes.is_nested() { Repeats::default() } else { Repeats::of(cases) }
 }

@@ -1,18 +1,18 @@
 //! C-LID: the terms that LID finds for the training cases are kept, and vote on later queries.
 //!
-//! The cache is closed after training, so an answer never depends on which other queries were asked.
+//! Only solved cases add to the cache, so an answer never depends on which other queries were asked.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::answer::{Answer, Ballot, Source};
 use super::case_base::{CaseBase, Finding};
-use super::descriptions::Descriptions;
+use super::decision::{Ballot, Decision, Source};
+use super::descriptions::{Descriptions, Feature, index_by_name};
 use super::search::{search_cases, solve};
-use super::settings::{Caching, ClassifierSettings, Conditions, Reuse};
+use super::settings::{Caching, ClassifierSettings, Conditions, Grammar, Reuse};
 use super::step::{Step, essential, narrow_by_each};
-use super::term::Test;
+use super::term::{Condition, Test};
 use crate::error::refuse;
 use crate::{Progress, Result};
 
@@ -28,21 +28,77 @@ fn is_kept(finding: &Finding, caching: Caching) -> bool {
     is_clear && finding.endorsing > 0
 }
 
+/// Gives a term's steps among some features, unless it names a feature or a symbol that those lack.
+pub(super) fn steps_by_name(features: &[Feature]) -> impl Fn(&[Condition]) -> Option<Vec<Step>> {
+    let by_name = index_by_name(features);
+    move |term| {
+        let step = |condition: &Condition| {
+            let feature = *by_name.get(&(condition.feature.as_str(), condition.test.is_symbolic()))?;
+            let test = condition.test.try_map(|symbol| features[feature as usize].code(symbol).ok_or(())).ok()?;
+            Some(Step { feature, test })
+        };
+        term.iter().map(step).collect()
+    }
+}
+
+/// What each term finds among the cases.
+fn findings(base: &CaseBase, terms: &[Vec<Step>]) -> Vec<Finding> {
+    let mut findings = Vec::with_capacity(terms.len());
+    base.for_each_subsumed(terms.iter().map(Vec::as_slice), |at, set| {
+        findings.push(base.finding(terms[at].clone(), set))
+    });
+    findings
+}
+
 impl Patterns {
     pub fn learn(base: &CaseBase, settings: &ClassifierSettings, progress: &Progress) -> Result<Patterns> {
-        let (cases, rows) = (&base.index.cases, base.index.rows_of(&base.members));
+        Patterns::cached(Vec::new(), base, base.index.rows_of(&base.members), settings, progress)
+    }
+
+    /// The patterns for other cases than the `old` ones: those that the caching policy still keeps, and the terms of
+    /// the `new` rows.
+    pub fn renewed(
+        &self,
+        [old, base]: [&CaseBase; 2],
+        new: Vec<u32>,
+        settings: &ClassifierSettings,
+        progress: &Progress,
+    ) -> Result<Patterns> {
+        let steps_of = steps_by_name(&base.index.cases.features);
+        let named = |pattern: &Finding| {
+            pattern.steps.iter().map(|step| step.named(&old.index.cases.features)).collect::<Vec<_>>()
+        };
+        let terms: Vec<Vec<Step>> = self.0.iter().filter_map(|pattern| steps_of(&named(pattern))).collect();
+        Patterns::cached(findings(base, &terms), base, new, settings, progress)
+    }
+
+    /// What the policy keeps of some `earlier` terms, and of those that LID finds for some rows.
+    fn cached(
+        earlier: Vec<Finding>,
+        base: &CaseBase,
+        rows: Vec<u32>,
+        settings: &ClassifierSettings,
+        progress: &Progress,
+    ) -> Result<Patterns> {
+        let cases = &base.index.cases;
         progress.expect(rows.len() as u64 * if settings.conditions == Conditions::EqualOrNot { 2 } else { 1 });
-        let mut found = search_cases(base, settings.conditions, &rows, progress)?;
+        let mut found = search_cases(base, settings.grammar(), &rows, progress)?;
         if found.iter().flat_map(|(finding, _)| &finding.steps).any(|step| matches!(step.test, Test::IsNot(_))) {
             // Terms with ≠ tile the space, so the only one to match a query would be the one that LID finds anyway.
             // Terms without it overlap, and give second opinions.
-            found.extend(search_cases(base, Conditions::Equal, &rows, progress)?);
+            found.extend(search_cases(
+                base,
+                Grammar { conditions: Conditions::Equal, ..settings.grammar() },
+                &rows,
+                progress,
+            )?);
         }
         let mut seen = BTreeSet::new();
         let is_new = |finding: &Finding| {
             seen.insert(essential(&finding.steps, &cases.features).copied().collect::<BTreeSet<_>>())
         };
-        let kept = found.into_iter().map(|(finding, _)| finding).filter(|finding| is_kept(finding, settings.caching));
+        let all = earlier.into_iter().chain(found.into_iter().map(|(finding, _)| finding));
+        let kept = all.filter(|finding| is_kept(finding, settings.caching));
         let mut patterns: Vec<_> = kept.filter(is_new).map(Arc::new).collect();
         patterns.sort_by(|one, other| one.steps.cmp(&other.steps));
         Ok(Patterns(patterns))
@@ -50,23 +106,20 @@ impl Patterns {
 
     /// Counts the support of saved terms afresh.
     pub fn restore(base: &CaseBase, terms: &[Vec<Step>], caching: Caching) -> Result<Patterns> {
-        let mut patterns = Vec::with_capacity(terms.len());
-        base.for_each_subsumed(terms.iter().map(Vec::as_slice), |at, set| {
-            patterns.push(Arc::new(base.finding(terms[at].clone(), set)));
-        });
+        let patterns: Vec<_> = findings(base, terms).into_iter().map(Arc::new).collect();
         if let Some(at) = patterns.iter().position(|pattern| !is_kept(pattern, caching)) {
             refuse!("the cases do not support pattern {}", at + 1);
         }
         Ok(Patterns(patterns))
     }
 
-    pub fn answer(
+    pub fn decide(
         &self,
         base: &CaseBase,
         settings: &ClassifierSettings,
         queries: &Descriptions,
         rows: &[u32],
-    ) -> Vec<Answer> {
+    ) -> Vec<Decision> {
         let decide = |(own, mut matching): (Arc<Finding>, Vec<&Arc<Finding>>)| {
             matching.sort_by_key(|pattern| (pattern.counterexamples > 0, Reverse(pattern.endorsing)));
             let agree = matching.windows(2).all(|pair| pair[0].class == pair[1].class);
@@ -80,9 +133,9 @@ impl Patterns {
             let patterns = matching.into_iter().filter(|_| asks_patterns).map(|one| (Source::Pattern, one.clone()));
             let ballots =
                 lid.into_iter().chain(patterns).map(|(source, finding)| Ballot { source, finding, weight: 1.0 });
-            Answer::elect(&base.index, ballots.collect())
+            Decision::elect(ballots.collect())
         };
-        let own = solve(base, settings.conditions, queries, rows);
+        let own = solve(base, settings.grammar(), queries, rows);
         own.into_iter().zip(self.matching(queries, rows)).map(decide).collect()
     }
 

@@ -6,8 +6,6 @@ use crate::infer::CaseBase;
 use crate::lid::{Term, shared_term};
 use crate::measure::ONE;
 
-/// The cases that an explanation shows, unless another number is asked for.
-pub const COMPARABLES: usize = 6;
 /// The most conditions of a shared term.
 const CONDITIONS: usize = 5;
 

@@ -1,10 +1,12 @@
 //! What is trained, saved and asked.
 
 mod checkpoint;
+mod classes;
 mod comparison;
 mod content;
 mod digest;
 mod envelope;
+mod learning;
 mod measures;
 mod method;
 mod migrate;
@@ -15,23 +17,21 @@ mod retain;
 mod retrieve;
 mod support;
 mod trained;
-mod upkeep;
 
-pub use comparison::COMPARABLES;
+pub use classes::LearnedClassifier;
 pub(crate) use digest::fingerprint;
+pub use learning::{RegressionMethod, RegressionSettings, Training};
 pub use measures::read_measures;
 pub use method::Method;
 pub(crate) use migrate::fingerprint_of_classes;
 pub use options::{Options, Settings};
 pub(crate) use options::{bin_edges, equal_bins};
-pub use regression::{
-    Adjusted, Carrier, Explanation, Others, Precedent, Prediction, RegressionMethod, RegressionSettings, Regressor,
-    Status, Sum, Training,
-};
+pub use regression::{Adjusted, Carrier, Explanation, Others, Precedent, Prediction, Regressor, Status, Sum};
 pub use retain::Retention;
 pub use retrieve::{Retrieved, Retriever};
 pub use support::{Grade, Support};
 pub use trained::Model;
-pub(crate) use upkeep::Upkeep;
 
+pub use crate::infer::Verdict;
 pub use crate::learn::Role;
+pub use crate::lid::COMPARABLES;

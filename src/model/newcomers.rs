@@ -86,8 +86,8 @@ fn arranged(known: &Cases, given: &Cases) -> Result<Cases> {
     given.check()?;
     let alone = |target: &Column| Table::new(vec![Column { name: known.target.name.clone(), ..target.clone() }]);
     let target = alone(&given.target)?.arranged_like(&alone(&known.target)?)?.columns()[0].clone();
-    let attributes = match known.attributes.is_nested() {
-        true => given.attributes.clone(),
+    let attributes = match known.attributes.is_nested() && given.attributes.is_nested() {
+        true => given.attributes.on_paths_of(&known.attributes),
         false => given.attributes.arranged_like(&known.attributes)?,
     };
     // Among a frame's columns, all look like attributes.

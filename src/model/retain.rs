@@ -5,12 +5,11 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use super::newcomers::{Newcomers, rows_by_name};
-use super::upkeep::{Record, Upkeep};
 use super::{Model, Role};
 use crate::cases::Cases;
 use crate::error::refuse;
-use crate::learn::all_but;
-use crate::output::quoted;
+use crate::learn::{Record, Upkeep, all_but};
+use crate::output::{listed, quoted};
 use crate::{Progress, Result};
 
 /// What [`Model::add`] did, and how the model fared on the new cases before it knew them.
@@ -61,14 +60,8 @@ impl Model {
         // A case that is replaced would give its successor's label away.
         let before =
             if replaced.is_empty() { Cow::Borrowed(self) } else { Cow::Owned(self.without(&replaced, progress)?) };
-        let (model, record) = match &*before {
-            _ if cases.rows() == 0 => (self.clone(), Record::default()),
-            Model::Regression(regressor) => {
-                let (regressor, record) = regressor.followed_by(&cases, progress)?;
-                (Model::Regression(regressor), record)
-            }
-            Model::Classification(_) => refuse!("a classifier cannot retain cases"),
-        };
+        let (model, record) =
+            if cases.rows() == 0 { (self.clone(), Record::default()) } else { before.followed_by(&cases, progress)? };
         let rows = before.cases().rows()..model.cases().rows();
         let retention = Retention {
             added: cases.rows(),
@@ -78,7 +71,7 @@ impl Model {
             cases: model.cases().rows(),
             inside: record.inside,
             confidence: model.confidence(),
-            training_due: model.training_due(record),
+            training_due: model.training_due(self, record),
         };
         Ok((model, retention))
     }
@@ -100,48 +93,76 @@ impl Model {
         self.without(&rows, progress)
     }
 
+    fn followed_by(&self, new: &Cases, progress: &Progress) -> Result<(Model, Record)> {
+        match self {
+            Model::Regression(own) => {
+                own.followed_by(new, progress).map(|(own, record)| (Model::Regression(own), record))
+            }
+            Model::Classification(own) => {
+                own.followed_by(new, progress).map(|(own, record)| (Model::Classification(own), record))
+            }
+            Model::LearnedClasses(own) => {
+                own.followed_by(new, progress).map(|(own, record)| (Model::LearnedClasses(own), record))
+            }
+        }
+    }
+
     fn without(&self, rows: &[usize], progress: &Progress) -> Result<Model> {
         let left = all_but(self.cases().rows(), rows);
         if left.len() < 2 {
             refuse!("too few of the model's cases would be left"; "train a new one");
         }
         match self {
-            Model::Regression(regressor) => regressor.among(&left, progress).map(Model::Regression),
-            Model::Classification(_) => refuse!("a classifier cannot retain cases"),
+            Model::Regression(own) => own.among(&left, progress).map(Model::Regression),
+            Model::Classification(own) => own.among(&left, progress).map(Model::Classification),
+            Model::LearnedClasses(own) => own.among(&left).map(Model::LearnedClasses),
         }
     }
 
     fn upkeep(&self) -> Upkeep {
         match self {
-            Model::Regression(regressor) => regressor.upkeep_so_far(),
-            Model::Classification(classifier) => Upkeep::new(classifier.cases(), &classifier.cases().attributes),
+            Model::Regression(own) => own.upkeep_so_far(),
+            Model::Classification(own) => own.upkeep_so_far(),
+            Model::LearnedClasses(own) => own.upkeep_so_far(),
         }
     }
 
     fn role(&self, row: usize) -> Role {
         match self {
-            Model::Regression(regressor) => regressor.role(row),
-            Model::Classification(_) => Role::Training,
+            Model::Regression(own) => own.role(row),
+            Model::Classification(own) => own.role(row),
+            Model::LearnedClasses(own) => own.role(row),
         }
     }
 
     fn confidence(&self) -> Option<f64> {
         match self {
-            Model::Regression(regressor) => regressor.calibration().map(|_| regressor.settings().confidence),
-            Model::Classification(_) => None,
+            Model::Regression(own) => own.calibration().map(|_| own.settings().confidence),
+            Model::Classification(own) => Some(own.settings().confidence),
+            Model::LearnedClasses(own) => Some(own.settings().confidence),
         }
     }
 
-    fn training_due(&self, latest: Record) -> Vec<String> {
+    /// It has just been made from the model `before`, which fared so on the `latest` cases.
+    fn training_due(&self, before: &Model, latest: Record) -> Vec<String> {
         let upkeep = self.upkeep();
-        let mut reasons = upkeep.changes(self.cases());
+        let mut reasons = Vec::new();
         if let Some(confidence) = self.confidence() {
             let of_all = || upkeep.record.shortfall(confidence, "labels since the training");
             reasons.extend(latest.shortfall(confidence, "new labels").or_else(of_all));
         }
-        if let Model::Regression(regressor) = self {
-            reasons.extend(regressor.grown_errors());
+        match self {
+            Model::Regression(own) => reasons.extend(own.grown_errors()),
+            Model::LearnedClasses(own) => {
+                let new = listed(
+                    own.classes().iter().filter(|class| !before.classes().contains(class)).map(|class| quoted(class)),
+                );
+                reasons.extend((!new.is_empty()).then(|| format!("the measure was learned without the class {new}")));
+            }
+            // It has no measure that could grow old.
+            Model::Classification(_) => return reasons,
         }
+        reasons.extend(upkeep.changes(self.cases()));
         reasons
     }
 }

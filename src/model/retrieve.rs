@@ -11,7 +11,8 @@ use super::Model;
 use crate::cases::{Cases, Column, Names, Table};
 use crate::error::refuse;
 use crate::infer::{CaseBase, Known};
-use crate::measure::{Measure, MeasureFile, ONE};
+use crate::learn::Upkeep;
+use crate::measure::{MeasureFile, ONE};
 use crate::output::quoted;
 use crate::score::{Backend, Bins, Neighbour, Probes, Reach, Wanted, least};
 use crate::{Place, Progress, Result};
@@ -36,7 +37,7 @@ use crate::{Place, Progress, Result};
 /// ```
 #[derive(Clone)]
 pub struct Retriever {
-    /// All labels are 0, so a case's place is its row.
+    /// A case's place is its row.
     base: CaseBase,
     /// The columns beside the attributes in which a case can equal a query.
     others: Vec<Column>,
@@ -54,28 +55,21 @@ pub struct Retrieved {
 impl Model {
     /// Prepares its cases for retrieval: under its own measure, or else under `uniform`.
     pub fn retriever(&self) -> Result<Retriever> {
-        let cases = self.cases();
-        if cases.attributes.is_nested() {
-            refuse!("nested cases have no similarity measure"; "`explain` lists the cases that share a query's term");
-        }
-        match self {
-            Model::Regression(own) => {
-                Retriever::new(cases, own.measure(), own.stored.learned_symbols(), &own.case_base().backend)
-            }
-            Model::Classification(_) => Retriever::new(
-                cases,
-                &Measure::uniform(&cases.attributes).to_file(&cases.attributes),
-                &[],
-                &Backend::default(),
-            ),
-        }
+        let (measure, upkeep, base) = match self {
+            Model::Regression(own) => (own.measure(), own.upkeep(), own.case_base()),
+            Model::LearnedClasses(own) => (own.measure(), own.upkeep(), own.case_base()),
+            Model::Classification(own) => match own.uniform().filter(|_| !own.cases().attributes.is_nested()) {
+                Some(uniform) => return Retriever::new(own.cases(), &uniform, &[], &Backend::default()),
+                None => refuse!("nested cases have no similarity measure"; "`explain` shows a query's precedents"),
+            },
+        };
+        Retriever::new(self.cases(), measure, Upkeep::learned_symbols(upkeep), &base.backend)
     }
 }
 
 impl Retriever {
     fn new(cases: &Cases, measure: &MeasureFile, symbols: &[Vec<String>], backend: &Backend) -> Result<Retriever> {
-        let table = cases.attributes.clone().with_symbols_first(symbols).into();
-        let known = Known { table, labels: vec![0.0; cases.rows()].into(), adaptation: None };
+        let known = Known::unlabelled(cases.attributes.clone().with_symbols_first(symbols));
         let others = cases.kept.iter().chain(&cases.groups).chain([&cases.target]).cloned().collect();
         Ok(Retriever { base: CaseBase::new(known, measure, Bins::default(), backend)?, others })
     }

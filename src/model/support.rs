@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::infer::CaseBase;
 use crate::learn::{Apart, spread_evenly};
+use crate::lid::ClassExplanation;
 use crate::measure::ONE;
 use crate::score::{Neighbour, Reach};
 use crate::{Progress, Result};
@@ -14,6 +15,9 @@ const SAMPLE: usize = 200;
 const CANDIDATES: usize = 64;
 /// The least [`Support::nearness`] for fair and for good support.
 const NEARNESS: [f64; 2] = [0.1, 0.33];
+
+/// The least share of the vote for fair and for good support.
+const VOTES: [f64; 2] = [0.6, 0.85];
 
 /// How near the cases behind an answer are, and how much they agree.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -70,6 +74,14 @@ impl UsualMatches {
             Some(f64::from(near.similarity) / f64::from(ONE))
         };
         Ok(UsualMatches(sample.iter().zip(&lists).filter_map(best).collect()))
+    }
+
+    /// For a class that the nearest cases voted on.
+    pub fn of_vote(&self, why: &ClassExplanation) -> Support {
+        let against = why.voters.iter().filter(|voter| voter.class != why.reason.class);
+        let against = against.fold(0.0, |sum, voter| sum + voter.weight);
+        let at_most = if why.outside.is_empty() { Grade::of(1.0 - against, VOTES) } else { Grade::Thin };
+        self.support(why.voters[0].similarity, against, at_most)
     }
 
     /// For a query whose best match has this `similarity`. `at_most` is the grade that all else allows.

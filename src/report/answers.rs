@@ -3,20 +3,32 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Document, explain_class, explain_interval};
+use super::class::{explain_class, explain_vote};
+use super::{Document, explain_interval};
 use crate::cases::Table;
 use crate::error::refuse;
-use crate::lid::{Answer, ClassExplanation, Classifier};
-use crate::model::{Explanation, Model, Prediction, Regressor};
+use crate::lid::{Answer, ClassExplanation};
+use crate::model::{Explanation, Model, Prediction, Regressor, Support};
 use crate::{Progress, Result};
 
+const CLASS_COLUMNS: [&str; 10] = [
+    "class",
+    "probability",
+    "status",
+    "support",
+    "against",
+    "class_counts",
+    "explanation",
+    "set",
+    "outside",
+    "probabilities",
+];
+
 /// The header for [`answer_rows`].
-pub fn answer_columns(model: &Model) -> &'static [&'static str] {
+pub fn answer_columns(model: &Model, is_json: bool) -> &'static [&'static str] {
     match model {
         Model::Regression(_) => &["lower", "point", "upper", "status", "outside"],
-        Model::Classification(_) => {
-            &["class", "probability", "status", "support", "against", "class_counts", "explanation"]
-        }
+        _ => &CLASS_COLUMNS[..CLASS_COLUMNS.len() - usize::from(!is_json)],
     }
 }
 
@@ -25,6 +37,7 @@ pub fn answer_rows(
     model: &Model,
     queries: &Table,
     confidence: Option<f64>,
+    is_json: bool,
     mut each: impl FnMut(usize, Vec<Value>) -> Result<()>,
 ) -> Result<()> {
     match model {
@@ -32,9 +45,9 @@ pub fn answer_rows(
             let answers = model.predict(queries, confidence)?;
             answers.iter().enumerate().try_for_each(|(row, answer)| each(row, interval_cells(model, answer)))
         }
-        Model::Classification(model) => {
-            let answers = model.classify(queries)?;
-            answers.iter().enumerate().try_for_each(|(row, answer)| each(row, class_cells(answer)))
+        _ => {
+            let answers = model.classify(queries, confidence)?;
+            answers.iter().enumerate().try_for_each(|(row, answer)| each(row, class_cells(model, answer, is_json)))
         }
     }
 }
@@ -45,24 +58,36 @@ fn interval_cells(model: &Regressor, answer: &Prediction) -> Vec<Value> {
         if cases.target.holds_dates() { cases.target.number_text(number).into() } else { Value::from(number) }
     };
     let [lower, upper] = answer.interval.map_or([Value::Null, Value::Null], |ends| ends.map(value));
-    let outside: Vec<&str> =
-        answer.outside.iter().map(|&place| cases.attributes.columns()[place].name.as_str()).collect();
+    let outside = cases.attributes.names_at(&answer.outside);
     vec![lower, value(answer.point), upper, answer.status.to_string().into(), outside.join("; ").into()]
 }
 
-fn class_cells(answer: &Answer) -> Vec<Value> {
+fn class_cells(model: &Model, answer: &Answer, is_json: bool) -> Vec<Value> {
     let reason = answer.reason();
     let counts = if reason.counterexamples > 0 { answer.class_counts() } else { Vec::new() };
     let counts: Vec<String> = counts.iter().map(|(class, cases)| format!("{class}: {cases}")).collect();
-    vec![
+    let mut cells = vec![
         reason.class.into(),
-        answer.probabilities()[0].1.into(),
+        rounded(answer.probability()),
         answer.status().into(),
         reason.endorsing.into(),
         reason.counterexamples.into(),
         counts.join("; ").into(),
         reason.term.to_string().into(),
-    ]
+        if is_json { answer.set().into() } else { answer.set().join("|").into() },
+        model.cases().attributes.names_at(&answer.verdict().outside).join("; ").into(),
+    ];
+    if is_json {
+        cells.push(
+            answer.probabilities().into_iter().map(|(class, probability)| (class, rounded(probability))).collect(),
+        );
+    }
+    cells
+}
+
+/// A probability with the digits that calibration could have told, and a few more so that they still sum to 1.
+fn rounded(probability: f64) -> Value {
+    format!("{probability:.8e}").parse().unwrap_or(probability).into()
 }
 
 /// Why a model of any kind gave an answer. It serialises as the explanation does.
@@ -82,8 +107,12 @@ enum Why<'a> {
     Class {
         #[serde(flatten)]
         why: ClassExplanation<'a>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        support: Option<Support>,
         #[serde(skip)]
-        model: &'a Classifier,
+        comparables: usize,
+        #[serde(skip)]
+        model: &'a Model,
     },
 }
 
@@ -92,7 +121,8 @@ impl Explained<'_> {
     pub fn document(&self, title: String) -> Document {
         match &self.0 {
             Why::Interval { why, model } => explain_interval(title, model, why),
-            Why::Class { why, model } => explain_class(title, model, why),
+            Why::Class { why, model: Model::Classification(classifier), .. } => explain_class(title, classifier, why),
+            Why::Class { why, model, support, comparables } => explain_vote(title, model, why, *support, *comparables),
         }
     }
 }
@@ -116,11 +146,19 @@ pub fn explain_each(
             let mut explanations = model.explanations(queries, confidence, comparables, progress)?.enumerate();
             explanations.try_for_each(|(row, why)| each(row, Explained(Why::Interval { why: why?, model })))
         }
-        Model::Classification(model) => {
+        Model::LearnedClasses(classifier) => {
+            let usual_matches = classifier.usual_matches(progress)?;
+            classifier.explain(queries, confidence, progress)?.enumerate().try_for_each(|(row, why)| {
+                let support = Some(usual_matches.of_vote(&why));
+                each(row, Explained(Why::Class { why, support, comparables, model })).and(progress.advance(0))
+            })
+        }
+        Model::Classification(classifier) => {
             progress.expect(queries.rows() as u64);
-            let mut explanations = model.explain(queries, 0..queries.rows())?.enumerate();
-            explanations
-                .try_for_each(|(row, why)| each(row, Explained(Why::Class { why, model })).and(progress.advance(1)))
+            let explanations = classifier.explain_at(queries, 0..queries.rows(), confidence, comparables)?;
+            explanations.enumerate().try_for_each(|(row, why)| {
+                each(row, Explained(Why::Class { why, support: None, comparables, model })).and(progress.advance(1))
+            })
         }
     }
 }

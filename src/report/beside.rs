@@ -1,5 +1,7 @@
 //! The rows of a grid that show a query beside some cases, whatever the target.
 
+use indexmap::IndexMap;
+
 use super::Document;
 use super::grid::{Grid, Row};
 use super::style::Style;
@@ -13,11 +15,12 @@ const MOST_ATTRIBUTES: usize = 13;
 const CHOSEN_ATTRIBUTES: usize = 10;
 
 pub struct Beside<'a> {
-    pub cases: &'a Cases,
-    /// The query's values, in the order of the attributes.
-    pub query: &'a [Option<String>],
+    cases: &'a Cases,
     /// The cases that get a column.
     pub rows: Vec<usize>,
+    /// By attribute, what each of them has, and what the query has.
+    values: Vec<IndexMap<String, Option<String>>>,
+    query: Vec<Option<String>>,
 }
 
 /// What a page calls a case or a query. A bare number needs the name of its column.
@@ -36,7 +39,19 @@ pub fn choose_attributes(mattering: &[f64]) -> (Vec<usize>, Vec<usize>) {
     (chosen, others)
 }
 
-impl Beside<'_> {
+impl<'a> Beside<'a> {
+    /// There is at least one row. `query` gives the query's value from an attribute's name and place.
+    pub fn new(cases: &'a Cases, query: impl Fn(&str, usize) -> Option<String>, rows: Vec<usize>) -> Beside<'a> {
+        let values: Vec<_> = rows.iter().map(|&row| cases.attributes.texts(row)).collect();
+        let query = values[0].keys().enumerate().map(|(place, name)| query(name, place)).collect();
+        Beside { cases, rows, values, query }
+    }
+
+    /// Those of the attributes.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.values[0].keys()
+    }
+
     pub fn name(&self, row: usize) -> String {
         name_of(&self.cases.ids.name, &self.cases.ids.text(row).unwrap_or_default())
     }
@@ -55,10 +70,15 @@ impl Beside<'_> {
     }
 
     pub fn attribute(&self, attribute: usize) -> Row {
-        let column = &self.cases.attributes.columns()[attribute];
-        let style = Style::of(self.cases, column);
-        let values = self.rows.iter().map(|&row| style.cell(column.text(row).as_deref()));
-        Row { query: style.cell(self.query[attribute].as_deref()), ..Row::new(&column.name, values) }
+        let table = &self.cases.attributes;
+        let style = (!table.is_nested()).then(|| Style::of(self.cases, &table.columns()[attribute]));
+        let cell = |text: &Option<String>| match (text, &style) {
+            (None, _) => "?".into(),
+            (Some(text), None) => text.clone(),
+            (Some(text), Some(style)) => style.cell(text),
+        };
+        let values = self.values.iter().map(|values| cell(&values[attribute]));
+        Row { query: cell(&self.query[attribute]), ..Row::new(&self.values[0].keys()[attribute], values) }
     }
 }
 

@@ -40,7 +40,8 @@ pub fn explain_interval(title: String, model: &Regressor, why: &Explanation) -> 
 
 impl<'a> Page<'a> {
     fn beside(&self, cases: &[Precedent]) -> Beside<'a> {
-        Beside { cases: self.model.cases(), query: &self.why.values, rows: cases.iter().map(|case| case.row).collect() }
+        let rows = cases.iter().map(|case| case.row).collect();
+        Beside::new(self.model.cases(), |_, place| self.why.values[place].clone(), rows)
     }
 
     fn answer(&mut self) {

@@ -4,8 +4,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::model::{Retention, Upkeep};
-use crate::output::{count, level, percent, table};
+use super::facts::{Fact, facts_table};
+use crate::learn::Upkeep;
+use crate::model::Retention;
+use crate::output::{count, level, percent};
 
 /// For a model's summary.
 #[derive(Clone, Debug, Serialize)]
@@ -22,7 +24,7 @@ impl SinceTraining {
         SinceTraining { added: upkeep.record.answered, inside: upkeep.record.inside, removed: upkeep.removed }
     }
 
-    pub fn fact(&self) -> (&'static str, String) {
+    pub fn fact(&self) -> Fact {
         let [added, inside, removed] = [self.added, self.inside, self.removed].map(count);
         (
             "Since",
@@ -42,20 +44,17 @@ impl fmt::Display for Retention {
         for (cases, remark) in remarks.into_iter().filter(|&(cases, _)| cases > 0) {
             added += &format!("; {} {remark}", count(cases));
         }
-        let mut facts = vec![["Added".into(), added]];
+        let mut facts = vec![("Added", added)];
         if self.added > 0 {
             let share = percent(self.inside as f64 / self.added as f64);
-            let promise = self.confidence.map_or("none".into(), level);
+            let promise = self.confidence.map_or("nothing".into(), level);
             let [inside, added] = [self.inside, self.added].map(count);
-            facts.push([
-                "Inside".into(),
-                format!("{inside} of {added} new labels ({share}), where {promise} was promised"),
-            ]);
+            facts.push(("Inside", format!("{inside} of {added} new labels ({share}), where {promise} was promised")));
         }
         if self.training_due.is_empty() {
-            facts.push(["Training".into(), "is not due".into()]);
+            facts.push(("Training", "is not due".into()));
         }
-        facts.extend(self.training_due.iter().map(|reason| ["Training".into(), format!("is due again: {reason}")]));
-        out.write_str(&table("", "<", &facts.into_iter().map(Vec::from).collect::<Vec<_>>()))
+        facts.extend(self.training_due.iter().map(|reason| ("Training", format!("is due again: {reason}"))));
+        out.write_str(&facts_table(facts))
     }
 }

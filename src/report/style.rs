@@ -46,8 +46,7 @@ impl<'a> Style<'a> {
     }
 
     /// A cell of the column, from its [`Column::text`].
-    pub fn cell(&self, text: Option<&str>) -> String {
-        let Some(text) = text else { return "?".into() };
+    pub fn cell(&self, text: &str) -> String {
         match (&self.column.values, text.parse()) {
             (Values::Numbers(_), Ok(number)) => self.value(number),
             _ => text.into(),

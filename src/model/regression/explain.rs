@@ -7,7 +7,8 @@ use super::{Prediction, Regressor};
 use crate::cases::Table;
 use crate::infer::{Carried, CaseBase, Credible, Estimate, Inference, Weighted};
 use crate::learn::Apart;
-use crate::model::comparison::{COMPARABLES, Comparison, telling_term};
+use crate::lid::COMPARABLES;
+use crate::model::comparison::{Comparison, telling_term};
 use crate::model::support::{Grade, Support, UsualMatches};
 use crate::score::Reach;
 use crate::{Progress, Result};
@@ -230,7 +231,7 @@ impl Explainer<'_> {
             similarity,
             values: cases.attributes.columns().iter().map(|column| column.text(row)).collect(),
             shares,
-            kept: cases.kept.iter().map(|column| (column.name.clone(), column.text(row))).collect(),
+            kept: cases.kept_texts(row),
             adjusted: working.in_units(self.model.log_target()),
         }
     }

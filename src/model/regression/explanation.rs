@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::adjusted::Adjusted;
 use super::answers::Prediction;
-use super::settings::RegressionMethod;
 use crate::lid::Term;
+use crate::model::learning::RegressionMethod;
 use crate::model::support::Support;
 
 /// The cases and sums behind one answer. With `log_target`, the sums for the ends are on the scale of the logarithm.

@@ -5,8 +5,7 @@ use super::stored::{Fitted, Stored};
 use crate::cases::{Cases, quantile, sorted_present};
 use crate::error::refuse;
 use crate::infer::{Credible, Effort, Estimate, Inference, cases_needed, stand_ins};
-use crate::learn::{all_but, in_mixed_order};
-use crate::model::upkeep::{Record, Upkeep};
+use crate::learn::{Record, Upkeep, all_but, in_mixed_order};
 use crate::{Progress, Result};
 
 /// Training is due once the median error of so many latest cases is so many times that of the training.
@@ -45,7 +44,9 @@ impl Regressor {
         stored.cases = stored.cases.select(rows);
         stored.upkeep = Some(self.upkeep_so_far().after_removing(rows));
         if let Some(confidence) = self.level(None)? {
-            stored.roles = stored.roles.after_removing(&stored.cases, rows, &mut stored.estimates);
+            let mut calibrating = stored.roles.calibrating().into_iter();
+            stored.estimates.retain(|_| calibrating.next().is_some_and(|row| rows.binary_search(&row).is_ok()));
+            stored.roles = stored.roles.after_removing(&stored.cases, rows);
             let needed = cases_needed(confidence)?;
             if stored.estimates.len() < needed {
                 refuse!(

@@ -4,15 +4,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::course::Trained;
-use super::settings::RegressionSettings;
 use crate::Result;
 use crate::cases::{Cases, Labels};
 use crate::error::refuse;
 use crate::infer::{Adaptation, CaseBase, Credible, Estimate, Inference, Known, StandIn, Weighted, WeightedFit};
-use crate::learn::{History, Roles};
+use crate::learn::{History, Roles, Upkeep};
 use crate::measure::MeasureFile;
-use crate::model::upkeep::Upkeep;
+use crate::model::learning::RegressionSettings;
 use crate::output::quoted;
 use crate::score::{Backend, Bins};
 
@@ -36,6 +34,18 @@ pub struct Stored {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub upkeep: Option<Upkeep>,
     pub cases: Cases,
+}
+
+/// The parts of a model, but for its settings and its cases.
+pub struct Trained {
+    pub measure: MeasureFile,
+    pub log_target: bool,
+    pub inference: Inference,
+    pub history: History,
+    pub roles: Roles,
+    pub stand_ins: Vec<StandIn>,
+    /// For the rows that calibrate.
+    pub estimates: Vec<Estimate>,
 }
 
 /// What was fitted to the measure.
@@ -102,7 +112,7 @@ impl Stored {
 
     /// Each attribute's symbols at the training, if the cases have changed since.
     pub fn learned_symbols(&self) -> &[Vec<String>] {
-        self.upkeep.as_ref().map_or(&[], |upkeep| &upkeep.symbols)
+        Upkeep::learned_symbols(self.upkeep.as_ref())
     }
 
     /// The rows that answer queries, in the order of the case base.

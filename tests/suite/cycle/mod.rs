@@ -1,5 +1,6 @@
 //! Retrieving cases, reusing them in an explanation, and retaining new ones.
 
+mod classes;
 mod retain;
 mod retrieve;
 mod reuse;

@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::stored::Stored;
-use crate::cases::{Column, Table, Values, extent};
+use crate::cases::{Cases, Column, Table, Values, extent};
 
 /// What a model has met of one attribute.
 #[derive(Clone)]
@@ -17,26 +16,27 @@ struct Met {
 pub struct Familiar(Vec<Met>);
 
 impl Familiar {
-    /// `base` has the cases that answer queries.
-    pub fn new(stored: &Stored, base: &Table) -> Familiar {
-        let Stored { cases, roles, .. } = stored;
-        // Where cases are held out, the measure is that of the first fold's search.
-        let learned = (!roles.held_out.is_empty() && !roles.folds.is_empty())
-            .then(|| cases.attributes.select(&roles.known(cases, Some(0))));
+    /// `base` has the cases that answer queries, and `learned` those that the measure was learned from, if fewer.
+    pub fn new(cases: &Cases, base: &Table, learned: Option<&Table>) -> Familiar {
         let met = |(attribute, is_clock): (usize, bool)| {
             let column = &base.columns()[attribute];
             let (least, most) = column.numeric_labels().map_or((0.0, 0.0), extent);
-            let mut symbols: HashSet<String> = match &learned.as_ref().unwrap_or(base).columns()[attribute].values {
+            let symbols = match &learned.unwrap_or(base).columns()[attribute].values {
                 Values::Symbols(symbols) => symbols.names.iter().cloned().collect(),
                 Values::Numbers(_) => HashSet::new(),
             };
-            if let Some(learned) = stored.learned_symbols().get(attribute) {
-                symbols = learned.iter().filter(|&name| symbols.contains(name)).cloned().collect();
-            }
             let range = (least, if is_clock { f64::INFINITY } else { most });
             Met { range, symbols, has_blanks: cases.attributes.columns()[attribute].missing_rows() > 0 }
         };
         Familiar(cases.clocks().into_iter().enumerate().map(met).collect())
+    }
+
+    /// The same, where each attribute's symbols but these came after the measure was learned.
+    pub fn knowing_only(mut self, learned: &[Vec<String>]) -> Familiar {
+        for (met, learned) in self.0.iter_mut().zip(learned) {
+            met.symbols = learned.iter().filter(|&name| met.symbols.contains(name)).cloned().collect();
+        }
+        self
     }
 
     /// The attributes in which a query has a symbol that the measure does not know.

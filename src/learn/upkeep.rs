@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::roles::{Role, Roles};
 use crate::cases::{Cases, Column, Table, Values};
+use crate::measure::MeasureFile;
 use crate::output::{count, level};
 
 /// Training is due once so many cases have come or gone, as a share of those that it learned from.
@@ -25,6 +27,9 @@ pub struct Upkeep {
     pub last_number: f64,
     /// Each attribute's symbols, in the order in which the training saw them.
     pub symbols: Vec<Vec<String>>,
+    /// Where no measure was learned, `uniform` as it was then. New cases would otherwise change its ranges.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub uniform: Option<MeasureFile>,
 }
 
 /// The answers that some cases got before they were retained.
@@ -68,6 +73,20 @@ impl Upkeep {
             record: Record::default(),
             last_number: last_number(cases),
             symbols: learned.columns().iter().map(symbols).collect(),
+            uniform: None,
+        }
+    }
+
+    /// Each attribute's symbols at the training, if the cases have changed since.
+    pub fn learned_symbols(upkeep: Option<&Upkeep>) -> &[Vec<String>] {
+        upkeep.map_or(&[], |upkeep| &upkeep.symbols)
+    }
+
+    /// A case that came later is retained, whether or not it calibrates.
+    pub fn role(upkeep: Option<&Upkeep>, roles: &Roles, row: usize) -> Role {
+        match roles.of(row) {
+            Role::Training if upkeep.is_some_and(|upkeep| row >= upkeep.trained) => Role::Retained,
+            role => role,
         }
     }
 
