@@ -3,7 +3,7 @@
 //! Only solved cases add to the cache, so an answer never depends on which other queries were asked.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::case_base::{CaseBase, Finding};
@@ -15,6 +15,8 @@ use super::step::{Step, essential, narrow_by_each};
 use super::term::{Condition, Test};
 use crate::error::refuse;
 use crate::{Progress, Result};
+
+const MOST_SHAPES: usize = 2000;
 
 /// The cached terms, sorted.
 #[derive(Clone, Debug)]
@@ -50,6 +52,24 @@ fn findings(base: &CaseBase, terms: &[Vec<Step>]) -> Vec<Finding> {
     findings
 }
 
+/// Those of some rows whose terms are cached: all, up to so many shapes. Cases that lack different features part ways early in
+/// the search, so each shape costs a pass over many cases.
+fn asked_rows(base: &CaseBase, mut rows: Vec<u32>) -> Vec<u32> {
+    let index = &*base.index;
+    let mut shapes: HashMap<Vec<u32>, usize> = HashMap::new();
+    let mut place_of = |row: &u32| {
+        let next = shapes.len();
+        let mut shape: Vec<u32> =
+            index.cases.row(*row).iter().map(|&atom| index.features_by_atom[atom as usize]).collect();
+        shape.dedup();
+        *shapes.entry(shape).or_insert(next)
+    };
+    let mut places = rows.iter().map(&mut place_of).collect::<Vec<_>>().into_iter();
+    let step = shapes.len().div_ceil(MOST_SHAPES);
+    rows.retain(|_| places.next().is_some_and(|place| place % step == 0));
+    rows
+}
+
 impl Patterns {
     pub fn learn(base: &CaseBase, settings: &ClassifierSettings, progress: &Progress) -> Result<Patterns> {
         Patterns::cached(Vec::new(), base, base.index.rows_of(&base.members), settings, progress)
@@ -81,6 +101,7 @@ impl Patterns {
         progress: &Progress,
     ) -> Result<Patterns> {
         let cases = &base.index.cases;
+        let rows = asked_rows(base, rows);
         progress.expect(rows.len() as u64 * if settings.conditions == Conditions::EqualOrNot { 2 } else { 1 });
         let mut found = search_cases(base, settings.grammar(), &rows, progress)?;
         if found.iter().flat_map(|(finding, _)| &finding.steps).any(|step| matches!(step.test, Test::IsNot(_))) {

@@ -13,6 +13,8 @@ use crate::output::table;
 const COLUMNS: usize = 7;
 /// The letters of a cell on a terminal.
 const CELL_LETTERS: usize = 16;
+/// The letters of a word on a sheet.
+const WORD_LETTERS: usize = 12;
 
 #[derive(Clone, Debug, Default)]
 pub struct Grid {
@@ -122,13 +124,17 @@ fn has_words(text: &str) -> bool {
     text.chars().filter(|letter| letter.is_alphabetic()).count() > 3 || text.chars().count() > 2 * CELL_LETTERS
 }
 
-/// Long words may break after an underscore too.
+/// Words may break after an underscore, and wherever they would be too wide for a column.
 fn breakable(text: &str) -> String {
-    match page_text(text) {
-        marked if has_words(text) && text.len() > CELL_LETTERS => marked.replace('_', "_<wbr>"),
-        marked if has_words(text) || text.is_empty() => marked,
-        marked => format!("<span>{marked}</span>"),
+    if !has_words(text) {
+        return format!("<span>{}</span>", page_text(text));
     }
+    let mut letters = 0;
+    let pieces = text.split_inclusive(|letter: char| {
+        letters = if letter.is_alphanumeric() { letters + 1 } else { 0 };
+        letter == '_' || letters > 0 && letters % WORD_LETTERS == 0
+    });
+    pieces.map(page_text).collect::<Vec<_>>().join("<wbr>")
 }
 
 /// Symbols often differ only at their ends, so it is the middle that goes.
