@@ -1,7 +1,7 @@
 //! A regressor with more cases or fewer, under the measure that it has.
 
 use super::Regressor;
-use super::stored::{Fitted, Stored};
+use super::stored::{Fitted, Stored, tame_labels};
 use crate::cases::{Cases, quantile, sorted_present};
 use crate::error::refuse;
 use crate::infer::{Credible, Effort, Estimate, Inference, cases_needed, stand_ins};
@@ -67,6 +67,9 @@ impl Regressor {
             let distinct = in_mixed_order(cases, &all_but(cases.rows(), &roles.copies));
             stored.stand_ins =
                 stand_ins(&cases.attributes, cases.target.numeric_labels()?, &distinct, stored.log_target);
+        }
+        if stored.log_target && tame_labels(&stored.cases, &stored.stand_ins)?.iter().any(|&label| label <= 0.0) {
+            refuse!("this model works on a log scale, so its labels must be above 0"; "correct those that are not, or train again");
         }
         let Fitted::Profile { bins, point_cases, .. } = &stored.fitted else {
             let inference = stored.inference(backend)?;

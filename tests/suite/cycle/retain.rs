@@ -176,6 +176,8 @@ fn a_change_that_fails_leaves_the_model_as_it_was() {
     scratch.write("nameless.csv", new.replace("parcel", "plot"));
     scratch
         .write("timeless.csv", "parcel,district,area,built,condition,sold,price\nP-1,Harbour,900,1980,good,,$200000\n");
+    scratch.write("negative.csv", new.replace("\"$", "\"-$"));
+    scratch.fails("add sales.model.json negative.csv", 1, &["negative.csv", "above 0"]);
     scratch.fails("add sales.model.json twice.csv", 1, &["twice.csv", "two of the new cases"]);
     scratch.fails("add sales.model.json nameless.csv", 1, &["'parcel'"]);
     scratch.fails("add sales.model.json timeless.csv", 1, &["P-1", "'sold'"]);
