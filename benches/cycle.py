@@ -88,17 +88,20 @@ def large(binary: Path) -> None:
 
 
 def months(data: Path) -> None:
-    """Learns from 2006 and 2007. Prices are as they were, or rise by 1% a month from then on, or by a fifth at once."""
+    """Learns from 2006 and 2007. Prices are as they were, or rise by 1% a month throughout, or by a fifth at once."""
     sales = pd.read_csv(data / "ames.csv")
     prices = sales.pop("Sale_Price")
     sales["month"] = 12 * (sales["Year_Sold"] - 2008) + sales["Mo_Sold"]
     month = sales["month"]
     first = CaseRegressor(time="month").fit(sales[month <= 0], prices[month <= 0])
-    markets = {"as it was": 1.0, "+1% a month": 1.01**month, "+20% in month 7": np.where(month >= 7, 1.2, 1.0)}
-    halves = " | ".join(f"{start + 1}–{start + 6}" for start in range(0, 30, 6)).replace("30", "31")
+    markets = {
+        "as it was": prices,
+        "+1% a month": prices * 1.01**month,
+        "+20% in month 7": prices.where(month < 7, prices * 1.2),
+    }
+    halves = "1-6 | 7-12 | 13-18 | 19-24 | 25-31"
     print(f"\n| market | model | months {halves} | all | mean width | due from |", "| --- " * 10 + "|", sep="\n")
-    for market, factor in markets.items():
-        labels = prices * factor
+    for market, labels in markets.items():
         for is_added in (False, True):
             model, due, rows = copy.deepcopy(first), "", []
             for now in range(1, month.max() + 1):

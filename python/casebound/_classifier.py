@@ -1,7 +1,7 @@
 """Classes, with calibrated probabilities and sets."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self, cast
 
 import numpy as np
