@@ -118,7 +118,10 @@ fn entry(form: Form, batch: &Queries, before: u64, row: usize, explanation: Expl
         true => format!("Query {} ({} {})", entry.row, batch.ids.name, entry.id),
         false => name_of(&batch.ids.name, &entry.id),
     };
-    let kept = entry.kept.iter().filter_map(|(column, text)| Some(name_of(column, text.as_ref()?)));
+    // A phrase such as an address speaks for itself.
+    let kept = entry.kept.iter().filter_map(|(column, text)| {
+        text.as_ref().map(|text| if text.contains(' ') { name_of(column, text) } else { format!("{column} {text}") })
+    });
     let title = [name].into_iter().chain(kept).collect::<Vec<_>>().join(", ");
     let document = entry.explanation.document(title);
     if form == Form::Html { document.html() } else { document.text() }
