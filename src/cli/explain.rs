@@ -114,15 +114,16 @@ fn entry(form: Form, batch: &Queries, before: u64, row: usize, explanation: Expl
     if form == Form::Json {
         return serde_json::to_string(&entry).expect("explanations have string keys");
     }
-    let name = match batch.ids.counts_rows() {
-        true => format!("Query {} ({} {})", entry.row, batch.ids.name, entry.id),
-        false => name_of(&batch.ids.name, &entry.id),
-    };
     // A phrase such as an address speaks for itself.
-    let kept = entry.kept.iter().filter_map(|(column, text)| {
-        text.as_ref().map(|text| if text.contains(' ') { name_of(column, text) } else { format!("{column} {text}") })
+    let kept = entry.kept.iter().filter_map(|(column, text)| match text.as_ref()? {
+        phrase if phrase.contains(' ') => Some(format!(", {}", name_of(column, phrase))),
+        text => Some(format!(", {column} {text}")),
     });
-    let title = [name].into_iter().chain(kept).collect::<Vec<_>>().join(", ");
+    let kept: String = kept.collect();
+    let title = match batch.ids.counts_rows() {
+        true => format!("Query {} ({} {}{kept})", entry.row, batch.ids.name, entry.id),
+        false => name_of(&batch.ids.name, &entry.id) + &kept,
+    };
     let document = entry.explanation.document(title);
     if form == Form::Html { document.html() } else { document.text() }
 }
