@@ -1,7 +1,7 @@
 """Classes, with calibrated probabilities and sets."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self, cast
 
 import numpy as np
@@ -11,7 +11,8 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from ._columns import Cases, Column, Data, Symbolic, column_name, labels, symbol, symbols, target_name
 from ._core import Model
-from ._estimator import Backend, CaseEstimator, Floats, Levels, Measure, Seed, listed_levels
+from ._cycle import CaseBaseEstimator
+from ._estimator import Backend, Floats, Levels, Measure, Seed, listed_levels
 from ._nested import NestedCases, Records, is_nested, nested_cases, nested_queries
 from ._report import Report
 from ._running import running
@@ -28,7 +29,18 @@ def _typed(names: list[str]) -> NDArray[Any]:
     return np.array(names, dtype=object)
 
 
-class CaseClassifier(ClassifierMixin, CaseEstimator):
+def _class_target(y: ArrayLike) -> tuple[Column, NDArray[Any]]:
+    """The target, and its distinct values."""
+    classes = labels(y, dtype=None)
+    target = symbols(target_name(y), classes)
+    if (gaps := np.flatnonzero(target.values < 0)).size:
+        raise ValueError(f"y has no class in row {gaps[0]}; leave that case out")
+    distinct = classes[np.unique(target.values, return_index=True)[1]]
+    check_classification_targets(distinct if len(distinct) <= 20 else classes)
+    return target, distinct
+
+
+class CaseClassifier(ClassifierMixin, CaseBaseEstimator):
     """Classifies a query by similar cases, with calibrated probabilities and a short term that it shares with them.
 
     Parameters
@@ -48,6 +60,7 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
     shortlist : For "antiunify": the most cases that a query is anti-unified with.
     agents, dealing, vote : For "committee": the number of agents, how cases are dealt out, and what a vote weighs.
     symbolic : Columns of numbers that are symbols, by name or by place from 0; in nested cases, by path.
+    keep : Columns that are no attributes, but are shown with a case, by name or by place from 0.
     random_state : The seed of the folds and the dealing.
     n_jobs : Threads; by default OMP_NUM_THREADS, or else one for each core.
     verbose : Show a progress bar.
@@ -78,6 +91,7 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
         dealing: Literal["even", "skewed"] | None = None,
         vote: Literal["endorsed", "plain"] | None = None,
         symbolic: Symbolic = None,
+        keep: Symbolic = None,
         backend: Backend = "auto",
         adapter: str | None = None,
         random_state: Seed = None,
@@ -104,6 +118,7 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
         self.dealing = dealing
         self.vote = vote
         self.symbolic = symbolic
+        self.keep = keep
         self.backend = backend
         self.adapter = adapter
         self.random_state = random_state
@@ -115,12 +130,7 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
 
         With `groups`, which has a value for each case, probabilities and sets hold for queries from new groups.
         """
-        classes = labels(y, dtype=None)
-        target = symbols(target_name(y), classes)
-        if (gaps := np.flatnonzero(target.values < 0)).size:
-            raise ValueError(f"y has no class in row {gaps[0]}; leave that case out")
-        distinct = classes[np.unique(target.values, return_index=True)[1]]
-        check_classification_targets(distinct if len(distinct) <= 20 else classes)
+        target, distinct = _class_target(y)
         cases = self._any_cases(X, target)
         settings = self._settings("method", *_LID_FAMILY)
         settings["confidence"] = max(listed_levels(self.confidence_level), default=None)
@@ -131,6 +141,32 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
         self._train(cases, groups, "classes", settings)
         self._know_classes(np.unique(distinct), json.loads(self._model.description())["classes"])
         return self
+
+    def partial_fit(
+        self, X: Data | Records, y: ArrayLike, classes: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
+        """Answer solved cases and then retain them, as `CaseRegressor.partial_fit` does. The first call is `fit`.
+
+        A class may come at any time, and `classes_` has those that some case has. If `classes` is given, no other
+        may be in `y`.
+        """
+        target, distinct = _class_target(y)
+        if classes is not None and not np.isin(distinct, classes).all():
+            raise ValueError("y has a class that is not among the given classes")
+        if not self.__sklearn_is_fitted__():
+            return self.fit(X, y, groups)
+        more = (
+            self._more_cases(cast(Data, X), target, groups) if self._names else nested_cases(X, target, self.symbolic)
+        )
+        self._add(more, distinct.tolist())
+        return self
+
+    def _take(self, model: Model, new_classes: Sequence[object] = ()) -> None:
+        values = {symbol(value): value for value in [*new_classes, *self.classes_.tolist()]}
+        names = json.loads(model.description())["classes"]
+        classes = np.array([values[name] for name in names], dtype=object if self.classes_.dtype == object else None)
+        self._know_classes(np.unique(classes), names)
+        self._model = model
 
     def _know_classes(self, classes: NDArray[Any], names: list[str]) -> None:
         """The model orders its classes by their names, and scikit-learn by their values."""
@@ -181,6 +217,6 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
         """Whether each query has a number beyond the cases' range, a new symbol, or a blank where no case has one."""
         return self._answers(X)[3]
 
-    def explain(self, X: Data | Records, confidence_level: float | None = None) -> list[Report]:
-        """The term and the cases behind each class."""
-        return self._explain(self._any_queries(X), self._levels(confidence_level)[0])
+    def explain(self, X: Data | Records, confidence_level: float | None = None, k: int = 6) -> list[Report]:
+        """The term and `k` of the cases behind each class."""
+        return self._explain(X, self._any_queries(X), self._levels(confidence_level)[0], k)

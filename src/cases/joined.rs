@@ -1,7 +1,9 @@
 //! Cases from several files as one set.
 
+use std::collections::HashSet;
+
 use super::nested::NestedBuilder;
-use super::{Cases, Column, Table, Values};
+use super::{Cases, Column, Table, Values, cells_of};
 use crate::Result;
 use crate::error::refuse;
 use crate::output::quoted;
@@ -29,6 +31,30 @@ impl Column {
 }
 
 impl Table {
+    /// Nested rows with only the paths of `model`, in its types. What a training left out must not come back in.
+    pub(crate) fn on_paths_of(&self, model: &Table) -> Table {
+        let is_numeric = |column: &Column| matches!(column.values, Values::Numbers(_));
+        let numeric: HashSet<&String> =
+            model.columns().iter().filter(|path| is_numeric(path)).map(|path| &path.name).collect();
+        let known: HashSet<&String> = model.columns().iter().map(|path| &path.name).collect();
+        let mut builder = NestedBuilder::default();
+        for row in 0..self.rows() {
+            for (column, owners) in self.features().filter(|(column, _)| known.contains(&column.name)) {
+                for cell in cells_of(owners, row) {
+                    match (&column.values, column.text(cell)) {
+                        (_, Some(text)) if model.missing.contains(&text) => {}
+                        (Values::Numbers(numbers), _) if numeric.contains(&column.name) => {
+                            builder.number(row as u32, &column.name, numbers[cell]);
+                        }
+                        (_, text) => builder.symbol(row as u32, &column.name, text.as_deref()),
+                    }
+                }
+            }
+        }
+        builder.rows = self.rows();
+        builder.finish(&model.missing)
+    }
+
     /// The rows of `self` and then of the others, which are read with its columns, types and spelling.
     fn followed_by(&self, others: &[&Table]) -> Result<Table> {
         if others.iter().any(|other| other.is_nested() != self.is_nested()) {
@@ -45,6 +71,7 @@ impl Table {
         };
         let mut table = Table::new(self.columns().iter().enumerate().map(join).collect())?;
         (table.missing, table.layout) = (self.missing.clone(), self.layout.clone());
+        table.decimal_comma = self.decimal_comma;
         Ok(table)
     }
 }
@@ -58,18 +85,21 @@ impl Cases {
         }
         let attributes: Vec<_> = others.iter().map(|other| &other.attributes).collect();
         let (targets, ids): (Vec<_>, Vec<_>) = others.iter().map(|other| (&other.target, &other.ids)).unzip();
-        let groups = self.groups.as_ref().map(|groups| {
-            let ungrouped = |other: &Cases| Column::numbers(&groups.name, vec![f64::NAN; other.rows()]);
-            let more: Vec<_> =
-                others.iter().map(|other| other.groups.clone().unwrap_or_else(|| ungrouped(other))).collect();
-            groups.followed_by(&more.iter().collect::<Vec<_>>())
-        });
+        // Cases that lack their groups, or a kept column, get blanks.
+        let join = |column: &Column, of: &dyn Fn(&Cases) -> Option<&Column>| {
+            let blanks = |other: &Cases| Column::numbers(&column.name, vec![f64::NAN; other.rows()]);
+            let more: Vec<_> = others.iter().map(|other| of(other).cloned().unwrap_or_else(|| blanks(other))).collect();
+            column.followed_by(&more.iter().collect::<Vec<_>>())
+        };
+        let groups = self.groups.as_ref().map(|groups| join(groups, &|other| other.groups.as_ref()));
+        let kept = |column: &Column| join(column, &|other| other.kept.iter().find(|own| own.name == column.name));
         let cases = Cases {
             attributes: self.attributes.followed_by(&attributes)?,
             target: self.target.followed_by(&targets),
             ids: self.ids.followed_by(&ids),
             groups,
             time: self.time.clone(),
+            kept: self.kept.iter().map(kept).collect(),
         };
         cases.check().map(|()| cases)
     }

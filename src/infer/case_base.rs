@@ -27,6 +27,11 @@ impl Known {
         }
     }
 
+    /// Cases that are only compared. A case's place is then its row.
+    pub fn unlabelled(table: Table) -> Known {
+        Known { labels: vec![0.0; table.rows()].into(), table: table.into(), adaptation: None }
+    }
+
     /// The same cases, with an adaptation that is fitted to them.
     pub fn adapted(&self) -> Known {
         Known { adaptation: Some(Adaptation::fit(&self.table, &self.labels).into()), ..self.clone() }

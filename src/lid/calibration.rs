@@ -11,7 +11,7 @@ use super::settings::{ClassifierSettings, MinSupport};
 use super::solver::Solver;
 use crate::cases::{Cases, Table};
 use crate::infer::{Answering, ClassCalibration, Evidence, cases_needed};
-use crate::learn::Roles;
+use crate::learn::{Roles, Upkeep};
 use crate::{Progress, Result};
 
 /// Folds are added until the accuracy is known with this standard error.
@@ -29,6 +29,8 @@ pub struct Calibration {
     /// For each feature, the share of the checks' conditions that test it.
     pub importances: Vec<f64>,
     pub classes: ClassCalibration,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub upkeep: Option<Upkeep>,
 }
 
 /// Some cases of a set, and how they are divided.
@@ -109,7 +111,7 @@ impl Trial<'_> {
         let priors = self.base.priors();
         let answered: Vec<_> = decided.iter().map(|(row, decision)| (*row, decision.evidence(&priors, 1.0))).collect();
         let classes = ClassCalibration::fit(Decision::FIRST_ODDS, &answered, &index.labels, &priors);
-        Ok(Calibration { roles: self.roles, importances, classes })
+        Ok(Calibration { roles: self.roles, importances, classes, upkeep: None })
     }
 }
 

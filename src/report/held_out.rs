@@ -3,8 +3,10 @@
 use serde::Serialize;
 
 use super::facts::{Fact, Structure};
+use super::retention::SinceTraining;
 use crate::cases::Cases;
 use crate::infer::{Answering, ClassCheck, Evidence, Referee, cases_needed};
+use crate::learn::Upkeep;
 use crate::output::{count, level, percent};
 
 /// The equal parts of the checks in a reliability diagram.
@@ -25,6 +27,8 @@ pub struct HeldOutQuality {
     pub reliability: Vec<Band>,
     #[serde(flatten)]
     structure: Structure,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    since_training: Option<SinceTraining>,
     #[serde(skip)]
     calibrate_by: Option<String>,
 }
@@ -54,6 +58,7 @@ impl HeldOutQuality {
         labels: &[u32],
         referee: &Referee<A>,
         confidence: f64,
+        upkeep: Option<&Upkeep>,
     ) -> HeldOutQuality {
         let mut checks = referee.calibration.checks.clone();
         checks.sort_by(|a, b| a.of_answer.total_cmp(&b.of_answer));
@@ -73,6 +78,7 @@ impl HeldOutQuality {
             confidence,
             reliability: (0..bands).map(band).collect(),
             structure: Structure::of(cases),
+            since_training: upkeep.map(SinceTraining::of),
             calibrate_by: attribute
                 .or(referee.scope.is_by_class.then_some(&cases.target))
                 .map(|column| column.name.clone()),
@@ -80,7 +86,7 @@ impl HeldOutQuality {
     }
 
     pub fn facts(&self) -> Vec<Fact> {
-        let mut facts = Vec::new();
+        let mut facts = Vec::from_iter(self.since_training.as_ref().map(SinceTraining::fact));
         let (cases, level) = (count(self.cases), level(self.confidence));
         if self.cases > 0 {
             let [own, majority] = [self.accuracy, self.majority_accuracy].map(percent);

@@ -36,7 +36,7 @@ impl LearnedSummary<'_> {
             copies: (0..cases.rows()).filter(|&row| model.role(row) == Role::Copy).count(),
             classes: class_sizes(model.classes(), model.labels().iter().copied()),
             generations: settings.generations.unwrap_or(0),
-            held_out: HeldOutQuality::new(cases, model.labels(), model.referee(), settings.confidence),
+            held_out: HeldOutQuality::new(cases, model.labels(), model.referee(), settings.confidence, model.upkeep()),
             weights: weight_shares(model.measure()),
         }
     }

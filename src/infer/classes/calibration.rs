@@ -1,15 +1,16 @@
 //! What the cases that a method answered blind say about its probabilities and its sets.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::odds::{Evidence, Odds, Priors};
 use super::verdict::{Verdict, margin_for};
 use crate::Result;
-use crate::cases::Cases;
-use crate::infer::Margins;
+use crate::cases::{Cases, Column};
+use crate::infer::recency::{Arrival, by_recency};
 use crate::infer::strata::{Stratum, calibrating_attribute, strata};
+use crate::learn::{Record, Roles};
 
 /// A case that was answered without its label.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -66,6 +67,33 @@ impl ClassCalibration {
         };
         ClassCalibration { odds, checks: answered.iter().map(check).collect() }
     }
+
+    /// Takes in the `verdicts` on new cases that have these `truths`, and their rows from `first` on. A class that was
+    /// not among the `classes` lies outside every set, and says nothing of how large the sets must be.
+    pub fn retain(
+        &mut self,
+        roles: &Roles,
+        first: usize,
+        verdicts: &[Verdict],
+        truths: &Column,
+        classes: &[String],
+    ) -> Record {
+        let labels: HashMap<&str, u32> = classes.iter().map(String::as_str).zip(0..).collect();
+        let mut inside = 0;
+        for (place, verdict) in verdicts.iter().enumerate() {
+            let Some(&truth) = truths.text(place).and_then(|name| labels.get(name.as_str())) else { continue };
+            inside += usize::from(verdict.set.contains(&truth));
+            if roles.retained.binary_search(&(first + place)).is_ok() {
+                self.checks.push(Check::new(first + place, verdict, truth));
+            }
+        }
+        Record { answered: verdicts.len(), inside }
+    }
+
+    /// Once only these rising rows are left.
+    pub fn keep(&mut self, rows: &[usize]) {
+        self.checks.retain_mut(|check| rows.binary_search(&check.row).map(|row| check.row = row).is_ok());
+    }
 }
 
 /// Within which cases the confidence holds.
@@ -76,13 +104,20 @@ pub struct Scope {
     /// Whether it is the target.
     pub is_by_class: bool,
     groups: Option<Vec<u64>>,
+    /// By row; empty if all checks count alike.
+    arrivals: Vec<Arrival>,
 }
 
 impl Scope {
     pub fn new(cases: &Cases, calibrate_by: Option<&str>, confidence: f64) -> Result<Scope> {
         let is_by_class = calibrate_by.is_some_and(|name| cases.is_target(name));
         let attribute = calibrating_attribute(cases, calibrate_by.filter(|_| !is_by_class), confidence)?;
-        Ok(Scope { attribute, is_by_class, groups: cases.group_keys() })
+        Ok(Scope { attribute, is_by_class, groups: cases.group_keys(), arrivals: Vec::new() })
+    }
+
+    /// The same, in which recent checks count more if cases in time were added.
+    pub fn favouring_the_recent(self, cases: &Cases, roles: &Roles) -> Scope {
+        Scope { arrivals: (0..cases.rows()).map_while(Arrival::of_rows(cases, roles)).collect(), ..self }
     }
 
     /// The checks of one stratum.
@@ -96,7 +131,9 @@ impl Scope {
         let margin = |checks: &[Check]| {
             let groups = self.groups.as_ref().map(|keys| checks.iter().map(|check| keys[check.row]));
             let draws = groups.map_or(checks.len(), |groups| groups.collect::<HashSet<_>>().len());
-            let margins = Margins::new(checks.iter().map(Check::margin)).in_groups(draws);
+            let margins =
+                by_recency(checks.iter().map(|check| (check.margin(), self.arrivals.get(check.row).copied())))
+                    .in_groups(draws);
             margins.finite_margin(confidence).unwrap_or(f64::INFINITY)
         };
         if !self.is_by_class {

@@ -37,4 +37,4 @@ pub use numbers::{NumberTrend, Numbers};
 pub use rendering::{Rendered, distance};
 pub use rule::Rule;
 pub use surface::{LIST, Row, SHARPNESS, Surface, dot, seated, weights};
-pub use target::Target;
+pub use target::{Ground, Target};

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::cases::Cases;
+use crate::cases::{Cases, Table};
 use crate::infer::{ClassCalibration, VoteFit};
-use crate::learn::{History, Roles};
+use crate::learn::{History, Roles, Upkeep};
 use crate::measure::MeasureFile;
 use crate::model::learning::RegressionSettings;
 
@@ -21,7 +21,16 @@ pub struct StoredClasses {
     pub history: History,
     pub roles: Roles,
     pub calibration: ClassCalibration,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub upkeep: Option<Upkeep>,
     pub cases: Cases,
+}
+
+impl StoredClasses {
+    /// The attributes of some rows, with the symbols in the order that the fit has.
+    pub fn attributes_of(&self, rows: &[usize]) -> Table {
+        self.cases.attributes.select(rows).with_symbols_first(Upkeep::learned_symbols(self.upkeep.as_ref()))
+    }
 }
 
 /// What was fitted to the measure.
