@@ -27,6 +27,11 @@ impl Known {
         }
     }
 
+    /// Cases that are only compared. A case's place is then its row.
+    pub fn unlabelled(table: Table) -> Known {
+        Known { labels: vec![0.0; table.rows()].into(), table: table.into(), adaptation: None }
+    }
+
     /// The same cases, with an adaptation that is fitted to them.
     pub fn adapted(&self) -> Known {
         Known { adaptation: Some(Adaptation::fit(&self.table, &self.labels).into()), ..self.clone() }
@@ -62,15 +67,15 @@ impl CaseBase {
         CaseBase::with_labels(known, labels, measure, bins, backend)
     }
 
-    /// Some rows of cases whose `labels` are solutions.
+    /// For cases whose `labels` are solutions.
     pub fn of_solutions(
-        (table, labels): (&Table, &Labels),
-        rows: &[usize],
+        table: Table,
+        labels: Labels,
         measure: &MeasureFile,
         bins: Bins,
         backend: &Backend,
     ) -> Result<CaseBase> {
-        CaseBase::with_labels(Known::select(table, &labels.values(), rows), labels.select(rows), measure, bins, backend)
+        CaseBase::with_labels(Known::unlabelled(table), labels, measure, bins, backend)
     }
 
     fn with_labels(known: Known, labels: Labels, measure: &MeasureFile, bins: Bins, backend: &Backend) -> Result<Self> {

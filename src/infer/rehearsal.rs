@@ -56,7 +56,8 @@ impl<A: Answering> Default for Rehearsals<A> {
 }
 
 impl<A: Answering> Rehearsals<A> {
-    /// The answers for some calibration `rows` of one stratum: as they are, and with a kind of blanks.
+    /// The answers for some calibration `rows` of one stratum: as they are, and with a kind of blanks. A row gets the
+    /// default answer if all that its fold saw has been taken out since.
     pub fn before_and_after(
         &self,
         cast: &Cast<A>,
@@ -98,14 +99,23 @@ impl<A: Answering> Rehearsals<A> {
             return Ok(by_fold);
         }
         let rows = roles.precedents(cases, None);
-        let of_fold = |fold: Option<usize>| {
-            let known = roles.known(cases, fold);
+        let mut folds: Vec<Option<usize>> = Vec::new();
+        if roles.held_out.is_empty() {
+            folds.extend((0..roles.folds.len()).map(Some));
+        }
+        if !roles.held_out.is_empty() || !roles.retained.is_empty() {
+            folds.push(None);
+        }
+        let mut by_fold = Vec::new();
+        for fold in folds {
+            let mut known = roles.known(cases, fold);
+            known.retain(|row| fold.is_some() || roles.retained.binary_search(row).is_err());
             let places: Vec<usize> =
                 (0..rows.len()).filter(|&place| known.binary_search(&rows[place]).is_ok()).collect();
-            Ok((fold, inference.among(&spread_evenly(&places, PRECEDENTS))?))
-        };
-        let folds = if roles.held_out.is_empty() { (0..roles.folds.len()).map(Some).collect() } else { vec![None] };
-        let by_fold = folds.into_iter().map(of_fold).collect::<Result<_>>()?;
+            if !places.is_empty() {
+                by_fold.push((fold, inference.among(&spread_evenly(&places, PRECEDENTS))?));
+            }
+        }
         Ok(self.by_fold.get_or_init(|| by_fold))
     }
 }

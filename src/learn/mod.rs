@@ -6,11 +6,13 @@ mod apart;
 mod copies;
 mod evolution;
 pub mod lists;
+mod recast;
 mod roles;
 mod search;
 mod searches;
 mod splits;
 mod splitter;
+mod upkeep;
 
 pub use apart::Apart;
 pub use copies::in_mixed_order;
@@ -20,3 +22,4 @@ pub use search::{Evolution, Search};
 pub use searches::{History, Searches, SearchesState};
 pub use splits::{Part, Protocol, Split, Splits};
 pub use splitter::{all_but, spread_evenly};
+pub use upkeep::{Record, Upkeep};

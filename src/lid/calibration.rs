@@ -4,22 +4,20 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::case_base::{CaseBase, Finding};
+use super::case_base::CaseBase;
 use super::decision::Decision;
 use super::descriptions::Descriptions;
 use super::settings::{ClassifierSettings, MinSupport};
 use super::solver::Solver;
 use crate::cases::{Cases, Table};
 use crate::infer::{Answering, ClassCalibration, Evidence, cases_needed};
-use crate::learn::Roles;
+use crate::learn::{Roles, Upkeep};
 use crate::{Progress, Result};
 
 /// Folds are added until the accuracy is known with this standard error.
 const ERROR: f64 = 0.007;
 /// Fewer checks cannot show that errors are rare.
 const LEAST_CHECKS: usize = 200;
-/// What `auto` would give up in its loss to save one condition.
-const PRICE: f64 = 0.004;
 /// `auto` tries no support above this share of the cases.
 const MOST_SUPPORT: usize = 8;
 
@@ -31,6 +29,8 @@ pub struct Calibration {
     /// For each feature, the share of the checks' conditions that test it.
     pub importances: Vec<f64>,
     pub classes: ClassCalibration,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub upkeep: Option<Upkeep>,
 }
 
 /// Some cases of a set, and how they are divided.
@@ -88,17 +88,12 @@ impl Trial<'_> {
         Ok(tried.into_iter().rev().min_by(|a, b| a.0.total_cmp(&b.0)).expect("a support of 1 was tried").1)
     }
 
-    /// The error rate, plus the Brier score of the plain shares, which is less noisy, plus a price for each
-    /// condition.
+    /// The error rate, plus the Brier score of the plain shares, which is less noisy.
     fn loss(&self, decided: &[(usize, Decision)]) -> f64 {
         let loss = |(row, decision): &(usize, Decision)| {
             let truth = self.base.index.labels[*row];
             let term = |&(class, share): &(u32, f64)| share * (share - 2.0 * f64::from(class == truth));
-            let Finding { steps, class, .. } = decision.finding();
-            f64::from(*class != truth)
-                + 1.0
-                + decision.shares().iter().map(term).sum::<f64>()
-                + PRICE * steps.len() as f64
+            f64::from(decision.finding().class != truth) + 1.0 + decision.shares().iter().map(term).sum::<f64>()
         };
         decided.iter().map(loss).sum::<f64>() / decided.len() as f64
     }
@@ -116,7 +111,7 @@ impl Trial<'_> {
         let priors = self.base.priors();
         let answered: Vec<_> = decided.iter().map(|(row, decision)| (*row, decision.evidence(&priors, 1.0))).collect();
         let classes = ClassCalibration::fit(Decision::FIRST_ODDS, &answered, &index.labels, &priors);
-        Ok(Calibration { roles: self.roles, importances, classes })
+        Ok(Calibration { roles: self.roles, importances, classes, upkeep: None })
     }
 }
 

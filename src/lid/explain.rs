@@ -10,6 +10,9 @@ use super::decision::Source;
 use super::step::essential;
 use crate::cases::{Cases, Table, cells_of};
 
+/// The cases that an explanation shows, unless another number is asked for.
+pub const COMPARABLES: usize = 6;
+
 /// Why a query got its class.
 #[derive(Clone, Debug, Serialize)]
 pub struct ClassExplanation<'a> {
@@ -38,7 +41,7 @@ pub struct ClassExplanation<'a> {
     pub discriminatory_set: Option<Vec<Member<'a>>>,
     /// Every term that had a say.
     pub votes: Vec<Reason<'a>>,
-    /// What a flat query has for each attribute.
+    /// What the query has for each attribute.
     pub query: IndexMap<String, Option<String>>,
     /// Under a learned measure, the nearest cases, best first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -46,6 +49,31 @@ pub struct ClassExplanation<'a> {
     /// For CCBI, one for each class that the set lacks, the likeliest first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exclusions: Option<Vec<Exclusion<'a>>>,
+    /// Without one, the cases of the discriminatory set that are nearest to the query, with their values.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub precedents: Vec<Member<'a>>,
+}
+
+impl ClassExplanation<'_> {
+    /// The same with so many `precedents`, given each row's distance from the query.
+    pub(super) fn with_precedents(
+        mut self,
+        cases: &Cases,
+        distances: impl Iterator<Item = (u32, f32)>,
+        count: usize,
+    ) -> Self {
+        let mut by_row = vec![0.0; cases.rows()];
+        distances.for_each(|(row, distance)| by_row[row as usize] = distance);
+        let mut members: Vec<&Member> = self.discriminatory_set.iter().flatten().collect();
+        members.sort_by(|a, b| f32::total_cmp(&by_row[a.row], &by_row[b.row]));
+        let nearest = members.into_iter().take(count).map(|member| Member {
+            values: cases.attributes.texts(member.row),
+            kept: cases.kept_texts(member.row),
+            ..member.clone()
+        });
+        self.precedents = nearest.collect();
+        self
+    }
 }
 
 /// A class that a credible set lacks, with the case that speaks most against it.
@@ -55,6 +83,9 @@ pub struct Exclusion<'a> {
     pub class: &'a str,
     /// The cases whose label is less like it than the profile allows. With none, calibration left it out.
     pub excluding_cases: u32,
+    /// The case's row of the model's cases.
+    #[serde(skip)]
+    pub row: usize,
     /// The case's identifier, or its line in the file.
     pub id: String,
     /// The case's class.
@@ -87,6 +118,9 @@ pub struct Voter<'a> {
     pub weight: f64,
     /// What it has for each attribute.
     pub values: IndexMap<String, Option<String>>,
+    /// Its columns that are kept to be shown.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub kept: IndexMap<String, Option<String>>,
 }
 
 /// The cases that satisfy a condition and all before it.
@@ -105,10 +139,19 @@ pub struct Narrowing {
 /// A case of a discriminatory set.
 #[derive(Clone, Debug, Serialize)]
 pub struct Member<'a> {
+    /// Its row of the model's cases.
+    #[serde(skip)]
+    pub row: usize,
     /// Its identifier, or its line in the file.
     pub id: String,
     /// Its class.
     pub class: &'a str,
+    /// Among the `precedents`, what it has for each attribute.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub values: IndexMap<String, Option<String>>,
+    /// And in its columns that are kept to be shown.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub kept: IndexMap<String, Option<String>>,
 }
 
 /// Spells out the answer to a row of the `queries`. `base` has the `cases`.
@@ -141,6 +184,9 @@ pub(super) fn spell_out<'a>(
     let member = |row: u32| Member {
         id: cases.ids.text(row as usize).unwrap_or_default(),
         class: &index.classes[index.labels[row as usize] as usize],
+        row: row as usize,
+        values: IndexMap::new(),
+        kept: IndexMap::new(),
     };
     let reason = |ballot| Reason::new(ballot, &answer.features, &index.classes);
     ClassExplanation {
@@ -155,9 +201,10 @@ pub(super) fn spell_out<'a>(
         narrowing,
         discriminatory_set: (!is_private).then(|| index.rows_of(&set).into_iter().map(member).collect()),
         votes: decision.ballots.iter().map(reason).collect(),
-        query: if queries.is_nested() { IndexMap::new() } else { queries.texts(row) },
+        query: queries.texts(row),
         voters: Vec::new(),
         exclusions: None,
         calibrated: true,
+        precedents: Vec::new(),
     }
 }

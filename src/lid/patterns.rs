@@ -1,6 +1,6 @@
 //! C-LID: the terms that LID finds for the training cases are kept, and vote on later queries.
 //!
-//! The cache is closed after training, so an answer never depends on which other queries were asked.
+//! Only solved cases add to the cache, so an answer never depends on which other queries were asked.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use super::case_base::{CaseBase, Finding};
 use super::decision::{Ballot, Decision, Source};
-use super::descriptions::Descriptions;
+use super::descriptions::{Descriptions, Feature, index_by_name};
 use super::search::{search_cases, solve};
 use super::settings::{Caching, ClassifierSettings, Conditions, Grammar, Reuse};
 use super::step::{Step, essential, narrow_by_each};
-use super::term::Test;
+use super::term::{Condition, Test};
 use crate::error::refuse;
 use crate::{Progress, Result};
 
@@ -30,11 +30,32 @@ fn is_kept(finding: &Finding, caching: Caching) -> bool {
     is_clear && finding.endorsing > 0
 }
 
-/// The cases whose terms are cached: all, up to so many shapes. Cases that lack different features part ways early in
+/// Gives a term's steps among some features, unless it names a feature or a symbol that those lack.
+pub(super) fn steps_by_name(features: &[Feature]) -> impl Fn(&[Condition]) -> Option<Vec<Step>> {
+    let by_name = index_by_name(features);
+    move |term| {
+        let step = |condition: &Condition| {
+            let feature = *by_name.get(&(condition.feature.as_str(), condition.test.is_symbolic()))?;
+            let test = condition.test.try_map(|symbol| features[feature as usize].code(symbol).ok_or(())).ok()?;
+            Some(Step { feature, test })
+        };
+        term.iter().map(step).collect()
+    }
+}
+
+/// What each term finds among the cases.
+fn findings(base: &CaseBase, terms: &[Vec<Step>]) -> Vec<Finding> {
+    let mut findings = Vec::with_capacity(terms.len());
+    base.for_each_subsumed(terms.iter().map(Vec::as_slice), |at, set| {
+        findings.push(base.finding(terms[at].clone(), set))
+    });
+    findings
+}
+
+/// Those of some rows whose terms are cached: all, up to so many shapes. Cases that lack different features part ways early in
 /// the search, so each shape costs a pass over many cases.
-fn asked_rows(base: &CaseBase) -> Vec<u32> {
+fn asked_rows(base: &CaseBase, mut rows: Vec<u32>) -> Vec<u32> {
     let index = &*base.index;
-    let mut rows = index.rows_of(&base.members);
     let mut shapes: HashMap<Vec<u32>, usize> = HashMap::new();
     let mut place_of = |row: &u32| {
         let next = shapes.len();
@@ -51,8 +72,36 @@ fn asked_rows(base: &CaseBase) -> Vec<u32> {
 
 impl Patterns {
     pub fn learn(base: &CaseBase, settings: &ClassifierSettings, progress: &Progress) -> Result<Patterns> {
+        Patterns::cached(Vec::new(), base, base.index.rows_of(&base.members), settings, progress)
+    }
+
+    /// The patterns for other cases than the `old` ones: those that the caching policy still keeps, and the terms of
+    /// the `new` rows.
+    pub fn renewed(
+        &self,
+        [old, base]: [&CaseBase; 2],
+        new: Vec<u32>,
+        settings: &ClassifierSettings,
+        progress: &Progress,
+    ) -> Result<Patterns> {
+        let steps_of = steps_by_name(&base.index.cases.features);
+        let named = |pattern: &Finding| {
+            pattern.steps.iter().map(|step| step.named(&old.index.cases.features)).collect::<Vec<_>>()
+        };
+        let terms: Vec<Vec<Step>> = self.0.iter().filter_map(|pattern| steps_of(&named(pattern))).collect();
+        Patterns::cached(findings(base, &terms), base, new, settings, progress)
+    }
+
+    /// What the policy keeps of some `earlier` terms, and of those that LID finds for some rows.
+    fn cached(
+        earlier: Vec<Finding>,
+        base: &CaseBase,
+        rows: Vec<u32>,
+        settings: &ClassifierSettings,
+        progress: &Progress,
+    ) -> Result<Patterns> {
         let cases = &base.index.cases;
-        let rows = asked_rows(base);
+        let rows = asked_rows(base, rows);
         progress.expect(rows.len() as u64 * if settings.conditions == Conditions::EqualOrNot { 2 } else { 1 });
         let mut found = search_cases(base, settings.grammar(), &rows, progress)?;
         if found.iter().flat_map(|(finding, _)| &finding.steps).any(|step| matches!(step.test, Test::IsNot(_))) {
@@ -69,7 +118,8 @@ impl Patterns {
         let is_new = |finding: &Finding| {
             seen.insert(essential(&finding.steps, &cases.features).copied().collect::<BTreeSet<_>>())
         };
-        let kept = found.into_iter().map(|(finding, _)| finding).filter(|finding| is_kept(finding, settings.caching));
+        let all = earlier.into_iter().chain(found.into_iter().map(|(finding, _)| finding));
+        let kept = all.filter(|finding| is_kept(finding, settings.caching));
         let mut patterns: Vec<_> = kept.filter(is_new).map(Arc::new).collect();
         patterns.sort_by(|one, other| one.steps.cmp(&other.steps));
         Ok(Patterns(patterns))
@@ -77,10 +127,7 @@ impl Patterns {
 
     /// Counts the support of saved terms afresh.
     pub fn restore(base: &CaseBase, terms: &[Vec<Step>], caching: Caching) -> Result<Patterns> {
-        let mut patterns = Vec::with_capacity(terms.len());
-        base.for_each_subsumed(terms.iter().map(Vec::as_slice), |at, set| {
-            patterns.push(Arc::new(base.finding(terms[at].clone(), set)));
-        });
+        let patterns: Vec<_> = findings(base, terms).into_iter().map(Arc::new).collect();
         if let Some(at) = patterns.iter().position(|pattern| !is_kept(pattern, caching)) {
             refuse!("the cases do not support pattern {}", at + 1);
         }

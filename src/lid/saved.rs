@@ -7,8 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::calibration::Calibration;
 use super::case_base::{CaseBase, Finding, Index};
 use super::classifier::{Classifier, trial};
-use super::descriptions::index_by_name;
-use super::patterns::Patterns;
+use super::patterns::{Patterns, steps_by_name};
 use super::search::MAX_STEPS;
 use super::settings::{Caching, ClassifierMethod, ClassifierSettings};
 use super::solver::{AgentCases, Solver};
@@ -110,14 +109,8 @@ impl Saved<'_> {
 }
 
 fn restore_patterns(base: &CaseBase, saved: &[SavedPattern], caching: Caching) -> Result<Patterns> {
-    let features = &base.index.cases.features;
-    let by_name = index_by_name(features);
-    let step = |condition: &Condition| {
-        let feature = *by_name.get(&(condition.feature.as_str(), condition.test.is_symbolic()))?;
-        let test = condition.test.try_map(|symbol| features[feature as usize].code(symbol).ok_or(())).ok()?;
-        Some(Step { feature, test })
-    };
-    let term = |(at, pattern): (usize, &SavedPattern)| match pattern.term.iter().map(step).collect() {
+    let steps_of = steps_by_name(&base.index.cases.features);
+    let term = |(at, pattern): (usize, &SavedPattern)| match steps_of(&pattern.term) {
         Some(steps) if pattern.term.len() <= MAX_STEPS => Ok(steps),
         _ => refuse!("pattern {} is too long, or names a feature or symbol that the cases lack", at + 1),
     };

@@ -3,11 +3,12 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::class::{describe_class, explain_class};
+use super::class::{explain_class, explain_set, explain_vote};
 use super::{Document, explain_interval};
 use crate::cases::Table;
+use crate::error::refuse;
 use crate::lid::{Answer, ClassExplanation};
-use crate::model::{Explanation, Model, Prediction, Regressor};
+use crate::model::{Explanation, Model, Prediction, Regressor, Support};
 use crate::{Progress, Result};
 
 const CLASS_COLUMNS: [&str; 10] = [
@@ -67,7 +68,7 @@ fn class_cells(model: &Model, answer: &Answer, is_json: bool) -> Vec<Value> {
     let counts: Vec<String> = counts.iter().map(|(class, cases)| format!("{class}: {cases}")).collect();
     let mut cells = vec![
         reason.class.into(),
-        rounded(answer.probability()),
+        if is_json { answer.probability() } else { rounded(answer.probability()) }.into(),
         answer.status().into(),
         reason.endorsing.into(),
         reason.counterexamples.into(),
@@ -77,16 +78,14 @@ fn class_cells(model: &Model, answer: &Answer, is_json: bool) -> Vec<Value> {
         model.cases().attributes.names_at(&answer.verdict().outside).join("; ").into(),
     ];
     if is_json {
-        cells.push(
-            answer.probabilities().into_iter().map(|(class, probability)| (class, rounded(probability))).collect(),
-        );
+        cells.push(answer.probabilities().into_iter().collect());
     }
     cells
 }
 
-/// A probability with the digits that calibration could have told, and a few more so that they still sum to 1.
-fn rounded(probability: f64) -> Value {
-    format!("{probability:.8e}").parse().unwrap_or(probability).into()
+/// A probability with no more digits than a reader can use.
+fn rounded(probability: f64) -> f64 {
+    format!("{probability:.5e}").parse().unwrap_or(probability)
 }
 
 /// Why a model of any kind gave an answer. It serialises as the explanation does.
@@ -106,6 +105,10 @@ enum Why<'a> {
     Class {
         #[serde(flatten)]
         why: ClassExplanation<'a>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        support: Option<Support>,
+        #[serde(skip)]
+        comparables: usize,
         #[serde(skip)]
         model: &'a Model,
     },
@@ -116,38 +119,48 @@ impl Explained<'_> {
     pub fn document(&self, title: String) -> Document {
         match &self.0 {
             Why::Interval { why, model } => explain_interval(title, model, why),
-            Why::Class { why, model } => match model {
-                Model::Classification(classifier) => explain_class(title, classifier, why),
-                _ => describe_class(title, model.cases(), why),
-            },
+            Why::Class { why, model: Model::Classification(classifier), .. } => explain_class(title, classifier, why),
+            Why::Class { why, model, comparables, .. } if why.exclusions.is_some() => {
+                explain_set(title, model, why, *comparables)
+            }
+            Why::Class { why, model, support, comparables } => explain_vote(title, model, why, *support, *comparables),
         }
     }
 }
 
 /// Gives `each` the number of every query and its explanation, one at a time, since each may list many cases.
+/// Each shows so many `comparables`; [`COMPARABLES`](crate::model::COMPARABLES) is the usual number.
 pub fn explain_each(
     model: &Model,
     queries: &Table,
     confidence: Option<f64>,
+    comparables: usize,
     progress: &Progress,
     mut each: impl FnMut(usize, Explained) -> Result<()>,
 ) -> Result<()> {
     model.check_level(confidence)?;
+    if comparables == 0 {
+        refuse!("an explanation needs at least one comparable");
+    }
     match model {
         Model::Regression(model) => {
-            let mut explanations = model.explanations(queries, confidence, progress)?.enumerate();
+            let mut explanations = model.explanations(queries, confidence, comparables, progress)?.enumerate();
             explanations.try_for_each(|(row, why)| each(row, Explained(Why::Interval { why: why?, model })))
         }
         Model::LearnedClasses(classifier) => {
-            let mut explanations = classifier.explain(queries, confidence, progress)?.enumerate();
-            explanations
-                .try_for_each(|(row, why)| each(row, Explained(Why::Class { why, model })).and(progress.advance(0)))
+            let has_vote = classifier.credible().is_none();
+            let usual_matches = has_vote.then(|| classifier.usual_matches(progress)).transpose()?;
+            classifier.explain(queries, confidence, progress)?.enumerate().try_for_each(|(row, why)| {
+                let support = usual_matches.as_ref().map(|usual| usual.of_vote(&why));
+                each(row, Explained(Why::Class { why, support, comparables, model })).and(progress.advance(0))
+            })
         }
         Model::Classification(classifier) => {
             progress.expect(queries.rows() as u64);
-            let mut explanations = classifier.explain_at(queries, 0..queries.rows(), confidence)?.enumerate();
-            explanations
-                .try_for_each(|(row, why)| each(row, Explained(Why::Class { why, model })).and(progress.advance(1)))
+            let explanations = classifier.explain_at(queries, 0..queries.rows(), confidence, comparables)?;
+            explanations.enumerate().try_for_each(|(row, why)| {
+                each(row, Explained(Why::Class { why, support: None, comparables, model })).and(progress.advance(1))
+            })
         }
     }
 }

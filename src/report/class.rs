@@ -3,27 +3,136 @@
 use indexmap::IndexMap;
 
 use super::Document;
+use super::beside::{Beside, choose_attributes, fold_away, support_sentence};
 use super::exclusions::add_exclusions;
+use super::grid::{Grid, Row};
 use crate::cases::Cases;
-use crate::lid::{ClassExplanation, Classifier, ClassifierMethod, Reason, Source, Vote, Voter};
-use crate::output::{capped, count, header, listed, percent, with_header};
+use crate::lid::{ClassExplanation, Classifier, ClassifierMethod, Exclusion, Reason, Source, Vote, Voter};
+use crate::measure::MeasureFile;
+use crate::model::{Model, Support};
+use crate::output::{capped, count, header, listed, percent};
 
 /// The classes and votes that are listed; the JSON has all.
 const SHOWN: usize = 20;
-/// The nearest cases that stand beside the query.
-const SHOWN_VOTERS: usize = 6;
+/// The classes that get a row of their own votes.
+const SHOWN_CLASSES: usize = 4;
 
 /// Says why a query got its class.
 pub fn explain_class(title: String, model: &Classifier, why: &ClassExplanation) -> Document {
-    let mut document = describe_class(title, model.cases(), why);
+    let cases = model.cases();
+    let mut document = answer(title, cases, why);
+    if !why.precedents.is_empty() {
+        document.heading("The nearest of those cases");
+        let beside = beside(cases, why, why.precedents.iter().map(|case| case.row));
+        let mut grid = beside.grid();
+        grid.rows.push(classes_row(cases, why, why.precedents.iter().map(|case| case.class)));
+        add_grid(&mut document, &beside, grid, why, None);
+    }
+    add_term(&mut document, cases, why);
     if why.votes.len() > 1 || !model.agents().is_empty() {
         add_votes(&mut document, model, why);
     }
     document
 }
 
-/// What an explanation says for every method.
-pub(super) fn describe_class(title: String, cases: &Cases, why: &ClassExplanation) -> Document {
+/// The same under a learned measure, with so many of the voters in columns of their own.
+pub(super) fn explain_vote(
+    title: String,
+    model: &Model,
+    why: &ClassExplanation,
+    support: Option<Support>,
+    comparables: usize,
+) -> Document {
+    let cases = model.cases();
+    let mut document = answer(title, cases, why);
+    if let Some(support) = support {
+        let agreement = format!("{} has {} of the vote", why.reason.class, percent(1.0 - support.disagreement));
+        document.paragraph(support_sentence(&support, &agreement));
+    }
+    document.heading("The comparables, and their votes");
+    let (shown, others) = why.voters.split_at(comparables.min(why.voters.len()));
+    let beside = beside(cases, why, shown.iter().map(|voter| voter.row));
+    let mut grid = beside.grid();
+    grid.titles.extend((!others.is_empty()).then(|| format!("{} others", others.len())));
+    grid.rows.push(beside.similarities(shown.iter().map(|voter| voter.similarity)));
+    grid.rows.push(classes_row(cases, why, shown.iter().map(|voter| voter.class)));
+
+    // The query's column has each class's whole vote.
+    let columns: Vec<_> = shown.chunks(1).chain((!others.is_empty()).then_some(others)).collect();
+    let mut totals: IndexMap<&str, f64> = IndexMap::new();
+    why.voters.iter().for_each(|voter| *totals.entry(voter.class).or_default() += voter.weight);
+    totals.sort_by(|_, one, _, other| other.total_cmp(one));
+    let classes: Vec<&str> = totals.keys().copied().collect();
+    let (named, rest) = classes.split_at(if classes.len() > SHOWN_CLASSES + 1 { SHOWN_CLASSES } else { classes.len() });
+    for classes in named.chunks(1).chain((!rest.is_empty()).then_some(rest)) {
+        let vote = |voters: &[Voter]| {
+            let own = voters.iter().filter(|voter| classes.contains(&voter.class));
+            own.map(|voter| voter.weight).reduce(|sum, weight| sum + weight).map(percent).unwrap_or_default()
+        };
+        let name = if let [class] = classes { format!("Votes for {class}") } else { "Votes for others".into() };
+        grid.rows.push(Row {
+            query: vote(&why.voters),
+            ..Row::new(name, []).noted(columns.iter().map(|voters| vote(voters)))
+        });
+    }
+    add_grid(&mut document, &beside, grid, why, model.measure().ok());
+    document.paragraph(
+        "The probability also allows for how the voters differ from the query, and for how such votes turned out.",
+    );
+    add_term(&mut document, cases, why);
+    document
+}
+
+/// The same for CCBI, with so many of the cases that exclude the other classes beside the query.
+pub(super) fn explain_set(title: String, model: &Model, why: &ClassExplanation, comparables: usize) -> Document {
+    let cases = model.cases();
+    let exclusions = why.exclusions.as_deref().unwrap_or_default();
+    let mut document = answer(title, cases, why);
+    add_exclusions(&mut document, cases, why, exclusions);
+    let objectors: IndexMap<usize, &Exclusion> = exclusions.iter().map(|one| (one.row, one)).collect();
+    let shown = || objectors.values().take(comparables);
+    if !objectors.is_empty() {
+        document.heading("Those cases beside the query");
+        let beside = beside(cases, why, shown().map(|one| one.row));
+        let mut grid = beside.grid();
+        grid.rows.push(beside.similarities(shown().map(|one| one.similarity)));
+        grid.rows.push(classes_row(cases, why, shown().map(|one| one.case_class)));
+        add_grid(&mut document, &beside, grid, why, model.measure().ok());
+    }
+    add_term(&mut document, cases, why);
+    document
+}
+
+fn beside<'a>(cases: &'a Cases, why: &ClassExplanation, rows: impl Iterator<Item = usize>) -> Beside<'a> {
+    Beside::new(cases, |name, _| why.query.get(name).cloned().flatten(), rows.collect())
+}
+
+fn classes_row<'a>(cases: &Cases, why: &ClassExplanation, classes: impl Iterator<Item = &'a str>) -> Row {
+    Row { query: why.reason.class.into(), ..Row::new(&cases.target.name, classes.map(String::from)).strong() }
+}
+
+/// Adds a grid with the attributes after its own rows. Those of the term matter most, and then the heaviest.
+fn add_grid(
+    document: &mut Document,
+    beside: &Beside,
+    mut grid: Grid,
+    why: &ClassExplanation,
+    measure: Option<&MeasureFile>,
+) {
+    let mattering = |name: &String| match why.reason.term.conditions.iter().any(|condition| condition.feature == *name)
+    {
+        true => f64::INFINITY,
+        false => measure.and_then(|measure| measure.attributes.get(name)).map_or(0.0, |local| local.weight),
+    };
+    let (chosen, others) = choose_attributes(&beside.names().map(mattering).collect::<Vec<_>>());
+    grid.rows.extend(chosen.into_iter().map(|attribute| beside.attribute(attribute)));
+    let titles = grid.titles.clone();
+    document.grid(grid);
+    fold_away(document, titles, others.into_iter().map(|attribute| beside.attribute(attribute)).collect());
+}
+
+/// The class, and how far it can be trusted.
+fn answer(title: String, cases: &Cases, why: &ClassExplanation) -> Document {
     let Reason { class, term, endorsing, counterexamples, .. } = &why.reason;
     let mut document = Document::new(title);
     let target = &cases.target.name;
@@ -57,13 +166,12 @@ pub(super) fn describe_class(title: String, cases: &Cases, why: &ClassExplanatio
     if !why.outside.is_empty() {
         document.paragraph(format!("Take care: the query lies outside the cases in {}.", listed(&why.outside)));
     }
-    if !why.voters.is_empty() {
-        add_voters(&mut document, cases, why);
-    }
-    if let Some(exclusions) = &why.exclusions {
-        add_exclusions(&mut document, cases, why, exclusions);
-    }
+    document
+}
 
+/// The cases that the term subsumes.
+fn add_term(document: &mut Document, cases: &Cases, why: &ClassExplanation) {
+    let class = &why.reason.class;
     if !why.narrowing.is_empty() {
         document.heading("How the term narrows the cases");
         let row = |condition: &str, query, cases: usize, endorsing: usize| {
@@ -85,35 +193,6 @@ pub(super) fn describe_class(title: String, cases: &Cases, why: &ClassExplanatio
         });
         document.table("<><", capped(&["class", "cases", &cases.ids.name], rows, SHOWN));
     }
-    document
-}
-
-/// The nearest cases beside the query.
-fn add_voters(document: &mut Document, cases: &Cases, why: &ClassExplanation) {
-    let shown = &why.voters[..why.voters.len().min(SHOWN_VOTERS)];
-    let row = |name: &str, query: String, cell: &dyn Fn(&Voter) -> String| {
-        [name.to_owned(), query].into_iter().chain(shown.iter().map(cell)).collect::<Vec<_>>()
-    };
-    let mut rows = vec![
-        row(&cases.target.name, String::new(), &|voter| voter.class.into()),
-        row("similarity", String::new(), &|voter| format!("{:.3}", voter.similarity)),
-        row("share of the vote", String::new(), &|voter| percent(voter.weight)),
-    ];
-    for (name, value) in &why.query {
-        rows.push(row(name, value.clone().unwrap_or_default(), &|voter| {
-            voter.values[name].clone().unwrap_or_default()
-        }));
-    }
-    document.heading("The most similar cases");
-    let ids = shown.iter().map(|voter| voter.id.as_str());
-    document.table("<", with_header([cases.ids.name.as_str(), "the query"].into_iter().chain(ids), rows));
-    let own: f64 = why.voters.iter().filter(|voter| voter.class == why.reason.class).map(|voter| voter.weight).sum();
-    document.paragraph(format!(
-        "{} cases voted, and {} has {} of their vote. The probability also allows for how they differ from the query.",
-        why.voters.len(),
-        why.reason.class,
-        percent(own)
-    ));
 }
 
 /// The terms of patterns or of agents.

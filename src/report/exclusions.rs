@@ -3,12 +3,10 @@
 use super::Document;
 use crate::cases::Cases;
 use crate::lid::{ClassExplanation, Exclusion};
-use crate::output::{capped, count, listed, percent, with_header};
+use crate::output::{capped, count, listed, percent};
 
 /// The classes that are listed; the JSON has all.
 const SHOWN: usize = 20;
-/// The cases that stand beside the query.
-const SHOWN_CASES: usize = 5;
 
 fn reason(exclusion: &Exclusion) -> String {
     let Exclusion { case_class, solution_similarity, profile, .. } = exclusion;
@@ -41,18 +39,4 @@ pub fn add_exclusions(document: &mut Document, cases: &Cases, why: &ClassExplana
     });
     let names = ["left out", "cases that exclude it", &cases.ids.name, "its class", "similarity", "why"];
     document.table("<><<><", capped(&names, rows, SHOWN));
-
-    let mut shown: Vec<&Exclusion> = Vec::new();
-    for exclusion in exclusions {
-        if shown.len() < SHOWN_CASES && shown.iter().all(|other| other.id != exclusion.id) {
-            shown.push(exclusion);
-        }
-    }
-    let rows = why.query.iter().map(|(name, own)| {
-        let values = [own].into_iter().chain(shown.iter().map(|one| &one.values[name]));
-        [name.clone()].into_iter().chain(values.map(|value| value.clone().unwrap_or_default())).collect()
-    });
-    let ids = shown.iter().map(|one| one.id.as_str());
-    document.heading("Those cases beside the query");
-    document.table("<", with_header([cases.ids.name.as_str(), "the query"].into_iter().chain(ids), rows));
 }

@@ -50,7 +50,7 @@ impl LearnedSummary<'_> {
             uncalibrated: settings.uncalibrated,
             error: model.credible().map(|_| settings.error_function()),
             profile: model.credible().map(|credible| credible.profile.least()),
-            held_out: HeldOutQuality::new(cases, model.labels(), model.referee(), settings.confidence),
+            held_out: HeldOutQuality::new(cases, model.labels(), model.referee(), settings.confidence, model.upkeep()),
             weights: weight_shares(model.measure()),
         }
     }

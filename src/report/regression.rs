@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::facts::{Structure, facts_table, weight_shares, weights_table};
+use super::retention::SinceTraining;
 use crate::infer::{StandIn, cases_needed};
 use crate::message::{Setting, message, spell_option};
 use crate::model::{Prediction, RegressionMethod, Regressor, Role};
@@ -38,6 +39,9 @@ pub struct RegressionSummary {
     error_value: Option<ErrorValue>,
     uniform_error_value: Option<ErrorValue>,
     calibration: Option<Expectation>,
+    /// What was added and taken out since the training.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    since_training: Option<SinceTraining>,
     weights: IndexMap<String, f64>,
     /// How its text writes a setting.
     #[serde(skip)]
@@ -111,6 +115,7 @@ pub fn summarise_regressor(model: &Regressor) -> RegressionSummary {
         error_value: history.uniform_error.filter(|&uniform| Some(uniform) < evolved).or(evolved),
         uniform_error_value: history.uniform_error,
         calibration,
+        since_training: model.upkeep().map(SinceTraining::of),
         weights: weight_shares(model.measure()),
         spell: spell_option,
     }
@@ -147,6 +152,7 @@ impl RegressionSummary {
             });
             facts.push(("Error", format!("{} {}{}", self.error, error_text(error), rival.unwrap_or_default())));
         }
+        facts.extend(self.since_training.as_ref().map(SinceTraining::fact));
         let Some(expected) = &self.calibration else {
             facts.push(("Confidence", "none is promised: the intervals are uncalibrated".into()));
             return facts;

@@ -117,6 +117,13 @@ fn a_set_is_empty_where_cases_contradict_each_other() {
         &["credible set is a", "no pair this similar", "is empty"],
     );
     assert_mentions(&scratch.ok("inspect model.json"), &["none is promised"]);
+
+    // A retained case that is like both kinds opens the profile, and taking it out closes it again.
+    scratch.write("more.csv", "x,y\n5,c\n");
+    scratch.ok("add model.json more.csv -o more.json");
+    assert_eq!(scratch.json("predict more.json queries.csv --json")[1]["set"].as_array().unwrap().len(), 3);
+    scratch.ok("remove more.json 6 -o again.json");
+    assert_eq!(scratch.json("predict again.json queries.csv --json"), answers);
 }
 
 #[test]

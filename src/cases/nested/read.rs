@@ -34,6 +34,9 @@ pub fn read_nested_source(
     named_paths: NamedPaths,
     findings: &mut Findings,
 ) -> Result<Cases> {
+    if !options.keep.is_empty() {
+        refuse!("nested cases have no columns to keep"; "use " [ignore] " in place of " [keep]);
+    }
     let mut objects = Objects::open(source, &options.dialect)?;
     let mut flattener = Flattener::new(&options.missing, options.symbolic.iter().cloned().collect());
     flattener.ignored = options.ignore.iter().cloned().collect();
@@ -92,6 +95,7 @@ pub fn read_nested_source(
         ids: ids(options.id.as_ref(), names, &lines).select(&labelled),
         groups: options.group.as_ref().map(|name| Column::new(name, Values::Symbols(groups)).select(&labelled)),
         time: None,
+        kept: Vec::new(),
     };
     let lines: Vec<usize> = labelled.iter().map(|&row| lines[row]).collect();
     let cases = match named_paths {

@@ -12,8 +12,8 @@ use crate::infer::CaseBase;
 use crate::infer::members::{fold_lists, pooled_additive, seen_masses};
 use crate::infer::rehearsal::Answering;
 use crate::learn::lists::{
-    Additive, Axis, Classes, LIST, Learner, Places, Rule, Surface, Taught, distance, expected_shares, places, select,
-    weights,
+    Additive, Axis, Classes, Clusters, Ground, LIST, Learner, Places, Rule, Surface, Target, Taught, distance,
+    expected_shares, masses_of, places, select, weights,
 };
 use crate::score::{Backend, Neighbour, Reach};
 use crate::{Progress, Result};
@@ -126,6 +126,14 @@ impl VoteFit {
         let likelihoods =
             (0..*count).map(|class| pooled_additive(members, &masses, |trend| &trend.likelihoods[class])).collect();
         Ok((VoteFit { axes: learner.axes().to_vec(), rule, reach, additives, likelihoods }, evidence))
+    }
+
+    /// The same rule, with the trend of each class found anew from some `cases`, as it must be for other classes.
+    pub fn for_classes(&self, cases: &Table, classes: &Classes) -> VoteFit {
+        let places = places(&self.axes, cases, cases);
+        let ground = Ground { axes: self.axes.clone(), masses: masses_of(&self.axes, &places), places };
+        let trend = classes.trend(&ground, &(0..cases.rows()).collect::<Vec<_>>(), &Clusters::default());
+        VoteFit { additives: trend.additives, likelihoods: trend.likelihoods, ..self.clone() }
     }
 }
 

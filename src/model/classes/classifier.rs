@@ -8,11 +8,12 @@ use super::stored::StoredClasses;
 use crate::cases::{Cases, Table};
 use crate::error::refuse;
 use crate::infer::{Ballot, CaseBase, Cast, CredibleClasses, Referee, Scope, Verdict, cases_needed};
-use crate::learn::Role;
 use crate::learn::lists::Classes;
+use crate::learn::{Apart, Role, Upkeep};
 use crate::lid::{Answer, ClassExplanation, SharedTerms, Voter, classes_of};
 use crate::measure::{MeasureFile, ONE};
 use crate::model::learning::RegressionSettings;
+use crate::model::support::UsualMatches;
 use crate::score::Backend;
 use crate::{Progress, Result};
 
@@ -63,14 +64,16 @@ impl LearnedClassifier {
         let rows = roles.precedents(cases, None);
         let inference = ClassInference::new(&stored, &all, &rows, backend)?;
         let labels: Arc<[u32]> = all.labels.into();
-        let scope = Scope::new(cases, settings.calibrate_by.as_deref(), settings.confidence)?;
+        let scope = Scope::new(cases, settings.calibrate_by.as_deref(), settings.confidence)?
+            .favouring_the_recent(cases, roles);
         let referee = Referee::new(
             cases,
             (labels.clone(), all.count),
             calibration.clone(),
             scope,
             inference.base().measure.weights(),
-        )?;
+        )?
+        .knowing_only(Upkeep::learned_symbols(stored.upkeep.as_ref()));
         Ok(LearnedClassifier {
             stored,
             classes,
@@ -197,6 +200,7 @@ impl LearnedClassifier {
                 similarity: f64::from(ballot.similarity) / f64::from(ONE),
                 weight: ballot.weight.into(),
                 values: cases.attributes.texts(row),
+                kept: cases.kept_texts(row),
             };
             let voters = ballots.iter().map(|ballot| (ballot, self.rows[ballot.row])).map(voter).collect();
             let method = self.settings().method.to_string();
@@ -237,7 +241,17 @@ impl LearnedClassifier {
 
     /// What a row of [`LearnedClassifier::cases`] did in the training.
     pub fn role(&self, row: usize) -> Role {
-        self.stored.roles.of(row)
+        Upkeep::role(self.upkeep(), &self.stored.roles, row)
+    }
+
+    /// What was added and taken out since the training, if anything was.
+    pub(crate) fn upkeep(&self) -> Option<&Upkeep> {
+        self.stored.upkeep.as_ref()
+    }
+
+    /// What a query's nearest case is compared with.
+    pub(crate) fn usual_matches(&self, progress: &Progress) -> Result<UsualMatches> {
+        UsualMatches::new(self.case_base(), &Apart::of(self.cases()).select(&self.rows), progress)
     }
 
     /// The cases that vote, under the measure.

@@ -83,7 +83,13 @@ impl ForSolutions<'_> {
     fn candidate(&self, measures: Vec<&MeasureFile>, effort: Effort, progress: &Progress) -> Result<Candidate> {
         let ForSolutions { cases, labels, roles, backend, .. } = self;
         let fit = |(rows, &measure): (&Vec<usize>, _)| {
-            let base = CaseBase::of_solutions((&cases.attributes, labels), rows, measure, self.bins.clone(), backend)?;
+            let base = CaseBase::of_solutions(
+                cases.attributes.select(rows),
+                labels.select(rows),
+                measure,
+                self.bins.clone(),
+                backend,
+            )?;
             CredibleClasses::fit(base, effort, progress)
         };
         let fitted = self.lessons.iter().zip(&measures).map(fit).collect::<Result<Vec<_>>>()?;
@@ -136,6 +142,7 @@ impl Conclusion for ForSolutions<'_> {
             history: found.swap_remove(0).1,
             roles: self.roles.clone(),
             calibration: best.calibration,
+            upkeep: None,
             cases: self.cases.clone(),
         };
         LearnedClassifier::new(stored, &self.backend)

@@ -26,6 +26,7 @@ pub fn exclusions<'a>(
         Exclusion {
             class: &solutions.names[class as usize],
             excluding_cases: objector.excluding,
+            row: rows[objector.row],
             id: cases.ids.text(rows[objector.row]).unwrap_or_default(),
             case_class: &solutions.names[own],
             similarity: f64::from(objector.similarity) / f64::from(ONE),

@@ -18,6 +18,14 @@ pub fn solution_labels(cases: &Cases, similarity: Option<&SolutionSimilarity>) -
     Ok(Labels::of_solutions(solutions.into(), labels))
 }
 
+impl StoredClasses {
+    /// Some rows on a backend, with their classes as solutions.
+    pub(super) fn solutions_at(&self, rows: &[usize], bins: &Bins, backend: &Backend) -> Result<CaseBase> {
+        let labels = solution_labels(&self.cases, self.settings.solution_similarity.as_ref())?;
+        CaseBase::of_solutions(self.attributes_of(rows), labels.select(rows), &self.measure, bins.clone(), backend)
+    }
+}
+
 #[derive(Clone)]
 pub enum ClassInference {
     Weighted(Vote),
@@ -27,17 +35,14 @@ pub enum ClassInference {
 impl ClassInference {
     /// Puts some `rows` of a model's cases on a backend. `classes` are those of all its cases.
     pub(super) fn new(stored: &StoredClasses, classes: &Classes, rows: &[usize], backend: &Backend) -> Result<Self> {
-        let StoredClasses { settings, measure, cases, .. } = stored;
         match &stored.fitted {
             FittedClasses::Weighted(fit) => {
-                let known = Known::select(&cases.attributes, &vec![0.0; cases.rows()], rows);
-                let base = CaseBase::new(known, measure, Bins::default(), backend)?;
+                let known = Known::unlabelled(stored.attributes_of(rows));
+                let base = CaseBase::new(known, &stored.measure, Bins::default(), backend)?;
                 Vote::new(base, classes.select(rows), fit.clone()).map(ClassInference::Weighted)
             }
             FittedClasses::Profile(profile) => {
-                let labels = solution_labels(cases, settings.solution_similarity.as_ref())?;
-                let bins = profile.bins.clone();
-                let base = CaseBase::of_solutions((&cases.attributes, &labels), rows, measure, bins, backend)?;
+                let base = stored.solutions_at(rows, &profile.bins, backend)?;
                 CredibleClasses::new(base, profile.clone()).map(ClassInference::Credible)
             }
         }

@@ -4,6 +4,7 @@ mod classifier;
 mod credible;
 mod exclusions;
 mod inference;
+mod retain;
 mod start;
 mod stored;
 #[cfg(test)]

@@ -41,6 +41,7 @@ impl Finish for ForClasses {
             history,
             roles: course.roles.clone(),
             calibration: ClassCalibration::fit(VoteFit::FIRST_ODDS, &answered, labels, &priors),
+            upkeep: None,
             cases: course.cases.clone(),
         };
         LearnedClassifier::new(stored, backend)

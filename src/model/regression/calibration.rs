@@ -165,7 +165,8 @@ impl Calibration {
             estimate: check.estimate.changed_like(before, after),
             ..*check
         };
-        Ok(checks.iter().zip(before.iter().zip(&*after)).map(changed).collect())
+        let answered = checks.iter().zip(before.iter().zip(&*after)).filter(|(_, (before, _))| before.below > 0.0);
+        Ok(answered.map(changed).collect())
     }
 
     /// Each check with the widening that other checks give it: those of the other parts or, with a time, of earlier
@@ -176,6 +177,7 @@ impl Calibration {
         for (checks, _) in self.strata.values() {
             let part_of = |place: usize| match checks[place].fold {
                 Some(fold) if !stored.cases.are_exchangeable() => fold,
+                None if is_in_time => PARTS - 1,
                 _ => place % PARTS,
             };
             for part in 0..PARTS {

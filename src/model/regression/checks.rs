@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::stored::Stored;
-use crate::infer::{Estimate, Gap, Gaps, Margins, Stratum, strata};
+use crate::infer::{Arrival, Estimate, Gap, Gaps, Margins, Stratum, by_recency, strata};
 use crate::learn::Role;
 
 #[derive(Clone, Copy)]
 pub struct Check {
     pub row: usize,
-    /// The fold whose search made the estimate; none for a held-out case.
+    /// The fold whose search made the estimate; none for a held-out or a retained case.
     pub fold: Option<usize>,
     pub estimate: Estimate,
     /// The working label. It is none if the limits on answers keep every interval from reaching it.
@@ -19,6 +19,8 @@ pub struct Check {
     pub stratum: Stratum,
     pub gap: Option<Gap>,
     pub group: u64,
+    /// None unless the cases have a time.
+    pub arrival: Option<Arrival>,
 }
 
 impl Check {
@@ -38,6 +40,7 @@ pub fn checks(
     let Stored { cases, roles, estimates, .. } = stored;
     let stratum = strata(&cases.attributes, attribute);
     let groups = cases.group_keys();
+    let arrival = Arrival::of_rows(cases, roles);
     let check = |(row, &estimate): (usize, &Estimate)| Check {
         row,
         fold: if let Role::Validation(fold) = roles.of(row) { Some(fold) } else { None },
@@ -46,6 +49,7 @@ pub fn checks(
         stratum: stratum(row),
         gap: gaps.of(&cases.attributes, row, &[]),
         group: groups.as_ref().map_or(row as u64, |groups| groups[row]),
+        arrival: arrival(row),
     };
     let mut checks: Vec<Check> = roles.calibrating().into_iter().zip(estimates).map(check).collect();
     checks.sort_by_cached_key(|check| {
@@ -57,5 +61,5 @@ pub fn checks(
 
 pub fn margins_of<'a>(checks: impl Iterator<Item = &'a Check> + Clone) -> Margins {
     let groups: HashSet<u64> = checks.clone().map(|check| check.group).collect();
-    Margins::new(checks.map(Check::margin)).in_groups(groups.len())
+    by_recency(checks.map(|check| (check.margin(), check.arrival))).in_groups(groups.len())
 }

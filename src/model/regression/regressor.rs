@@ -8,7 +8,7 @@ use super::stored::{Fitted, Stored, Trained};
 use crate::cases::{Cases, Column, Table};
 use crate::error::refuse;
 use crate::infer::{CaseBase, Estimate, Familiar, Inference, StandIn, has_near_copies, strata};
-use crate::learn::{History, Role};
+use crate::learn::{History, Role, Upkeep};
 use crate::measure::MeasureFile;
 use crate::model::learning::RegressionSettings;
 use crate::score::{Backend, Bins};
@@ -33,7 +33,8 @@ impl Regressor {
         // Where cases are held out, the measure is that of the first fold's search.
         let learned = (!roles.held_out.is_empty() && !roles.folds.is_empty())
             .then(|| cases.attributes.select(&roles.known(cases, Some(0))));
-        let familiar = Familiar::new(cases, &inference.base().known.table, learned.as_ref());
+        let familiar = Familiar::new(cases, &inference.base().known.table, learned.as_ref())
+            .knowing_only(stored.learned_symbols());
         Ok(Regressor { stored, inference, answers, calibration, familiar })
     }
 
@@ -205,7 +206,12 @@ impl Regressor {
 
     /// What a row of [`Regressor::cases`] did in the training.
     pub fn role(&self, row: usize) -> Role {
-        self.stored.roles.of(row)
+        Upkeep::role(self.upkeep(), &self.stored.roles, row)
+    }
+
+    /// What was added and taken out since the training, if anything was.
+    pub(crate) fn upkeep(&self) -> Option<&Upkeep> {
+        self.stored.upkeep.as_ref()
     }
 
     /// The rows of [`Regressor::cases`] that answer queries.
@@ -222,7 +228,7 @@ impl Regressor {
     /// else, which makes its confidence exact.
     pub(crate) fn calibration(&self) -> Option<(usize, bool)> {
         let Stored { estimates, roles, .. } = &self.stored;
-        (!estimates.is_empty()).then_some((estimates.len(), !roles.held_out.is_empty()))
+        (!estimates.is_empty()).then_some((estimates.len(), !roles.held_out.is_empty() && roles.retained.is_empty()))
     }
 }
 
