@@ -10,6 +10,12 @@ pub fn input_name(path: &Path) -> String {
     if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
 }
 
+/// The name that a file has once it is unpacked.
+pub fn unpacked_name(path: &Path) -> &Path {
+    let is_packed = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
+    path.file_stem().filter(|_| is_packed).map_or(path, Path::new)
+}
+
 /// The text of a file in UTF-8 or, with a byte-order mark, UTF-16. `what` it should be is named if it is too large.
 pub fn read_text(path: &Path, what: &str, most_bytes: u64) -> Result<String> {
     let (file, mut text) = (std::fs::File::open(path).map_err(Error::io(path))?, String::new());

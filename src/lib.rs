@@ -29,8 +29,8 @@
 //! | Score your own measures | [`score::Evaluator`], [`measure::MeasureFile`] |
 //! | Explain in words, or export a measure | [`report`] |
 //!
-//! Work runs on rayon's current pool. The default features are `cli`, for the binary, and `gpu`, for wgpu; a program
-//! that needs neither can turn both off.
+//! Work runs on rayon's current pool. The default features are `cli`, for the binary; `gpu`, for wgpu; and `workbooks`,
+//! `parquet` and `mycbr`, for those formats. A program can turn off any that it does not need.
 
 #![warn(missing_docs)]
 #![cfg_attr(
@@ -56,6 +56,7 @@ pub mod model;
 mod output;
 mod progress;
 mod random;
+mod read;
 pub mod report;
 pub mod score;
 pub mod study;

@@ -15,7 +15,10 @@ pub const MAX_CELLS: usize = 100_000_000;
 /// Bytes in one line, or in one row whose quoted cells span several lines.
 pub const MAX_LINE_BYTES: usize = 1 << 20;
 
-/// Bytes of text in a file of cases.
+/// Lines in a file of cases, empty or not.
+pub const MAX_LINES: usize = 20_000_000;
+
+/// Bytes in a file of cases, packed or unpacked, and in a file of queries that must be read whole.
 pub const MAX_TEXT_BYTES: usize = 1 << 30;
 
 /// Bytes of queries that are read at a time.

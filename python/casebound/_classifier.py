@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from ._columns import Cases, Column, Data, Symbolic, labels, symbol, symbols, target_name
 from ._core import Model
 from ._estimator import CaseEstimator, Seed
+from ._frames import as_pandas
 from ._nested import NestedCases, Records, is_nested, nested_cases, nested_queries
 from ._report import Report
 from ._running import running
@@ -88,6 +89,7 @@ class CaseClassifier(ClassifierMixin, CaseEstimator):
         return self
 
     def _any_cases(self, X: Data | Records, target: Column) -> Cases | NestedCases:
+        X = as_pandas(X)
         if not is_nested(X):
             return self._cases(cast(Data, X), target)
         self._forget()

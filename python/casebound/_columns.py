@@ -1,19 +1,24 @@
 """Arrays and frames as columns of numbers or symbols."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
+from narwhals.typing import IntoFrame
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 
-Data: TypeAlias = pd.DataFrame | ArrayLike
+from ._frames import as_pandas
+
+Data: TypeAlias = pd.DataFrame | IntoFrame | ArrayLike
 Rows: TypeAlias = pd.DataFrame | NDArray[Any]
 Symbolic: TypeAlias = Collection[str | int] | None
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"date", "datetime", "datetime64"}
+# Larger whole numbers lose digits as floats.
+_MAX_EXACT = 2**53
 DAY = pd.Timedelta(days=1)
 EPOCH = pd.Timestamp("1970-01-01", tz="UTC")
 
@@ -37,9 +42,10 @@ class Cases(NamedTuple):
 
 def as_rows(X: Data) -> Rows:
     """A frame or a two-dimensional array that is not empty, with the types of its columns untouched."""
-    if isinstance(X, pd.DataFrame) and not X.empty:
-        return X
     if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "iuf":
+        return X
+    X = as_pandas(X)
+    if isinstance(X, pd.DataFrame) and not X.empty:
         return X
     if isinstance(X, np.ma.MaskedArray):
         return pd.DataFrame(X)
@@ -54,16 +60,31 @@ def default_names(count: int) -> list[str]:
     return [f"x{place}" for place in range(count)]
 
 
-def names_of(X: Data, rows: Rows) -> list[str]:
+def names_of(rows: Rows) -> list[str]:
     """The names of a frame's columns if they are all text, as scikit-learn has it, and otherwise x0, x1 and so on."""
-    names: list[Any] = np.asarray(getattr(X, "columns", [None]), dtype=object).tolist()
+    names: list[Any] = np.asarray(getattr(rows, "columns", [None]), dtype=object).tolist()
     return names if all(isinstance(name, str) for name in names) else default_names(rows.shape[1])
 
 
 def columns(rows: Rows, names: Sequence[str], symbolic: Symbolic = None) -> list[Column]:
     forced = {column_name("symbolic", key, names) for key in listed(symbolic)}
+    return [(symbols if name in forced else _column)(name, cells) for name, cells in _by_name(rows, names)]
+
+
+def query_columns(rows: Rows, names: Sequence[str]) -> list[Column]:
+    """Long whole numbers go as text, which the model reads as symbols or as numbers, whichever it has."""
+    return [_exact_column(name, cells) for name, cells in _by_name(rows, names)]
+
+
+def _by_name(rows: Rows, names: Sequence[str]) -> Iterator[tuple[str, Any]]:
     cells: Any = (series for _, series in rows.items()) if isinstance(rows, pd.DataFrame) else rows.T
-    return [(symbols if name in forced else _column)(name, own) for name, own in zip(names, cells, strict=True)]
+    return zip(names, cells, strict=True)
+
+
+def _exact_column(name: str, cells: Any) -> Column:
+    column = _column(name, cells)
+    may_be_whole = column.symbols is None and not column.dates and cells.dtype.kind in "iuO"
+    return symbols(name, cells) if may_be_whole and (np.abs(column.values) >= _MAX_EXACT).any() else column
 
 
 def listed(symbolic: Symbolic) -> list[str | int]:
@@ -103,6 +124,9 @@ def _column(name: str, cells: Any) -> Column:
     if content in _DATES:
         since = pd.to_datetime(pd.Series(cells), utc=True) - EPOCH
         return Column(name, (since / DAY).to_numpy(np.float64), dates=True)
+    if content == "time":
+        since = pd.to_timedelta(pd.Series(cells).map(str, na_action="ignore"))
+        return Column(name, (since / DAY).to_numpy(np.float64), dates=True)
     if content in ("timedelta", "timedelta64"):
         return Column(name, (pd.to_timedelta(pd.Series(cells)) / DAY).to_numpy(np.float64))
     return symbols(name, cells)
@@ -128,14 +152,12 @@ def cases(X: Data, target: Column, symbolic: Symbolic) -> Cases:
     """Cases that are named by a frame's index, or else by their row from 0."""
     rows = as_rows(X)
     check_consistent_length(rows, target.values)
-    names = names_of(X, rows)
+    names = names_of(rows)
     while target.name in names:
         target = target._replace(name=f"{target.name}_")
     if isinstance(rows, pd.DataFrame):
-        # Large whole numbers would lose digits as floats.
         index, name = rows.index.to_flat_index(), str(rows.index.name or "row")
-        is_small = index.dtype.kind == "i" and np.abs(index).max() < 2**53
-        ids = _column(name, index) if is_small else symbols(name, index)
+        ids = _exact_column(name, index) if index.dtype.kind == "i" else symbols(name, index)
     else:
         ids = numbered(len(rows))
     return Cases(columns(rows, names, symbolic), target, ids)

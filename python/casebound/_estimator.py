@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._columns import Cases, Column, Data, Symbolic, as_rows, cases, columns, default_names, names_of
+from ._columns import Cases, Column, Data, Symbolic, as_rows, cases, default_names, names_of, query_columns
 from ._core import Model
 from ._report import Report
 from ._running import running
@@ -28,7 +28,7 @@ class CaseEstimator(BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -42,8 +42,9 @@ class CaseEstimator(BaseEstimator):
 
     def _cases(self, X: Data, target: Column) -> Cases:
         self._forget()
-        found = cases(X, target, self.symbolic)
-        validate_data(self, X, skip_check_array=True)
+        rows = as_rows(X)
+        found = cases(rows, target, self.symbolic)
+        validate_data(self, rows, skip_check_array=True)
         self._names, self._by_name = [column.name for column in found.attributes], False
         return found
 
@@ -75,11 +76,11 @@ class CaseEstimator(BaseEstimator):
     def _queries(self, X: Data) -> list[Column]:
         self._fitted()
         rows = as_rows(X)
-        if self._by_name and (names := names_of(X, rows)) != default_names(rows.shape[1]):
-            return columns(rows, names)
-        if names_of(X, rows) != self._names:
-            validate_data(self, X, skip_check_array=True, reset=False)
-        return columns(rows, self._names)
+        if self._by_name and (names := names_of(rows)) != default_names(rows.shape[1]):
+            return query_columns(rows, names)
+        if names_of(rows) != self._names:
+            validate_data(self, rows, skip_check_array=True, reset=False)
+        return query_columns(rows, self._names)
 
     def _explain(self, queries: list[Column] | str, level: float | None) -> list[Report]:
         with running("explaining", self.n_jobs, self.verbose) as runner:

@@ -12,6 +12,7 @@ import pandas as pd
 from sklearn.utils import check_consistent_length
 
 from ._columns import DAY, EPOCH, Column, Symbolic, listed, numbered, symbol
+from ._frames import as_pandas
 
 Record: TypeAlias = Mapping[Any, Any]
 Records: TypeAlias = Iterable[Record]
@@ -96,6 +97,7 @@ def nested_cases(X: object, target: Column, symbolic: Symbolic) -> NestedCases:
 
 
 def nested_queries(X: object) -> str:
+    X = as_pandas(X)
     if not isinstance(X, pd.DataFrame) and not is_nested(X):
         raise ValueError("this model has nested cases, so X must be a list of dictionaries, or a frame")
     return "\n".join(map(json.dumps, _records(X)))

@@ -1,6 +1,7 @@
 """The threads and the progress bar of a call."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,6 +10,10 @@ from joblib import effective_n_jobs
 from ._core import Runner
 
 _MAX_THREADS = 1024
+
+# Without a desktop session, a layer of Mesa that only reorders the GPUs prints an error.
+if sys.platform == "linux" and "XDG_RUNTIME_DIR" not in os.environ:
+    os.environ.setdefault("NODEVICE_SELECT", "1")
 
 
 def _threads(n_jobs: int | None) -> int:

@@ -89,5 +89,5 @@ def similarity(
     """The similarity of every pair of rows, with the query as the row of the matrix."""
     rows = as_rows(X)
     with running("comparing", n_jobs, verbose) as runner:
-        cells = _core.similarity(columns(rows, names_of(X, rows), symbolic), measure, (backend, adapter), runner)
+        cells = _core.similarity(columns(rows, names_of(rows), symbolic), measure, (backend, adapter), runner)
     return cells.reshape(len(rows), len(rows))

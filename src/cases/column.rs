@@ -3,8 +3,7 @@
 use indexmap::IndexSet;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::DateOrder;
-use super::cell::date;
+use super::dates::{self, DateOrder};
 use crate::error::refuse;
 use crate::output::quoted;
 
@@ -129,7 +128,7 @@ impl Column {
     }
 
     /// What names rows that have no identifier.
-    pub(super) fn of_lines(lines: &[usize]) -> Column {
+    pub(crate) fn of_lines(lines: &[usize]) -> Column {
         Column::numbers("line", lines.iter().map(|&line| line as f64).collect())
     }
 
@@ -204,8 +203,8 @@ impl Column {
 
     /// A number on this column's scale as a person reads it: a date, if the column holds dates.
     pub(crate) fn number_text(&self, number: f64) -> String {
-        let date = self.holds_dates().then(|| date::text(number));
-        date.flatten().unwrap_or_else(|| number.to_string())
+        let date = self.holds_dates().then(|| dates::moment(number));
+        date.flatten().map_or_else(|| number.to_string(), dates::text)
     }
 
     /// Checks what the public fields cannot promise.

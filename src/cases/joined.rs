@@ -37,14 +37,14 @@ impl Table {
         if self.is_nested() {
             let mut builder = NestedBuilder::default();
             [&self].into_iter().chain(others).for_each(|table| builder.append(table));
-            return Ok(builder.finish(&self.missing));
+            return Ok(builder.finish(&self.conventions));
         }
         let others: Vec<_> = others.iter().map(|other| other.arranged_like(self)).collect::<Result<_>>()?;
         let join = |(at, column): (usize, &Column)| {
             column.followed_by(&others.iter().map(|other| &other.columns()[at]).collect::<Vec<_>>())
         };
         let mut table = Table::new(self.columns().iter().enumerate().map(join).collect())?;
-        (table.missing, table.layout) = (self.missing.clone(), self.layout.clone());
+        table.conventions = self.conventions.clone();
         Ok(table)
     }
 }

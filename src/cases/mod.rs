@@ -1,43 +1,36 @@
 //! Cases and queries: what they are, and how they are read.
 
-mod cell;
 mod column;
-mod findings;
+mod conventions;
+pub(crate) mod dates;
 mod joined;
 mod labels;
-mod matching;
-mod matrix;
 mod nested;
-mod options;
-mod queries;
-mod read;
-mod roles;
-mod separated;
-mod sheet;
+pub(crate) mod spelling;
 mod stored;
 mod structure;
 mod summary;
 mod table;
-#[cfg(test)]
-pub(crate) mod tests;
-mod totals;
-mod typing;
 
-pub(crate) use cell::spelling::{Names, Vocabulary};
 pub use column::{Column, MISSING_SYMBOL, Notation, Symbols, Values};
 pub(crate) use column::{extent, quantile, sorted_present};
+pub(crate) use conventions::{Conventions, FileLayout};
+pub use dates::DateOrder;
 pub(crate) use labels::Labels;
-pub(crate) use matrix::read_matrix;
-pub use options::{DateOrder, Decimal, Dialect, LabelKind, QueryOptions, ReadOptions, Separator};
-pub use queries::QueryReader;
-pub use read::{Reading, read_cases, read_cases_from, read_classified_cases, read_nested_cases_from};
-pub(crate) use read::{dry_run, read_file, read_more};
+pub(crate) use nested::NestedBuilder;
+pub(crate) use spelling::{Names, Vocabulary};
 pub use table::Table;
 pub(crate) use table::{FeatureValues, cells_of};
 
 use crate::error::{Result, refuse};
 use crate::limits::MAX_CASES;
 use crate::output::quoted;
+// Users find the reader here. Nothing in this module uses it.
+pub use crate::read::{
+    Decimal, Dialect, LabelKind, QueryOptions, QueryReader, ReadOptions, Reading, Separator, read_cases,
+    read_cases_from, read_classified_cases, read_nested_cases_from,
+};
+pub(crate) use crate::read::{read_file, read_matrix};
 
 /// Solved problems: attributes, and the label that each one has.
 #[derive(Clone, Debug, PartialEq)]

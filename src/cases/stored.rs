@@ -9,8 +9,8 @@ use indexmap::IndexSet;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::table::{FileLayout, path_order};
-use super::{Cases, Column, MISSING_SYMBOL, Notation, Symbols, Table, Values};
+use super::table::path_order;
+use super::{Cases, Column, Conventions, FileLayout, MISSING_SYMBOL, Notation, Symbols, Table, Values};
 use crate::error::{Result, refuse};
 use crate::output::quoted;
 
@@ -95,8 +95,12 @@ struct StoredTable<'a> {
     columns: Cow<'a, [Column]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     missing: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    numeric: Vec<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     decimal_comma: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    encoding: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     layout: Option<FileLayout>,
 }
@@ -108,7 +112,7 @@ struct StoredPath<'a> {
     cases: Cow<'a, [u32]>,
 }
 
-fn load_nested(rows: usize, paths: Vec<StoredPath>) -> Result<Table> {
+fn load_nested(rows: usize, paths: Vec<StoredPath>, conventions: &Conventions) -> Result<Table> {
     for StoredPath { column, cases } in &paths {
         if cases.len() != column.rows() || !cases.is_sorted() || cases.iter().any(|&case| case as usize >= rows) {
             refuse!("the values at {} do not match the cases that are said to have them", quoted(&column.name));
@@ -117,46 +121,46 @@ fn load_nested(rows: usize, paths: Vec<StoredPath>) -> Result<Table> {
     if !paths.is_sorted_by(|one, next| path_order(&one.column) < path_order(&next.column)) {
         refuse!("the paths of the nested cases are repeated or out of order");
     }
-    Ok(Table::nested(rows, paths.into_iter().map(|path| (path.column.into_owned(), path.cases.into_owned())).collect()))
+    let paths = paths.into_iter().map(|path| (path.column.into_owned(), path.cases.into_owned()));
+    Ok(Table::nested(rows, paths.collect(), conventions))
 }
 
 impl<'a> StoredTable<'a> {
     fn of(table: &'a Table) -> Self {
-        let missing = Some(table.missing.clone());
+        let Conventions { missing, numeric, decimal_comma, encoding, layout } = table.conventions.clone();
+        let stored = StoredTable { missing: Some(missing), numeric, decimal_comma, encoding, ..StoredTable::default() };
         if table.is_nested() {
             let paths = table.features().map(|(column, owners)| StoredPath {
                 column: Cow::Borrowed(column),
                 cases: owners.unwrap_or_default().into(),
             });
-            return StoredTable { rows: Some(table.rows()), paths: paths.collect(), missing, ..StoredTable::default() };
+            return StoredTable { rows: Some(table.rows()), paths: paths.collect(), ..stored };
         }
         StoredTable {
             columns: table.columns().into(),
-            missing: missing.filter(|words| !words.is_empty()),
-            decimal_comma: table.decimal_comma,
-            layout: (table.layout != FileLayout::usual(table.columns().len())).then(|| table.layout.clone()),
-            ..StoredTable::default()
+            missing: stored.missing.filter(|words| !words.is_empty()),
+            layout: (layout != FileLayout::usual(table.columns().len())).then_some(layout),
+            ..stored
         }
     }
 
     fn load(self) -> Result<Table> {
-        let mut table = match self.rows {
-            Some(rows) => load_nested(rows, self.paths)?,
-            None => Table::new(self.columns.into_owned())?,
-        };
-        table.missing = self.missing.unwrap_or_default();
-        table.decimal_comma = self.decimal_comma;
-        if let Some(layout) = self.layout {
-            let places: IndexSet<_> = layout.attributes.iter().chain([&layout.target]).collect();
-            let attributes = table.columns().len();
-            if layout.attributes.len() != attributes
-                || places.len() != attributes + 1
-                || places.iter().any(|&&place| place >= layout.width)
-            {
-                refuse!("the layout does not give each attribute and the target a place of its own");
-            }
-            table.layout = layout;
+        let StoredTable { rows, paths, columns, missing, numeric, decimal_comma, encoding, layout } = self;
+        let layout = layout.unwrap_or_else(|| FileLayout::usual(columns.len()));
+        let places: IndexSet<_> = layout.attributes.iter().chain([&layout.target]).collect();
+        if layout.attributes.len() != columns.len()
+            || places.len() != columns.len() + 1
+            || places.iter().any(|&&place| place >= layout.width)
+        {
+            refuse!("the layout does not give each attribute and the target a place of its own");
         }
+        let conventions =
+            Conventions { missing: missing.unwrap_or_default(), numeric, decimal_comma, encoding, layout };
+        if let Some(rows) = rows {
+            return load_nested(rows, paths, &conventions);
+        }
+        let mut table = Table::new(columns.into_owned())?;
+        table.conventions = conventions;
         Ok(table)
     }
 }
@@ -171,6 +175,17 @@ struct StoredCases<'a> {
     groups: Option<Cow<'a, Column>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<String>,
+}
+
+impl Cases {
+    /// The cases that a fingerprint is taken of, which are the same in any encoding.
+    pub(crate) fn without_encoding(&self) -> Cow<'_, Cases> {
+        let mut cases = Cow::Borrowed(self);
+        if self.attributes.conventions.encoding.is_some() {
+            cases.to_mut().attributes.conventions.encoding = None;
+        }
+        cases
+    }
 }
 
 impl<'a> StoredCases<'a> {

@@ -26,7 +26,7 @@ impl Cases {
         let names = self.attributes.names();
         let by_number = || {
             let number = given.trim().parse::<usize>().ok()?;
-            self.attributes.layout.attributes.iter().position(|&column| column + 1 == number)
+            self.attributes.conventions.layout.attributes.iter().position(|&column| column + 1 == number)
         };
         match names.find(given)?.or_else(by_number) {
             Some(place) => Ok(place),

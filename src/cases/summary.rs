@@ -1,16 +1,15 @@
 //! Says which columns were read as what.
 
-use super::roles::Role;
-use super::{Cases, Column, Notation, Values};
+use super::{Cases, Column, Notation, Symbols, Values, extent};
 use crate::output::{counted, listed, quoted, terminal_text};
 
 impl Cases {
     /// A few lines, safe on a terminal, that name the target and the attributes of each type.
     pub fn describe(&self) -> String {
         let target = &self.target;
-        let mut lines = vec![format!("{:<9} {} ({})", "target", terminal_text(&target.name), contents(target))];
+        let mut lines = vec![format!("{:<9} {} ({})", "target", terminal_text(&target.name), target.contents())];
         for wanted in ["numeric", "dates", "symbolic"] {
-            let columns = self.attributes.columns().iter().filter(|column| kind(column) == wanted);
+            let columns = self.attributes.columns().iter().filter(|column| column.kind() == wanted);
             let mut names: Vec<_> = columns.map(|column| terminal_text(&column.name)).collect();
             if names.len() > 40 {
                 let more = names.drain(30..).count();
@@ -26,47 +25,35 @@ impl Cases {
     }
 }
 
-/// One column of a dry run; `column` is `None` if it was left out.
-pub(super) fn column_line(index: usize, name: &str, column: Option<&Column>, role: Role, is_id: bool) -> String {
-    let reading = match column {
-        Some(column) if role == Role::Target => format!("target    {}", contents(column)),
-        Some(column) if role == Role::Group => format!("group     {}", contents(column)),
-        Some(column) => format!("{:<9} {}", kind(column), contents(column)),
-        None if is_id => "names the cases".to_owned(),
-        None => "left out".to_owned(),
-    };
-    format!("{:>4}  {:<24} {reading}", index + 1, terminal_text(name))
-}
-
-fn kind(column: &Column) -> &'static str {
-    match (&column.values, &column.notation) {
-        (Values::Symbols(_), _) => "symbolic",
-        (_, Notation::Dates(_)) => "dates",
-        _ => "numeric",
-    }
-}
-
-fn contents(column: &Column) -> String {
-    let mut text = match &column.values {
-        Values::Symbols(symbols) => {
-            format!(
-                "{}: {}",
-                counted(symbols.names.len(), "symbol"),
-                listed(symbols.names.iter().map(|name| quoted(name)))
-            )
+impl Column {
+    /// Its type, in a word.
+    pub(crate) fn kind(&self) -> &'static str {
+        match self.values {
+            Values::Symbols(_) => "symbolic",
+            _ if self.holds_dates() => "dates",
+            _ => "numeric",
         }
-        Values::Numbers(numbers) => {
-            let ends = [f64::min, f64::max].map(|pick| numbers.iter().copied().fold(f64::NAN, pick));
-            let [least, most] =
-                ends.map(|end| if end.abs() < 1e16 { column.number_text(end) } else { format!("{end:e}") });
-            format!("{least} to {most}")
-        }
-    };
-    if let Notation::Unit(unit) = &column.notation {
-        text += &format!(", written with {}", quoted(unit));
     }
-    match column.missing_rows() {
-        0 => text,
-        missing => format!("{text}; {missing} missing"),
+
+    /// Its symbols or its range, in a line.
+    pub(crate) fn contents(&self) -> String {
+        let mut text = match &self.values {
+            Values::Symbols(Symbols { names, .. }) => {
+                format!("{}: {}", counted(names.len(), "symbol"), listed(names.iter().map(|name| quoted(name))))
+            }
+            Values::Numbers(numbers) => {
+                let (least, most) = extent(numbers);
+                let text = |end: f64| if end.abs() < 1e16 { self.number_text(end) } else { format!("{end:e}") };
+                format!("{} to {}", text(least), text(most))
+            }
+        };
+        if let Notation::Unit(unit) = &self.notation {
+            text += &format!(", written with {}", quoted(unit));
+        }
+        match self.missing_rows() {
+            0 => text,
+            missing if missing == self.rows() => "no values".to_owned(),
+            missing => format!("{text}; {missing} missing"),
+        }
     }
 }

@@ -11,26 +11,10 @@
 
 use indexmap::IndexSet;
 
-use super::{Column, Names, Values};
+use super::{Column, Conventions, FileLayout, Names, Values};
 use crate::error::refuse;
 use crate::limits::MAX_ATTRIBUTES;
 use crate::output::quoted;
-
-/// Where the attributes and the target stood in the file of cases, for queries that have no header.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct FileLayout {
-    pub width: usize,
-    pub attributes: Vec<usize>,
-    pub target: usize,
-}
-
-impl FileLayout {
-    /// The attributes in order, and then the target.
-    pub fn usual(attributes: usize) -> FileLayout {
-        FileLayout { width: attributes + 1, attributes: (0..attributes).collect(), target: attributes }
-    }
-}
 
 /// The shape of nested problems.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,11 +32,7 @@ pub(crate) type FeatureValues<'a> = (&'a Column, Option<&'a [u32]>);
 pub struct Table {
     columns: Vec<Column>,
     nesting: Option<Nesting>,
-    /// The user's own words for "missing", which hold for queries too.
-    pub(super) missing: Vec<String>,
-    /// Whether the cases had decimal commas, which settles a query such as 1,234.
-    pub(super) decimal_comma: bool,
-    pub(super) layout: FileLayout,
+    pub(crate) conventions: Conventions,
 }
 
 impl Table {
@@ -71,19 +51,17 @@ impl Table {
                 refuse!("two columns are named {}", quoted(&column.name); "rename one");
             }
         }
-        Ok(Table::unchecked(columns, None))
+        let conventions = Conventions { layout: FileLayout::usual(columns.len()), ..Conventions::default() };
+        Ok(Table { columns, nesting: None, conventions })
     }
 
     /// A nested table, from each path's values and their owners. A path that leads to both symbols and numbers has a
     /// column for each. Paths are sorted, so that the order of the keys in a file decides nothing.
-    pub(super) fn nested(rows: usize, mut paths: Vec<(Column, Vec<u32>)>) -> Table {
+    pub(super) fn nested(rows: usize, mut paths: Vec<(Column, Vec<u32>)>, conventions: &Conventions) -> Table {
         paths.sort_by(|one, other| path_order(&one.0).cmp(&path_order(&other.0)));
-        let (columns, owners) = paths.into_iter().unzip();
-        Table::unchecked(columns, Some(Nesting { rows, owners }))
-    }
-
-    fn unchecked(columns: Vec<Column>, nesting: Option<Nesting>) -> Table {
-        Table { layout: FileLayout::usual(columns.len()), missing: Vec::new(), decimal_comma: false, columns, nesting }
+        let (columns, owners): (Vec<_>, _) = paths.into_iter().unzip();
+        let conventions = Conventions { layout: FileLayout::usual(columns.len()), ..conventions.clone() };
+        Table { columns, nesting: Some(Nesting { rows, owners }), conventions }
     }
 
     /// Whether a row can have a set of values in a column.
@@ -123,15 +101,14 @@ impl Table {
     /// # Panics
     /// If there is no such row.
     pub fn select(&self, rows: &[usize]) -> Table {
-        let selected = if self.is_nested() {
+        if self.is_nested() {
             assert!(rows.iter().all(|&row| row < self.rows()), "there is no such row");
             let paths = self.features().map(|feature| select_path(feature, rows));
-            Table::nested(rows.len(), paths.filter(|(_, owners)| !owners.is_empty()).collect())
+            Table::nested(rows.len(), paths.filter(|(_, owners)| !owners.is_empty()).collect(), &self.conventions)
         } else {
             let columns = self.columns.iter().map(|column| column.select(rows)).collect();
-            Table { layout: self.layout.clone(), ..Table::unchecked(columns, None) }
-        };
-        Table { missing: self.missing.clone(), decimal_comma: self.decimal_comma, ..selected }
+            Table { columns, nesting: None, conventions: self.conventions.clone() }
+        }
     }
 }
 

@@ -7,16 +7,16 @@ use clap::builder::BoolishValueParser;
 
 use super::console::{note, print, tell};
 use crate::cases::{
-    self, Cases, DateOrder, Decimal, Dialect, LabelKind, Queries, QueryOptions, QueryReader, ReadOptions, Reading,
-    Separator,
+    Cases, DateOrder, Decimal, Dialect, LabelKind, Queries, QueryOptions, QueryReader, ReadOptions, Reading, Separator,
 };
 use crate::input::input_name;
+use crate::read::{dry_run, missing_words, read_file, read_more};
 use crate::{Error, Message, Place, Result};
 
 /// A file of cases.
 #[derive(Args, Clone, Debug)]
 pub struct DataArgs {
-    /// The cases: CSV or a dialect of it, ARFF, or nested cases in a .jsonl file; - is standard input
+    /// The cases: CSV or a dialect of it, a workbook, Parquet, ARFF, JSON or JSON Lines; - is standard input
     #[arg(value_name = "DATA")]
     pub data: PathBuf,
     #[command(flatten)]
@@ -63,7 +63,8 @@ pub struct StructureArgs {
 impl StructureArgs {
     /// The options for reading these cases.
     pub fn options(&self, data: &DataArgs, labels: LabelKind) -> ReadOptions {
-        ReadOptions { group: self.group.clone(), time: self.time.clone(), ..data.options(labels) }
+        let StructureArgs { group, time } = self.clone();
+        ReadOptions { group, time, two_numbers_are_classes: true, ..data.options(labels) }
     }
 }
 
@@ -87,9 +88,15 @@ struct FileArgs {
     /// The column that names each row [default: its line in the file]
     #[arg(long, value_name = "COL", help_heading = "Columns")]
     id: Option<String>,
-    /// Words that mean "missing", besides an empty cell, ?, NA, NaN and the like
-    #[arg(long, value_name = "WORD,…", value_delimiter = ',', allow_hyphen_values = true, help_heading = "Columns")]
+    /// Words that mean "missing", besides an empty cell, ?, NA, NaN and the like; COL=WORD is for one column, and may hold commas
+    #[arg(long, value_name = "WORD,…", allow_hyphen_values = true, help_heading = "Columns")]
     missing: Vec<String>,
+    /// Columns of numbers, in which any other cell is missing
+    #[arg(long, value_name = "COL,…", value_delimiter = ',', help_heading = "Columns")]
+    numeric: Vec<String>,
+    /// The sheet of a workbook, if several hold data
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true, help_heading = FORMAT)]
+    sheet: Option<String>,
     /// Lines to leave out, counted from 1
     #[arg(long, value_name = "LINE,…", value_delimiter = ',', help_heading = FORMAT, hide_short_help = true)]
     skip: Vec<usize>,
@@ -109,17 +116,29 @@ struct FileArgs {
     /// The order of day and month
     #[arg(long, value_name = "ORDER", help_heading = FORMAT, hide_short_help = true)]
     date_order: Option<DateOrder>,
-    /// The text's encoding, such as windows-1252
+    /// The text's encoding, such as windows-1252 [default: UTF-8, or that of the model's cases]
     #[arg(long, value_name = "NAME", help_heading = FORMAT, hide_short_help = true)]
     encoding: Option<String>,
 }
 
 impl FileArgs {
     fn options(&self) -> QueryOptions {
-        let FileArgs { id, missing, skip, keep_totals, header, separator, decimal, date_order, encoding } =
-            self.clone();
-        let dialect = Dialect { encoding, separator, header, skip, decimal, date_order };
-        QueryOptions { missing, id, keep_totals, dialect, keep: Vec::new() }
+        let FileArgs {
+            id,
+            missing,
+            numeric,
+            sheet,
+            skip,
+            keep_totals,
+            header,
+            separator,
+            decimal,
+            date_order,
+            encoding,
+        } = self.clone();
+        let missing = missing.iter().flat_map(|list| missing_words(list)).collect();
+        let dialect = Dialect { sheet, encoding, separator, header, skip, decimal, date_order };
+        QueryOptions { missing, numeric, id, keep_totals, dialect, keep: Vec::new() }
     }
 }
 
@@ -127,11 +146,12 @@ impl DataArgs {
     /// The options as the library takes them.
     pub fn options(&self, labels: LabelKind) -> ReadOptions {
         let ColumnArgs { target, ignore, symbolic, include, not_missing, case_sensitive, file } = self.columns.clone();
-        let QueryOptions { missing, id, keep_totals, dialect, .. } = file.options();
+        let QueryOptions { missing, numeric, id, keep_totals, dialect, .. } = file.options();
         ReadOptions {
             target,
             ignore,
             symbolic,
+            numeric,
             include,
             id,
             group: None,
@@ -141,6 +161,7 @@ impl DataArgs {
             case_sensitive,
             keep_totals,
             labels,
+            two_numbers_are_classes: false,
             labels_only: false,
             dialect,
         }
@@ -153,7 +174,7 @@ impl DataArgs {
 
     /// The same with changed [`DataArgs::options`].
     pub fn read_with(&self, options: &ReadOptions) -> Result<Cases> {
-        cases::read_file(&self.data, options).map(aloud)
+        read_file(&self.data, options).map(aloud)
     }
 
     /// Like [`DataArgs::read_with`], and says what the cases hold.
@@ -164,12 +185,12 @@ impl DataArgs {
     /// Reads another agent's cases, or test cases, with the types of the first file.
     pub fn read_more(&self, path: &Path, first: &Cases) -> Result<Cases> {
         let group = first.groups.as_ref().map(|groups| groups.name.clone());
-        cases::read_more(path, first, &ReadOptions { group, ..self.options(LabelKind::Any) }).map(aloud)
+        read_more(path, first, &ReadOptions { group, ..self.options(LabelKind::Any) }).map(aloud)
     }
 
     /// Shows how the file is read, and fails with every problem in it.
     pub fn dry_run(&self, options: &ReadOptions) -> Result<()> {
-        let run = cases::dry_run(&self.data, options)?;
+        let run = dry_run(&self.data, options)?;
         print(format_args!("{}\n", run.description))?;
         run.notes.into_iter().for_each(note);
         let mut problems = run.problems.into_iter();

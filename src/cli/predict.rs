@@ -35,14 +35,17 @@ impl PredictArgs {
         let is_json = self.json || Form::of(&self.output, &[Form::Csv, Form::Json]) == Form::Json;
         let (mut output, model, reader) = self.asking.open(&self.output)?;
         let mut rows = Rows::new(&mut output, is_json, reader.passed_names(), answer_columns(&model))?;
+        // Whoever feeds a pipe may wait for what has been written.
+        rows.flush()?;
         for queries in batches(reader) {
             let queries = queries?;
             answer_rows(&model, &queries.attributes, self.asking.confidence, |row, cells| {
                 rows.write(&queries, row, cells)
             })
             .map_err(self.asking.queries.at_file())?;
+            rows.flush()?;
         }
-        rows.finish()?;
+        drop(rows);
         output.commit()
     }
 }

@@ -71,10 +71,10 @@ impl<'a> Rows<'a> {
         written.map_err(Error::io(&self.path))
     }
 
-    pub fn finish(self) -> Result<()> {
-        match self.sink {
-            Sink::Csv(mut out) => out.flush().map_err(Error::io(&self.path)),
-            Sink::Json(_) => Ok(()),
+    pub fn flush(&mut self) -> Result<()> {
+        match &mut self.sink {
+            Sink::Csv(out) => out.flush().map_err(Error::io(&self.path)),
+            Sink::Json(out) => out.flush().map_err(Error::io(&self.path)),
         }
     }
 }

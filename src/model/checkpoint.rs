@@ -17,7 +17,7 @@ impl Training<'_> {
     /// Writes what [`Training::resume`] needs. The file appears whole or not at all.
     pub fn save_checkpoint(&self, path: impl AsRef<Path>) -> Result<()> {
         let checkpoint = Checkpoint {
-            cases: fingerprint(self.cases),
+            cases: fingerprint(&self.cases.without_encoding()),
             settings: fingerprint(&self.settings),
             state: self.course.state(),
             roles: self.given_roles.clone(),
@@ -32,7 +32,7 @@ impl Training<'_> {
         let opened =
             Envelope::open(&json, "checkpoint").and_then(|file| migrate::checkpoint(&file, self.cases, &self.settings));
         let Checkpoint { cases, settings, state, roles } = opened.map_err(|error| error.at(path))?;
-        if cases != fingerprint(self.cases) {
+        if cases != fingerprint(&self.cases.without_encoding()) {
             refuse!(at path, "this checkpoint is from other data"; "give the same file and columns, or leave out " [resume]);
         }
         let of_ccbi = RegressionSettings { method: RegressionMethod::Ccbi, ..self.settings.clone() };

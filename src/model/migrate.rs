@@ -154,7 +154,7 @@ fn checkpoint_1(file: &Envelope, cases: &Cases, settings: &RegressionSettings) -
     if matches!(settings.init, Some(MeasureSource::Given(_))) {
         old.settings = fingerprint(settings);
     }
-    let is_ours = old.cases == fingerprint(cases) && old.settings == fingerprint(settings);
+    let is_ours = old.cases == fingerprint(&cases.without_encoding()) && old.settings == fingerprint(settings);
     let state = if is_ours && settings.method == RegressionMethod::Weighted {
         // Learning starts from the best measure of the first search.
         let fold = cases.select(&roles_1(cases.rows(), settings)?.known(cases, Some(0)));

@@ -42,7 +42,8 @@ impl Task {
     }
 
     pub fn fingerprint(&self) -> String {
-        if self.classes.is_some() { fingerprint_of_classes(&self.cases) } else { fingerprint(&self.cases) }
+        let cases = self.cases.without_encoding();
+        if self.classes.is_some() { fingerprint_of_classes(&cases) } else { fingerprint(&cases) }
     }
 
     /// Trains on the training cases of a split alone, and answers its test cases.

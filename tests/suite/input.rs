@@ -1,6 +1,9 @@
 //! Input and output as the binary's users meet them.
 
 use std::fs::File;
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+use std::time::Duration;
 
 use crate::support::{Scratch, assert_mentions, data};
 
@@ -87,4 +90,38 @@ fn users_text_is_neither_a_formula_nor_a_terminal_command() {
     scratch.write("q.csv", "=mo\x1b[2Jtor,screw,pgain,vgain,@tag,delta\nnew,A,3,1,=1+1,-2.5\n");
     let answers = scratch.ok("predict odd.model.json q.csv --id 5 --keep delta");
     assert_mentions(&answers, &["'@tag,delta,", "\n'=1+1,-2.5,", ",'=mo"]);
+}
+
+#[test]
+fn a_pipe_is_answered_line_by_line() {
+    let scratch = trained();
+    let mut command = scratch.command("predict clean.model.json -");
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut queries, output) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
+    let (sender, answers) = std::sync::mpsc::channel();
+    std::thread::spawn(move || output.lines().try_for_each(|line| sender.send(line.unwrap())));
+
+    let expected = scratch.ok("predict clean.model.json clean.csv");
+    for (row, (query, answer)) in servo().lines().zip(expected.lines()).take(4).enumerate() {
+        write!(queries, "{query}\r\n").unwrap();
+        assert_eq!(answers.recv_timeout(Duration::from_secs(60)).as_deref(), Ok(answer), "line {row}");
+    }
+    drop(queries);
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn a_target_of_two_numbers_is_classes_unless_the_options_are_for_numbers() {
+    let scratch = Scratch::new();
+    scratch.write("sold.csv", format!("x,sold\n{}", (0..40).map(|x| format!("{x},{}\n", x / 20)).collect::<String>()));
+    for (options, column) in [("", "class"), ("--numeric sold", "lower"), ("--adapt", "lower")] {
+        scratch.ok(&format!("train sold.csv {options}"));
+        assert!(scratch.ok("predict sold.model.json sold.csv").starts_with(column), "{options}");
+    }
+    assert_mentions(&scratch.ok("evaluate sold.csv"), &["accuracy"]);
+    for (keys, task) in [("", "classification"), ("numeric = ['sold']", "regression")] {
+        scratch.write("study.toml", format!("[[data]]\npath = 'sold.csv'\n{keys}\n"));
+        scratch.ok(&format!("study study.toml -o {task}"));
+        assert_mentions(&scratch.read(&format!("{task}/results.csv")), &[task]);
+    }
 }

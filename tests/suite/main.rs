@@ -9,6 +9,8 @@ mod long_runs;
 mod options;
 mod regression_commands;
 mod released;
+#[cfg(target_os = "linux")]
+mod remedies;
 mod scoring;
 mod structure;
 mod study;

@@ -123,7 +123,10 @@ impl TrainArgs {
     }
 
     fn model_path(&self) -> PathBuf {
-        let stem = self.data.data.file_stem().filter(|&stem| stem != "-").unwrap_or("cases".as_ref());
+        let stem = crate::input::unpacked_name(&self.data.data)
+            .file_stem()
+            .filter(|&stem| stem != "-")
+            .unwrap_or("cases".as_ref());
         self.output.clone().unwrap_or_else(|| [stem, ".model.json".as_ref()].join("".as_ref()).into())
     }
 

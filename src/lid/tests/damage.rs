@@ -5,8 +5,8 @@ use rand_pcg::Pcg64;
 use serde_json::{Value, json};
 
 use crate::Progress;
-use crate::cases::tests::nested::{CASES, read};
 use crate::lid::{Classifier, ClassifierMethod, ClassifierSettings};
+use crate::read::tests::nested::{CASES, read};
 
 fn saved(method: ClassifierMethod) -> Value {
     let settings = ClassifierSettings { method, agents: 2, ..ClassifierSettings::default() };

@@ -19,7 +19,7 @@ use crate::study::approach::Approach;
 use crate::{Error, Message, Result, Setting};
 
 /// A study file whose own keys are known. [`Study::new`](super::Study::new) checks the settings of its methods.
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct StudyFile {
     #[serde(skip)]
@@ -140,6 +140,11 @@ impl StudyFile {
     /// The kind of its data sets and methods.
     pub(super) fn task(&self) -> &str {
         self.task.as_deref().unwrap_or("regression")
+    }
+
+    /// The same study as one of classes, unless it names its task.
+    pub(super) fn as_classification(&self) -> Option<StudyFile> {
+        self.task.is_none().then(|| StudyFile { task: Some("classification".into()), ..self.clone() })
     }
 
     pub(super) fn labels(&self) -> LabelKind {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::contenders::{Contender, contenders, settings_text};
 use super::file::StudyFile;
 use super::results::{FORMAT, Row};
-use crate::cases::{ReadOptions, Reading, read_file};
+use crate::cases::{ReadOptions, Reading, Values, read_file};
 use crate::error::refuse;
 use crate::learn::Splits;
 use crate::limits::{MAX_RUNS, MAX_TRAININGS};
@@ -72,10 +72,21 @@ fn method_key(approach: &Approach) -> String {
     }
 }
 
+/// Whether every data set has a target of two values that `train` would take as classes.
+fn has_two_classes(file: &StudyFile) -> bool {
+    let target = |table| -> Result<Values> {
+        let entry = file.data_entry(table)?;
+        let options = ReadOptions { two_numbers_are_classes: true, ..entry.options };
+        Ok(read_file(&entry.path, &options)?.cases.target.values)
+    };
+    file.data.iter().all(|table| matches!(target(table), Ok(Values::Symbols(classes)) if classes.names.len() == 2))
+}
+
 impl Study {
     /// Reads the data sets, and refuses whatever is wrong with the file before any run starts.
     pub fn new(file: &StudyFile) -> Result<Study> {
-        Study::checked(file).map_err(|error| error.at(Place::file(&file.path)))
+        let of_classes = file.as_classification().filter(|file| contenders(file).is_ok() && has_two_classes(file));
+        Study::checked(of_classes.as_ref().unwrap_or(file)).map_err(|error| error.at(Place::file(&file.path)))
     }
 
     fn checked(file: &StudyFile) -> Result<Study> {

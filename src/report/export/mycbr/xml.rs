@@ -14,6 +14,9 @@ const CONCEPT: &str = "Case";
 const CASE_BASE: &str = "Cases";
 const FUNCTION: &str = "learned";
 
+/// myCBR interpolates without clamping, and gives −1 for a result that rounding has put outside 0 to 1.
+const ROOM_FOR_ROUNDING: f64 = 1e-12;
+
 /// A column under names that are safe. Without a local similarity it is only there to be read.
 pub struct Attribute<'a> {
     pub name: String,
@@ -120,7 +123,8 @@ impl<W: Write> Xml<W> {
             let knots = points.points().iter().map(|point| point[0]).filter(|x| *x != 0.0 && x.abs() < edge);
             let mut xs: Vec<f64> = knots.chain([-edge, 0.0, edge]).collect();
             xs.sort_by(f64::total_cmp);
-            xs.iter().try_for_each(|&x| xml.leaf("point", &[("x", &text(x)), ("y", &text(points.at(x)))]))
+            let y = |x| points.at(x).clamp(ROOM_FOR_ROUNDING, 1.0 - ROOM_FOR_ROUNDING);
+            xs.iter().try_for_each(|&x| xml.leaf("point", &[("x", &text(x)), ("y", &text(y(x)))]))
         })
     }
 

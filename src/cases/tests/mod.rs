@@ -1,6 +1,0 @@
-//! The readers, on files as people write them.
-
-mod dialects;
-pub mod nested;
-mod queries;
-mod reading;
