@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
-from support import QUICK, data
+from support import QUICK, ROOT, data
 
 from casebound import CaseRegressor, similarity
 
@@ -100,7 +100,16 @@ def local_similarity(description):
     given = {float(point.get("x")): float(point.get("y")) for point in description.iter("point")}
     points = {least - most: 0, 0: 1, most - least: 0} | {x: y for x, y in given.items() if abs(x) < most - least}
     xs, ys = np.array(sorted(points.items())).T
-    return lambda query, case: np.interp(float(case) - float(query), xs, ys) if least < float(case) < most else np.nan
+
+    def local(query, case):
+        difference = float(case) - float(query)
+        right = np.clip(np.searchsorted(xs, difference), 1, len(xs) - 1)
+        slope = (ys[right] - ys[right - 1]) / (xs[right] - xs[right - 1])
+        value = slope * difference + (ys[right] - slope * xs[right])
+        # myCBR does not clamp: what rounding puts outside 0 to 1 is no similarity.
+        return value if 0 <= value <= 1 and least < float(case) < most else np.nan
+
+    return local
 
 
 def mycbr_similarities(path):
@@ -126,3 +135,13 @@ def test_mycbr(trained, tmp_path):
     largest = check_noted_difference(notes, mycbr_similarities(tmp_path / "project.prj"), ours)
     cause = {"euclidean": "`euclidean`", "hostile": "all missing values"}.get(name)
     assert largest < 0.001 if cause is None else cause in " ".join(notes)
+
+
+def test_mycbr_has_room_for_rounding_at_the_edge_of_a_plateau(tmp_path):
+    X = pd.read_csv(ROOT / "tests/files/plateau.csv")
+    measure = json.loads((ROOT / "tests/files/plateau.json").read_text())
+    CaseRegressor(init=measure, generations=0).fit(X[["x", "z"]], X["y"]).export(tmp_path / "p.prj", to="mycbr")
+    assert mycbr_similarities(tmp_path / "p.prj")[0, 1] == pytest.approx(0.9375)
+    with zipfile.ZipFile(tmp_path / "p.prj") as archive:
+        knots = [float(point.get("y")) for point in ElementTree.parse(archive.open("p.myCBR")).iter("point")]
+    assert 0 < min(knots) < max(knots) < 1

@@ -96,6 +96,7 @@ impl Cli {
 /// Runs the command that the process was started with. A closed pipe is no failure.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
+    crate::read::quiet_guarded_panics();
     let spell = if matches!(cli.command, Command::Study(_)) { spell_key } else { spell_option };
     match ending::catch_signals().and_then(|()| cli.run()) {
         Ok(()) => ExitCode::SUCCESS,

@@ -30,6 +30,7 @@ pub use cell::missing_words;
 pub use files::{
     Reading, dry_run, read_cases, read_cases_from, read_classified_cases, read_file, read_more, read_nested_cases_from,
 };
+pub use format::guard::quiet_guarded_panics;
 pub use matrix::read_matrix;
 pub use options::{Decimal, Dialect, LabelKind, QueryOptions, ReadOptions, Separator};
 pub use queries::QueryReader;

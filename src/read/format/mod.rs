@@ -1,6 +1,7 @@
 //! Decides the format of a file, and opens it as records.
 
 mod arff;
+pub mod guard;
 mod header;
 pub mod json;
 #[cfg(feature = "parquet")]
@@ -80,9 +81,9 @@ impl<'a> Input<'a> {
             },
             Input::Json(objects) => objects.into_table(dialect),
             #[cfg(feature = "workbooks")]
-            Input::Workbook(bytes) => workbook::open(&bytes, dialect, expected, findings),
+            Input::Workbook(bytes) => guard::guarded(|| workbook::open(&bytes, dialect, expected, findings)),
             #[cfg(feature = "parquet")]
-            Input::Parquet(bytes) => parquet::open(bytes, dialect, findings),
+            Input::Parquet(bytes) => guard::guarded(|| parquet::open(bytes, dialect, findings)),
             #[cfg(not(all(feature = "workbooks", feature = "parquet")))]
             _ => refuse!("this build cannot read this format"; "build it with the features `workbooks` and `parquet`"),
         }

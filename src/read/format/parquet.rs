@@ -12,6 +12,7 @@ use parquet::record::Field;
 use parquet::schema::types::ColumnDescPtr;
 use serde_json::Value;
 
+use super::guard::guarded;
 use crate::cases::dates::{self, EPOCH};
 use crate::error::{Error, Result};
 use crate::message::message;
@@ -79,6 +80,12 @@ impl Records for Parquet {
     }
 
     fn read(&mut self, record: &mut Record) -> Result<bool> {
+        guarded(|| self.read_row(record))
+    }
+}
+
+impl Parquet {
+    fn read_row(&mut self, record: &mut Record) -> Result<bool> {
         while self.rows_left <= 0 {
             if self.next_group == self.file.num_row_groups() {
                 return Ok(false);

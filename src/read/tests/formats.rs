@@ -127,7 +127,7 @@ fn a_json_array_is_a_table_unless_it_is_nested() {
     let lines = read_named(objects.join("\n"), "cases.jsonl", &ReadOptions::default());
     let array = format!("[\n{}\n]", objects.join(",\n"));
     assert_eq!(read_named(&array, "cases.json", &ReadOptions::default()), lines);
-    assert_eq!(ask_file(&lines, array, "q"), "2; 'a' 'b'");
+    assert_eq!(ask_file(&lines, array, "q"), "2; 'a' 'b'; 'p' 'q'");
 }
 
 #[test]

@@ -1,0 +1,1 @@
+<table:table-row table:number-rows-repeated="2"><table:table-cell table:number-columns-repeated="3"/><table:table-cell office:value-type="string"><text:p>a</text:p></table:table-cell></table:table-row>
