@@ -118,7 +118,7 @@ fn a_target_of_two_numbers_is_classes_unless_the_options_are_for_numbers() {
         scratch.ok(&format!("train sold.csv {options}"));
         assert!(scratch.ok("predict sold.model.json sold.csv").starts_with(column), "{options}");
     }
-    assert_mentions(&scratch.ok("evaluate sold.csv"), &["accuracy"]);
+    assert_mentions(&scratch.ok("evaluate sold.csv"), &["Accuracy"]);
     for (keys, task) in [("", "classification"), ("numeric = ['sold']", "regression")] {
         scratch.write("study.toml", format!("[[data]]\npath = 'sold.csv'\n{keys}\n"));
         scratch.ok(&format!("study study.toml -o {task}"));

@@ -102,7 +102,7 @@ fn members(source: Source, dialect: &Dialect) -> Result<Vec<Line>> {
     }
     let text = standard(&text);
     let members: Vec<&RawValue> = serde_json::from_str(&text).or_else(|error| {
-        refuse!("{}", terminal_text(&error.to_string()); "give one array of objects, or one object on each line")
+        refuse!("{}", terminal_text(&error.to_string()); "give one array of objects, or JSON Lines with one on each line")
     })?;
     if members.len() > MAX_CASES || members.iter().any(|member| member.get().len() > MAX_LINE_BYTES) {
         refuse!("this array is past the limit of {MAX_CASES} objects, or {MAX_LINE_BYTES} bytes in one"; "use a sample");
@@ -118,7 +118,7 @@ fn object(line: &Line) -> Result<Object> {
         Err(error) => error.to_string().replace(" at line 1 column ", " at column "),
     };
     refuse!(
-        at Place::Line(line.number), "{}", terminal_text(&flaw); "give one array of objects, or one object on each line"
+        at Place::Line(line.number), "{}", terminal_text(&flaw); "give one array of objects, or JSON Lines with one on each line"
     )
 }
 

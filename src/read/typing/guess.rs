@@ -51,7 +51,12 @@ impl TextColumn<'_> {
     }
 
     fn numbers_unless_symbolic(self, wanted: Wanted, findings: &mut Findings) -> Option<(Vec<f64>, Notation)> {
-        if !(b'0'..=b'9').any(|digit| self.cells.contains(digit)) || self.has_grades() {
+        if !(b'0'..=b'9').any(|digit| self.cells.contains(digit)) {
+            return None;
+        }
+        let name = quoted(self.name);
+        if self.has_grades() {
+            findings.note(message!("column {name}: read as symbols, since signs follow its digits"; [numeric = self.argument()] " overrules"));
             return None;
         }
         let mut doubts = Findings::about(&findings.file);
@@ -61,7 +66,6 @@ impl TextColumn<'_> {
         if !read.values.iter().any(|value| value.is_finite()) {
             return None;
         }
-        let name = quoted(self.name);
         if !read.strays.is_empty() && self.is_symbolic(&read, wanted) {
             let words = listed(self.distinct(&read.strays).into_iter().take(3).map(quoted));
             findings.note(message!(
