@@ -39,7 +39,7 @@ impl Cases {
     /// Whether an option that may also give an attribute gives the target.
     pub(crate) fn is_target(&self, given: &str) -> bool {
         let is_named = Names::new([self.target.name.clone()]).find(given).is_ok_and(|found| found.is_some());
-        let is_numbered = given.trim().parse() == Ok(self.attributes.layout.target + 1);
+        let is_numbered = given.trim().parse() == Ok(self.attributes.conventions.layout.target + 1);
         given == self.target.name || (is_named || is_numbered) && self.attribute("target", given).is_err()
     }
 

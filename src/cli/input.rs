@@ -88,7 +88,8 @@ struct FileArgs {
     /// The column that names each row [default: its line in the file]
     #[arg(long, value_name = "COL", help_heading = "Columns")]
     id: Option<String>,
-    /// Words that mean "missing", besides an empty cell, ?, NA, NaN and the like; COL=WORD is for one column, and may hold commas
+    /// Words that mean "missing", besides an empty cell, ?, NA, NaN and the like; COL=WORD is for one
+    /// column, and may hold commas
     #[arg(long, value_name = "WORD,…", allow_hyphen_values = true, help_heading = "Columns")]
     missing: Vec<String>,
     /// Columns of numbers, in which any other cell is missing

@@ -20,7 +20,8 @@ pub struct ReadOptions {
     pub include: Vec<String>,
     /// The column that names each case.
     pub id: Option<String>,
-    /// The column that gives each case's group, and is no attribute; see [`Cases::with_groups`](crate::cases::Cases::with_groups).
+    /// The column that gives each case's group, and is no attribute; see
+    /// [`Cases::with_groups`](crate::cases::Cases::with_groups).
     pub group: Option<String>,
     /// The attribute that gives each case's time; see [`Cases::with_time`](crate::cases::Cases::with_time).
     pub time: Option<String>,

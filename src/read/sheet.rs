@@ -130,7 +130,10 @@ impl<'a> Sheet<'a> {
                 findings.problem(flaw.at(Place::Line(record.line)).into());
                 bad_rows += 1;
                 if bad_rows > MAX_BAD_ROWS {
-                    refuse!("stopped at line {}, after {MAX_BAD_ROWS} malformed rows", record.line; "is " [separator] " needed?");
+                    refuse!(
+                        "stopped at line {}, after {MAX_BAD_ROWS} malformed rows", record.line;
+                        "is " [separator] " needed?"
+                    );
                 }
             } else {
                 rows.columns.iter_mut().zip(record.cells.iter()).for_each(|(cells, cell)| cells.push(cell));

@@ -146,28 +146,23 @@ fn read_target(
     let wanted = if is_symbolic || options.labels == LabelKind::Classes { Wanted::Symbols } else { Wanted::Target };
     let mut target = text.typed(wanted, options, findings);
     let is_sound = findings.problems.len() == problems;
-    if options.two_numbers_are_classes
-        && options.labels == LabelKind::Any
-        && !is_forced
-        && is_sound
-        && has_two_numbers(&target)
-    {
+    let may_be_classes = options.two_numbers_are_classes && options.labels == LabelKind::Any && !is_forced;
+    if may_be_classes && is_sound && has_two_numbers(&target) {
         findings.note(
             message!("the target {name} has two values, so they are classes"; [numeric = text.argument()] " overrules"),
         );
         target = text.typed(Wanted::Symbols, options, &mut Findings::default());
     }
-    // A dash among numbers is no class.
-    let has_numbers = !is_symbolic && text.cells.iter().take(100).any(is_quantity);
     let is_listed = matches!(text.declared, Declared::Nominal(_));
-    let has_label = |row| !(target.is_missing(row) || has_numbers && !is_listed && is_placeholder(text.cells.get(row)));
-    // A label that is already a problem needs no note as well.
-    let labelled = keep_labelled(
-        &rows.lines,
-        |row| has_label(row) || !is_sound && !missing.has(text.cells.get(row)),
-        text.name,
-        findings,
-    )?;
+    let is_numeric = !is_symbolic && !is_listed && text.cells.iter().take(100).any(is_quantity);
+    let has_label = |row| match text.cells.get(row) {
+        // A dash among numbers is no class either.
+        cell if is_numeric && is_placeholder(cell) => false,
+        // A label that is already a problem needs no note as well.
+        cell if !is_sound => !missing.has(cell),
+        _ => !target.is_missing(row),
+    };
+    let labelled = keep_labelled(&rows.lines, has_label, text.name, findings)?;
     if labelled.len() < rows.lines.len() {
         target = target.select(&labelled);
         rows.select(&labelled);

@@ -108,9 +108,10 @@ impl Arff<'_> {
                 Ok(row)
             }
             [Open, ..] => refuse!("this sparse row has no closing }}"),
-            // Weka takes blanks in place of commas.
             dense => {
-                Ok(cells(dense, dense.iter().filter(|&token| *token == Comma).count() + 1 >= self.omitted.len().max(2)))
+                // Weka takes blanks in place of commas.
+                let commas = dense.iter().filter(|&token| *token == Comma).count();
+                Ok(cells(dense, commas > 0 && commas + 1 >= self.omitted.len()))
             }
         }
     }

@@ -16,6 +16,8 @@ use crate::read::lines::{Line, Lines, decoded, utf8};
 use crate::read::source::{Source, read_whole};
 use crate::read::{Decimal, Dialect};
 
+const FORMS: &str = "give one array of objects, or JSON Lines with one on each line";
+
 pub type Object = Map<String, Value>;
 
 /// The objects of a file. Each member of an array counts as a line.
@@ -59,7 +61,8 @@ impl<'a> Objects<'a> {
             for (key, value) in object(line)? {
                 if is_nested(&value) {
                     refuse!(
-                        at Place::Line(line.number), "{} is nested, and nested cases can only be classified", quoted(&key);
+                        at Place::Line(line.number),
+                        "{} is nested, and nested cases can only be classified", quoted(&key);
                         "give a table"
                     );
                 }
@@ -101,9 +104,8 @@ fn members(source: Source, dialect: &Dialect) -> Result<Vec<Line>> {
         refuse!("there are more values than the limit of {MAX_CELLS}"; "use a sample");
     }
     let text = standard(&text);
-    let members: Vec<&RawValue> = serde_json::from_str(&text).or_else(|error| {
-        refuse!("{}", terminal_text(&error.to_string()); "give one array of objects, or JSON Lines with one on each line")
-    })?;
+    let members: Vec<&RawValue> =
+        serde_json::from_str(&text).or_else(|error| refuse!("{}", terminal_text(&error.to_string()); "{FORMS}"))?;
     if members.len() > MAX_CASES || members.iter().any(|member| member.get().len() > MAX_LINE_BYTES) {
         refuse!("this array is past the limit of {MAX_CASES} objects, or {MAX_LINE_BYTES} bytes in one"; "use a sample");
     }
@@ -117,9 +119,7 @@ fn object(line: &Line) -> Result<Object> {
         Ok(_) => "this is not an object".to_owned(),
         Err(error) => error.to_string().replace(" at line 1 column ", " at column "),
     };
-    refuse!(
-        at Place::Line(line.number), "{}", terminal_text(&flaw); "give one array of objects, or JSON Lines with one on each line"
-    )
+    refuse!(at Place::Line(line.number), "{}", terminal_text(&flaw); "{FORMS}")
 }
 
 /// Python writes `NaN` and `Infinity`, which JSON lacks. One becomes missing, and the other a number out of range.

@@ -64,8 +64,12 @@ impl<'a> Separated<'a> {
     /// Adds the next cell to the row, and says whether another follows.
     fn read_cell(&mut self, record: &mut Record) -> Result<bool> {
         let first = self.skip_blanks();
+        // The parser would pass over an empty line, and wait for the next.
+        if first == b'\n' && record.cells.len() == 0 {
+            return Ok(false);
+        }
         let (mut length, mut quotes) = (0, 0);
-        while first != b'\n' || record.cells.len() > 0 {
+        loop {
             let rest = &self.line.text[self.used..];
             self.cell.resize(self.cell.len().max(length + rest.len()), 0);
             let (result, used, written) = self.parser.read_field(rest.as_bytes(), &mut self.cell[length..]);
@@ -80,20 +84,21 @@ impl<'a> Separated<'a> {
             let column = record.cells.len() + 1;
             if let ReadFieldResult::Field { record_end } = result {
                 let cell = String::from_utf8_lossy(&self.cell[..length]);
+                // Only the two at the ends, and pairs, are in order.
                 if quotes != 2 + 2 * cell.matches('"').count() || !source.trim_end().ends_with('"') {
-                    let flaw = message!("text follows the closing quote in column {column}"; "write a quote inside a cell as \"\"");
-                    record.flaw = Some(flaw);
+                    record.flaw = Some(message!(
+                        "text follows the closing quote in column {column}"; "write a quote inside a cell as \"\""
+                    ));
                 }
                 record.push(&cell);
                 return Ok(!record_end && record.flaw.is_none());
             }
             if record.cells.bytes() + column + length > MAX_LINE_BYTES || !self.next_line()? {
                 record.flaw = Some(message!("a quote in column {column} is never closed"; "close or remove it"));
-                break;
+                return Ok(false);
             }
             record.last_line = self.line.number;
         }
-        Ok(false)
     }
 }
 

@@ -69,7 +69,9 @@ impl QueryReader {
         let mut findings = Findings::about(&source.name);
         let mut options = options.clone();
         if let (None, Some(encoding)) = (&options.dialect.encoding, &model.conventions.encoding) {
-            findings.note(message!("any text is read as {}, as the cases were", quoted(encoding); [encoding = "utf-8"] " overrules"));
+            findings.note(message!(
+                "any text is read as {}, as the cases were", quoted(encoding); [encoding = "utf-8"] " overrules"
+            ));
             options.dialect.encoding = Some(encoding.clone());
         }
         let open = || {

@@ -82,9 +82,8 @@ impl TextColumn<'_> {
 
 /// Where the run starts that some years of two digits form: after their widest gap, with its middle near 2000.
 fn first_year(years: &BTreeSet<i16>) -> i16 {
-    let gap_before = |&year: &i16| {
-        year - years.range(..year).next_back().copied().unwrap_or_else(|| years.last().unwrap_or(&0) - 100)
-    };
+    let last = years.last().copied().unwrap_or_default();
+    let gap_before = |&year: &i16| year - years.range(..year).next_back().unwrap_or(&(last - 100));
     // As by convention, a run starts from 69 on, unless that would cut it where it is dense.
     let usual = years.range(69..).chain(years).next().copied().unwrap_or_default();
     let widest = years.iter().copied().max_by_key(|year| (gap_before(year), *year == usual)).unwrap_or_default();

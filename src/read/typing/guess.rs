@@ -56,7 +56,9 @@ impl TextColumn<'_> {
         }
         let name = quoted(self.name);
         if self.has_grades() {
-            findings.note(message!("column {name}: read as symbols, since signs follow its digits"; [numeric = self.argument()] " overrules"));
+            findings.note(message!(
+                "column {name}: read as symbols, since signs follow its digits"; [numeric = self.argument()] " overrules"
+            ));
             return None;
         }
         let mut doubts = Findings::about(&findings.file);
