@@ -1,4 +1,6 @@
-//! What every format gives: a head that names the columns, and records of text cells.
+//! What every format gives: a head that names the columns, and records of cells.
+
+use std::cell::OnceCell;
 
 use indexmap::IndexSet;
 
@@ -14,6 +16,7 @@ pub struct Head {
     pub names: Vec<String>,
     pub declared: Vec<Declared>,
     pub has_header: bool,
+    pub may_have_totals: bool,
     /// There is none where the format tells numbers from text.
     pub separator: Option<Separator>,
 }
@@ -21,7 +24,7 @@ pub struct Head {
 impl Head {
     pub fn new(format: String, columns: impl IntoIterator<Item = (String, Declared)>) -> Head {
         let (names, declared) = columns.into_iter().unzip();
-        Head { format, names, declared, has_header: true, separator: None }
+        Head { format, names, declared, has_header: true, may_have_totals: true, separator: None }
     }
 }
 
@@ -30,6 +33,8 @@ impl Head {
 pub enum Declared {
     Nothing,
     Numeric,
+    /// Numeric, and given in [`Record::numbers`] in place of text.
+    Floats,
     /// With any pattern for `strptime`, and the order that it has.
     Date(Option<String>, Option<DateOrder>),
     Nominal(IndexSet<String>),
@@ -58,7 +63,9 @@ pub struct Record {
     /// The lines on which it starts and ends. Where a format has no lines, they are its number from 1.
     pub line: usize,
     pub last_line: usize,
-    pub cells: Cells,
+    pub cells: Texts,
+    /// If any column is [`Declared::Floats`], a number for each column.
+    pub numbers: Vec<f64>,
     /// Whether it is an empty row or a comment, and no row of the table.
     pub is_blank: bool,
     /// Why it could not be split. The rows after it can still be read.
@@ -68,6 +75,7 @@ pub struct Record {
 impl Record {
     pub fn start(&mut self, line: usize) {
         self.cells.truncate(0);
+        self.numbers.clear();
         self.line = line;
         self.last_line = line;
         self.is_blank = false;
@@ -91,12 +99,12 @@ impl Record {
 
 /// Many short texts in one allocation. The limits on a file keep their text within 32 bits.
 #[derive(Clone, Default)]
-pub struct Cells {
+pub struct Texts {
     text: String,
     ends: Vec<u32>,
 }
 
-impl Cells {
+impl Texts {
     pub fn push(&mut self, cell: &str) {
         self.text.push_str(cell);
         self.ends.push(self.text.len() as u32);
@@ -132,10 +140,53 @@ impl Cells {
     }
 }
 
-impl<T: AsRef<str>> FromIterator<T> for Cells {
+impl<T: AsRef<str>> FromIterator<T> for Texts {
     fn from_iter<I: IntoIterator<Item = T>>(texts: I) -> Self {
-        let mut cells = Cells::default();
+        let mut cells = Texts::default();
         texts.into_iter().for_each(|text| cells.push(text.as_ref()));
         cells
+    }
+}
+
+/// The cells of a column.
+#[derive(Clone)]
+pub enum Cells {
+    Text(Texts),
+    /// They are written out only if something asks for their text.
+    Floats(Vec<f64>, OnceCell<Texts>),
+}
+
+impl Cells {
+    pub fn new(declared: &Declared) -> Cells {
+        match declared {
+            Declared::Floats => Cells::Floats(Vec::new(), OnceCell::new()),
+            _ => Cells::Text(Texts::default()),
+        }
+    }
+
+    pub fn push(&mut self, record: &Record, column: usize) {
+        match self {
+            Cells::Text(texts) => texts.push(record.cells.get(column)),
+            Cells::Floats(numbers, _) => numbers.push(record.numbers[column]),
+        }
+    }
+
+    pub fn select(&self, rows: &[usize]) -> Cells {
+        match self {
+            Cells::Text(texts) => Cells::Text(rows.iter().map(|&row| texts.get(row)).collect()),
+            Cells::Floats(numbers, _) => Cells::Floats(rows.iter().map(|&row| numbers[row]).collect(), OnceCell::new()),
+        }
+    }
+}
+
+impl std::ops::Deref for Cells {
+    type Target = Texts;
+
+    fn deref(&self) -> &Texts {
+        let text = |number: &f64| if number.is_nan() { String::new() } else { number.to_string() };
+        match self {
+            Cells::Text(texts) => texts,
+            Cells::Floats(numbers, texts) => texts.get_or_init(|| numbers.iter().map(text).collect()),
+        }
     }
 }

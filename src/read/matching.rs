@@ -103,7 +103,8 @@ impl Table {
                     pattern.with(Values::Numbers(numbers.iter().map(known).collect()))
                 }
                 _ => {
-                    let cells: Cells = (0..column.rows()).map(|row| column.text(row).unwrap_or_default()).collect();
+                    let cells =
+                        Cells::Text((0..column.rows()).map(|row| column.text(row).unwrap_or_default()).collect());
                     let mut decimals = Decimals::new(None, Some(Separator::Comma), 1);
                     decimals.cases_had_commas = conventions.decimal_comma;
                     decimals.observe([(0, &cells)]);

@@ -5,7 +5,6 @@ use super::cell::Missing;
 use super::cells::{Cells, Head, Record, Records};
 use super::findings::Findings;
 use super::format::{Expected, Input};
-use super::source::check_size;
 use super::typing::{Decimals, TextColumn};
 use crate::cases::{Column, Names};
 use crate::error::{Error, Result, refuse};
@@ -40,7 +39,7 @@ impl Rows {
     /// Keeps the given rows.
     pub fn select(&mut self, rows: &[usize]) {
         for cells in &mut self.columns {
-            *cells = rows.iter().map(|&row| cells.get(row)).collect();
+            *cells = cells.select(rows);
         }
         self.lines = rows.iter().map(|&row| self.lines[row]).collect();
     }
@@ -103,19 +102,19 @@ impl<'a> Sheet<'a> {
         let most_rows = MAX_CASES.min(MAX_CELLS / self.head.names.len());
         if self.records.stated_rows() <= most_rows {
             let rows = self.read_rows(most_rows + 1, MAX_TEXT_BYTES, findings)?;
-            if rows.lines.len() <= most_rows {
-                return check_size(rows.columns.iter().map(Cells::bytes).sum()).map(|()| rows);
+            if self.ended {
+                return Ok(rows);
             }
         }
         refuse!(
-            "there are more than {most_rows} rows";
-            "the limits are {MAX_CASES} cases and {MAX_CELLS} cells, so use a sample"
+            "there are more than {most_rows} rows, or {MAX_TEXT_BYTES} bytes of text";
+            "the limits are that, {MAX_CASES} cases and {MAX_CELLS} cells, so use a sample"
         )
     }
 
     /// Reads until there are enough rows or bytes, or until a pipe pauses. Malformed rows become problems.
     pub fn read_rows(&mut self, most_rows: usize, most_bytes: usize, findings: &mut Findings) -> Result<Rows> {
-        let mut rows = Rows { columns: vec![Cells::default(); self.head.names.len()], lines: Vec::new() };
+        let mut rows = Rows { columns: self.head.declared.iter().map(Cells::new).collect(), lines: Vec::new() };
         let (mut record, mut bytes, mut bad_rows) = (Record::default(), 0, 0);
         while rows.lines.len() < most_rows && bytes <= most_bytes {
             if rows.lines.len() + bad_rows > 0 && !self.records.is_ready()? {
@@ -136,9 +135,9 @@ impl<'a> Sheet<'a> {
                     );
                 }
             } else {
-                rows.columns.iter_mut().zip(record.cells.iter()).for_each(|(cells, cell)| cells.push(cell));
+                rows.columns.iter_mut().enumerate().for_each(|(column, cells)| cells.push(&record, column));
                 rows.lines.push(record.line);
-                bytes += record.cells.bytes();
+                bytes += record.cells.bytes() + record.cells.len();
             }
         }
         Ok(rows)

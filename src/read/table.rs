@@ -1,7 +1,7 @@
 //! Makes cases of a table in any format: its columns get their roles and their types.
 
 use super::cell::{Missing, is_placeholder, is_quantity};
-use super::cells::Declared;
+use super::cells::{Cells, Declared};
 use super::findings::Findings;
 use super::format::{Expected, Input};
 use super::roles::{self, Role, Roles, keep_labelled};
@@ -83,7 +83,7 @@ pub fn read_table(
         }
         layout.width += 1;
         // Its text has served.
-        rows.columns[index] = Default::default();
+        rows.columns[index] = Cells::new(&Declared::Text);
     }
     if options.labels_only {
         attributes.push(Column::numbers("", vec![0.0; target.rows()]));

@@ -12,6 +12,9 @@ const CAPTIONS: &str = "total,totals,grand total,subtotal,sum,summe,gesamt,total
 
 /// Makes a problem of a row of totals, and removes it so that it causes no others.
 pub fn check(sheet: &Sheet, rows: &mut Rows, findings: &mut Findings) {
+    if !sheet.head.may_have_totals {
+        return;
+    }
     let Some(last) = rows.lines.len().checked_sub(1).filter(|&last| last >= 2) else { return };
     let Some(column) = telling_column(&rows.columns, last) else { return };
     let line = rows.lines[last];
@@ -20,8 +23,7 @@ pub fn check(sheet: &Sheet, rows: &mut Rows, findings: &mut Findings) {
         "leave the row out with " [skip = line] ", or keep it with " [keep_totals]
     );
     findings.problem(problem.at(Place::Column(sheet.names.get(column).to_owned())).at(Place::Line(line)));
-    rows.columns.iter_mut().for_each(|cells| cells.truncate(last));
-    rows.lines.truncate(last);
+    rows.select(&(0..last).collect::<Vec<_>>());
 }
 
 /// A column that gives the last row away. It takes two signs, of a caption, a gap, and sums.

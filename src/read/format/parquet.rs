@@ -1,4 +1,4 @@
-//! Parquet, whose columns keep their types. Each value becomes the text that reads back as exactly that value.
+//! Parquet, whose columns keep their types. A double is passed on, and any other value as text that is exactly it.
 
 use std::fmt::{Display, Write};
 
@@ -25,8 +25,8 @@ use crate::read::source::check_size;
 /// The values of a column that are decoded at a time.
 const BATCH_ROWS: usize = 256;
 
-/// Writes a column's next cell.
-type NextCell = Box<dyn FnMut(&mut String) -> Result<(), ParquetError> + Send>;
+/// Writes a column's next cell as text, or else returns it as a double. The other form stays empty, or NaN.
+type NextCell = Box<dyn FnMut(&mut String) -> Result<f64, ParquetError> + Send>;
 
 struct Parquet {
     file: SerializedFileReader<bytes::Bytes>,
@@ -53,7 +53,11 @@ pub fn open(bytes: Vec<u8>, dialect: &Dialect, findings: &mut Findings) -> Resul
     for (place, column) in metadata.schema_descr().columns().iter().enumerate() {
         let name = column.path().string();
         let is_category = listed("columns").any(|own| own["name"] == name && own["pandas_type"] == "categorical");
-        let declared = if is_category { Declared::Text } else { Meaning::of(column).declared() };
+        let declared = match column.physical_type() {
+            Type::DOUBLE => Declared::Floats,
+            _ if is_category => Declared::Text,
+            _ => Meaning::of(column).declared(),
+        };
         if column.max_rep_level() > 0 {
             findings.note(message!("left out column {}, which holds lists", quoted(&column.path().parts()[0])));
         } else if listed("index_columns").any(|own| *own == name) {
@@ -67,7 +71,7 @@ pub fn open(bytes: Vec<u8>, dialect: &Dialect, findings: &mut Findings) -> Resul
     let skip = dialect.skip.clone();
     let rows =
         Parquet { file, columns, skip, next_group: 0, cells: Vec::new(), rows_left: 0, line: 0, text: String::new() };
-    Ok((Head::new("Parquet".into(), named), Box::new(rows)))
+    Ok((Head { may_have_totals: false, ..Head::new("Parquet".into(), named) }, Box::new(rows)))
 }
 
 fn unreadable(cause: ParquetError) -> Error {
@@ -102,7 +106,7 @@ impl Parquet {
         record.start(self.line);
         for next_cell in &mut self.cells {
             self.text.clear();
-            next_cell(&mut self.text).map_err(unreadable)?;
+            record.numbers.push(next_cell(&mut self.text).map_err(unreadable)?);
             record.push(&self.text);
         }
         if self.skip.contains(&self.line) {
@@ -178,28 +182,39 @@ fn cells(reader: ColumnReader, column: ColumnDescPtr) -> NextCell {
         (Err(_), _) => show(value.data().escape_ascii(), text),
     };
     match reader {
-        ColumnReader::BoolColumnReader(reader) => values(reader, level, |&truth, text| show(truth, text)),
+        ColumnReader::BoolColumnReader(reader) => as_text(reader, level, |&truth, text| show(truth, text)),
         ColumnReader::Int32ColumnReader(reader) => {
-            values(reader, level, move |&n, text| integer(n.into(), (n as u32).into(), text))
+            as_text(reader, level, move |&n, text| integer(n.into(), (n as u32).into(), text))
         }
-        ColumnReader::Int64ColumnReader(reader) => values(reader, level, move |&n, text| integer(n, n as u64, text)),
+        ColumnReader::Int64ColumnReader(reader) => as_text(reader, level, move |&n, text| integer(n, n as u64, text)),
         ColumnReader::Int96ColumnReader(reader) => {
-            values(reader, level, move |n, text| integer(n.to_micros(), 0, text))
+            as_text(reader, level, move |n, text| integer(n.to_micros(), 0, text))
         }
-        ColumnReader::FloatColumnReader(reader) => values(reader, level, |&number, text| float(number, text)),
-        ColumnReader::DoubleColumnReader(reader) => values(reader, level, |&number, text| float(number, text)),
-        ColumnReader::ByteArrayColumnReader(reader) => values(reader, level, binary),
+        ColumnReader::FloatColumnReader(reader) => as_text(reader, level, |&number, text| float(number, text)),
+        ColumnReader::DoubleColumnReader(reader) => next_cell(reader, level, |&number, _| number),
+        ColumnReader::ByteArrayColumnReader(reader) => as_text(reader, level, binary),
         ColumnReader::FixedLenByteArrayColumnReader(reader) => {
-            values(reader, level, move |value, text| binary(value, text))
+            as_text(reader, level, move |value, text| binary(value, text))
         }
     }
 }
 
-/// A row has a value if its definition level is the column's highest.
-fn values<T: DataType>(
-    mut reader: ColumnReaderImpl<T>,
+fn as_text<T: DataType>(
+    reader: ColumnReaderImpl<T>,
     highest_level: i16,
     write: impl Fn(&T::T, &mut String) + Send + 'static,
+) -> NextCell {
+    next_cell(reader, highest_level, move |value, text| {
+        write(value, text);
+        f64::NAN
+    })
+}
+
+/// A row has a value if its definition level is the column's highest.
+fn next_cell<T: DataType>(
+    mut reader: ColumnReaderImpl<T>,
+    highest_level: i16,
+    give: impl Fn(&T::T, &mut String) -> f64 + Send + 'static,
 ) -> NextCell {
     let (mut levels, mut values) = (Vec::new(), Vec::new());
     let (mut rows, mut row, mut value) = (0, 0, 0);
@@ -209,12 +224,12 @@ fn values<T: DataType>(
             values.clear();
             (rows, row, value) = (reader.read_records(BATCH_ROWS, Some(&mut levels), None, &mut values)?.0, 0, 0);
         }
-        if levels.get(row).is_none_or(|&level| level == highest_level) {
-            write(values.get(value).ok_or_else(|| ParquetError::EOF("a column ends early".into()))?, text);
-            value += 1;
-        }
         row += 1;
-        Ok(())
+        if levels.get(row - 1).is_some_and(|&level| level != highest_level) {
+            return Ok(f64::NAN);
+        }
+        value += 1;
+        Ok(give(values.get(value - 1).ok_or_else(|| ParquetError::EOF("a column ends early".into()))?, text))
     })
 }
 
@@ -222,7 +237,7 @@ fn show(value: impl Display, text: &mut String) {
     write!(text, "{value}").expect("a string takes any text");
 }
 
-fn float(number: impl zmij::Float, text: &mut String) {
+fn float(number: f32, text: &mut String) {
     let mut buffer = zmij::Buffer::new();
     let digits = buffer.format(number);
     text.push_str(digits.strip_suffix(".0").unwrap_or(digits));

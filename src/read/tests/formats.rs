@@ -73,6 +73,8 @@ fn parquet_keeps_its_types() {
         box.kg: 1.5 _ _; y: 1 2.5 4";
     assert_eq!(whole(&reading.cases), columns);
     assert_mentions(&reading.notes.concat(), &["'tags', which holds lists"]);
+    let cases = read_with(file("types.parquet"), &options(r#"{"missing": ["y=2.5"], "id": "box.kg"}"#)).cases;
+    assert_eq!((cells(&cases.target), cells(&cases.ids)), ("1 4".into(), "'1.5' _".into()));
     assert_eq!(whole(&read(file("pandas.parquet"))), "doors: '2' '4' '2'; y: 1 2 3");
     assert_mentions(&refusal(file("too-long.parquet")), &["more than 5000000 rows"]);
 

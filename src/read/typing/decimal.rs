@@ -36,7 +36,7 @@ impl Decimals {
 
     /// Learns from more rows.
     pub fn observe<'a>(&mut self, columns: impl IntoIterator<Item = (usize, &'a Cells)>) {
-        for (column, cells) in columns {
+        for (column, cells) in columns.into_iter().filter(|(_, cells)| matches!(cells, Cells::Text(_))) {
             // Where a format tells numbers from text, it has written them with points.
             let is_number = |cell: &str| cell.contains('.') && cell.parse::<f64>().is_ok();
             let is_typed = self.separator.is_none() && cells.contains(b'.') && cells.iter().any(is_number);
@@ -53,12 +53,12 @@ impl TextColumn<'_> {
     /// The mark of a column. It is a problem if the mark matters and nothing settles it.
     pub fn decimal(self, findings: &mut Findings) -> Decimal {
         let Decimals { given, separator, common, cases_had_commas, .. } = *self.decimals;
-        let declared = matches!(self.declared, Declared::Numeric).then_some(Decimal::Point);
+        let declared = matches!(self.declared, Declared::Numeric | Declared::Floats).then_some(Decimal::Point);
         let shown = self.decimals.shown[self.index];
         let usual = if separator == Some(Separator::Semicolon) { Decimal::Comma } else { Decimal::Point };
         let own = shown.filter(|shown| shown.is_plain || shown.mark == usual).map(|shown| shown.mark);
-        let remembered = (cases_had_commas && self.cells.contains(b',')).then_some(Decimal::Comma);
-        if let Some(mark) = declared.or(given).or(own).or(common).or(remembered) {
+        let remembered = || (cases_had_commas && self.cells.contains(b',')).then_some(Decimal::Comma);
+        if let Some(mark) = declared.or(given).or(own).or(common).or_else(remembered) {
             return mark;
         }
         // Only where semicolons separate the cells is a point likely to group thousands.

@@ -36,7 +36,9 @@ impl TextColumn<'_> {
             }
             _ if wanted == Wanted::Symbols => None,
             Declared::Nominal(_) | Declared::Text => None,
-            Declared::Numeric => Some((self.numbers(&mut Scale::default(), findings), Notation::Plain)),
+            Declared::Numeric | Declared::Floats => {
+                Some((self.numbers(&mut Scale::default(), findings), Notation::Plain))
+            }
             Declared::Date(_, order) => Some(dates(*order, findings)),
             Declared::Nothing if self.has_dates() => Some(dates(None, findings)),
             Declared::Nothing => self.numbers_unless_symbolic(wanted, findings),

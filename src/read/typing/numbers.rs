@@ -6,6 +6,7 @@ use crate::message::{Phrase, remedy};
 use crate::output::quoted;
 use crate::read::Decimal;
 use crate::read::cell::number::{self, Number};
+use crate::read::cells::Cells;
 use crate::read::findings::Findings;
 
 /// The unit of a column.
@@ -60,6 +61,10 @@ impl Scale {
 
 impl TextColumn<'_> {
     pub(super) fn try_numbers(self, decimal: Decimal, scale: &mut Scale) -> Quantities {
+        if let (Cells::Floats(numbers, _), "") = (self.cells, scale.unit.as_str()) {
+            let known = |&number: &f64| if self.missing.has_number(number) { f64::NAN } else { number };
+            return Quantities { values: numbers.iter().map(known).collect(), ..Quantities::default() };
+        }
         self.quantities(|_, cell| match number::parse(cell, decimal) {
             Some(number) if self.missing.has_number(number.value) => Some(f64::NAN),
             Some(number) => scale.admits(number).then_some(number.value),
