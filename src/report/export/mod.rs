@@ -50,7 +50,9 @@ pub fn export_measure(model: &Model, format: ExportFormat, path: &Path) -> Resul
     let mut export = match format {
         ExportFormat::Json => Export { bytes: json::text(measure).into(), notes: Vec::new() },
         #[cfg(not(feature = "mycbr"))]
-        ExportFormat::Mycbr => refuse!(at path, "this build cannot write myCBR"; "build it with the feature `mycbr`"),
+        ExportFormat::Mycbr => {
+            crate::error::refuse!(at path, "this build cannot write myCBR"; "build it with the feature `mycbr`")
+        }
         #[cfg(feature = "mycbr")]
         ExportFormat::Mycbr => mycbr::project(measure, cases, &path.file_stem().unwrap_or_default().to_string_lossy())?,
         ExportFormat::Cbrkit => cbrkit::module(measure, &cases.attributes)?,
