@@ -7,9 +7,10 @@ from os import PathLike
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ._columns import (
@@ -22,6 +23,7 @@ from ._columns import (
     column_name,
     default_names,
     group_column,
+    listed,
     names_of,
     query_columns,
 )
@@ -47,6 +49,13 @@ def listed_levels(levels: Levels) -> list[float]:
     return listed
 
 
+def _titles(X: object) -> list[str]:
+    """What a frame's index calls the queries, unless it only numbers them."""
+    if not isinstance(X, pd.DataFrame) or (X.index.name is None and X.index.dtype.kind == "i"):
+        return []
+    return [label if isinstance(label, str) else f"{X.index.name or 'row'} {label}" for label in X.index]
+
+
 class CaseEstimator(BaseEstimator):
     confidence_level: Levels
     time: str | int | None
@@ -55,6 +64,7 @@ class CaseEstimator(BaseEstimator):
     backend: Backend
     adapter: str | None
     symbolic: Symbolic
+    keep: Symbolic
     random_state: Seed
     n_jobs: int | None
     verbose: bool
@@ -70,7 +80,7 @@ class CaseEstimator(BaseEstimator):
 
     def _forget(self) -> None:
         """A fit that fails must not leave the last model under the new columns."""
-        for name in ("_model", "n_features_in_", "feature_names_in_"):
+        for name in ("_model", "n_features_in_", "feature_names_in_", "retention_"):
             self.__dict__.pop(name, None)
         self._names: list[str] = []
 
@@ -80,7 +90,7 @@ class CaseEstimator(BaseEstimator):
         found = cases(rows, target, self.symbolic)
         validate_data(self, rows, skip_check_array=True)
         self._names, self._by_name = [column.name for column in found.attributes], False
-        return found
+        return found._replace(keep=[str(column_name("keep", key, self._names)) for key in listed(self.keep)])
 
     def _settings(self, *parameters: str) -> dict[str, Any]:
         """The parameters that are given, under their names in a model file."""
@@ -102,8 +112,8 @@ class CaseEstimator(BaseEstimator):
         if isinstance(cases, Cases):
             time = column_name("time", self.time, self._names)
             cases = cases._replace(groups=group_column(groups, cases), time=time)
-        elif groups is not None or self.time is not None:
-            raise ValueError("nested cases take no groups or time; make a table with pandas.json_normalize")
+        elif groups is not None or self.time is not None or self.keep is not None:
+            raise ValueError("nested cases take no groups, time or keep; make a table with pandas.json_normalize")
         with running("training", self.n_jobs, self.verbose) as runner:
             self._model = Model.train(cases, labels, settings, (self.backend, self.adapter), self.time_limit, runner)
 
@@ -139,9 +149,10 @@ class CaseEstimator(BaseEstimator):
     def _levels(self, given: Levels) -> Sequence[float | None]:
         return listed_levels(self.confidence_level if given is None else given) or [None]
 
-    def _explain(self, queries: list[Column] | str, level: float | None) -> list[Report]:
+    def _explain(self, X: object, queries: list[Column] | str, level: float | None, k: int) -> list[Report]:
+        check_scalar(k, "k", Integral, min_val=1)
         with running("explaining", self.n_jobs, self.verbose) as runner:
-            return [Report(*forms) for forms in self._fitted().explain(queries, level, runner)]
+            return [Report(*forms) for forms in self._fitted().explain(queries, _titles(X), level, k, runner)]
 
     def summary(self) -> Report:
         """What `casebound train` prints about the model."""

@@ -10,14 +10,15 @@ from sklearn.base import RegressorMixin
 
 from ._columns import Data, Symbolic, column_name, numeric_target
 from ._core import Model
-from ._estimator import Backend, CaseEstimator, Floats, Levels, Measure, Seed, listed_levels
+from ._cycle import CaseBaseEstimator
+from ._estimator import Backend, Floats, Levels, Measure, Seed, listed_levels
 from ._report import Report
 from ._running import running
 
 ErrorName: TypeAlias = Literal["str", "b2p", "ss2p", "pii", "pci", "pci-loo", "width"]
 
 
-class CaseRegressor(RegressorMixin, CaseEstimator):
+class CaseRegressor(RegressorMixin, CaseBaseEstimator):
     """Learns a similarity measure, and infers calibrated intervals from similar cases.
 
     Parameters
@@ -39,6 +40,7 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
     sample : Learn on changing subsets of so many cases.
     time_limit : Seconds within which to have a model, from the best measure so far.
     symbolic : Columns of numbers that are symbols, by name or by place from 0.
+    keep : Columns that are no attributes, but are shown with a case, by name or by place from 0.
     backend, adapter : Where measures are scored, and a part of the GPU's name. All give the same model.
     random_state : The seed. With None it is the command line's constant, so a fit repeats its result.
     n_jobs : Threads; by default OMP_NUM_THREADS, or else one for each core.
@@ -64,6 +66,7 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
         sample: int | None = None,
         time_limit: float | None = None,
         symbolic: Symbolic = None,
+        keep: Symbolic = None,
         backend: Backend = "auto",
         adapter: str | None = None,
         random_state: Seed = None,
@@ -86,6 +89,7 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
         self.sample = sample
         self.time_limit = time_limit
         self.symbolic = symbolic
+        self.keep = keep
         self.backend = backend
         self.adapter = adapter
         self.random_state = random_state
@@ -102,6 +106,17 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
         settings |= self._calibration(len(cases.target.values))
         settings["calibrate-by"] = column_name("calibrate_by", self.calibrate_by, self._names)
         self._train(cases, groups, "numbers", settings)
+        return self
+
+    def partial_fit(self, X: Data, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Answer solved cases and then retain them, with the measure unchanged. The first call is `fit`.
+
+        `retention_` says how many of the labels lay inside their intervals. If a frame's index has a name or holds
+        text, a case whose label in it is already there replaces that case.
+        """
+        if not self.__sklearn_is_fitted__():
+            return self.fit(X, y, groups)
+        self._add(self._more_cases(X, numeric_target(y), groups))
         return self
 
     def _calibration(self, rows: int) -> dict[str, Any]:
@@ -144,6 +159,6 @@ class CaseRegressor(RegressorMixin, CaseEstimator):
         """Whether each query has a number beyond the cases' range, a new symbol, or a blank where no case has one."""
         return self._answers(X, [None])[2]
 
-    def explain(self, X: Data, confidence_level: float | None = None) -> list[Report]:
-        """The cases and sums behind each interval, at the estimator's first level unless another is given."""
-        return self._explain(self._queries(X), self._levels(confidence_level)[0])
+    def explain(self, X: Data, confidence_level: float | None = None, k: int = 6) -> list[Report]:
+        """The `k` comparables behind each interval, at the estimator's first level unless another is given."""
+        return self._explain(X, self._queries(X), self._levels(confidence_level)[0], k)

@@ -9,9 +9,9 @@
 //! {"items": ["food"]}
 //! ```
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
-use super::{Column, Conventions, FileLayout, Names, Values};
+use super::{Column, Conventions, FileLayout, MISSING_SYMBOL, Names, Symbols, Values};
 use crate::error::refuse;
 use crate::limits::MAX_ATTRIBUTES;
 use crate::output::quoted;
@@ -92,9 +92,15 @@ impl Table {
         places.iter().map(|&place| self.columns()[place].name.clone()).collect()
     }
 
-    /// What one row of a flat table has for each attribute.
-    pub(crate) fn texts(&self, row: usize) -> indexmap::IndexMap<String, Option<String>> {
-        self.columns().iter().map(|column| (column.name.clone(), column.text(row))).collect()
+    /// What one row has for each attribute. The values of a set are listed.
+    pub(crate) fn texts(&self, row: usize) -> IndexMap<String, Option<String>> {
+        let mut texts: IndexMap<String, Option<String>> = IndexMap::new();
+        for (column, owners) in self.features() {
+            let text = texts.entry(column.name.clone()).or_default();
+            let values = text.take().into_iter().chain(cells_of(owners, row).filter_map(|cell| column.text(cell)));
+            *text = values.reduce(|list, value| list + ", " + &value);
+        }
+        texts
     }
 
     pub(crate) fn names(&self) -> Names {
@@ -104,6 +110,17 @@ impl Table {
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.nesting.as_ref().map_or_else(|| self.columns[0].rows(), |nesting| nesting.rows)
+    }
+
+    /// The same cells, with the given symbols of each column first among its symbols, whether or not a row has them.
+    pub(crate) fn with_symbols_first(mut self, first: &[Vec<String>]) -> Table {
+        for (column, first) in self.columns.iter_mut().zip(first) {
+            let Values::Symbols(Symbols { names, codes }) = &mut column.values else { continue };
+            let own = std::mem::replace(names, first.iter().cloned().collect());
+            let recoded: Vec<u32> = own.into_iter().map(|name| names.insert_full(name).0 as u32).collect();
+            codes.iter_mut().for_each(|code| *code = recoded.get(*code as usize).copied().unwrap_or(MISSING_SYMBOL));
+        }
+        self
     }
 
     /// The given rows, in that order.

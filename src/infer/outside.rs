@@ -31,6 +31,14 @@ impl Familiar {
         Familiar(cases.clocks().into_iter().enumerate().map(met).collect())
     }
 
+    /// The same, where each attribute's symbols but these came after the measure was learned.
+    pub fn knowing_only(mut self, learned: &[Vec<String>]) -> Familiar {
+        for (met, learned) in self.0.iter_mut().zip(learned) {
+            met.symbols = learned.iter().filter(|&name| met.symbols.contains(name)).cloned().collect();
+        }
+        self
+    }
+
     /// The attributes in which a query has a symbol that the measure does not know.
     pub fn new_symbols(&self, queries: &Table, row: usize) -> Vec<usize> {
         let is_symbol = |column: &Column| matches!(column.values, Values::Symbols(_)) && !column.is_missing(row);

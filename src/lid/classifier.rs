@@ -1,6 +1,7 @@
 //! Training and asking a classifier.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,8 +10,8 @@ use super::calibration::{Calibration, Trial, Understudy};
 use super::case_base::CaseBase;
 use super::decision::{Ballot, Source};
 use super::descriptions::Descriptions;
-use super::explain::{ClassExplanation, spell_out};
-use super::search::search;
+use super::distances::Distances;
+use super::explain::{COMPARABLES, ClassExplanation, spell_out};
 use super::settings::{ClassifierMethod, ClassifierSettings};
 use super::solver::{AgentCases, Solver};
 use crate::cases::{Cases, Table};
@@ -79,11 +80,12 @@ impl Classifier {
         (solver, agents): (Solver, Vec<AgentCases>),
         calibration: Calibration,
     ) -> Result<Classifier> {
-        let Calibration { roles, importances, classes } = &calibration;
+        let Calibration { roles, importances, classes, .. } = &calibration;
         if !roles.fit(cases.rows()) {
             refuse!("the folds of this model do not fit its cases"; "train it again");
         }
-        let scope = Scope::new(&cases, settings.calibrate_by.as_deref(), settings.confidence)?;
+        let scope = Scope::new(&cases, settings.calibrate_by.as_deref(), settings.confidence)?
+            .favouring_the_recent(&cases, roles);
         let labels = (base.index.labels.as_slice().into(), base.index.classes.len());
         let referee = Referee::new(&cases, labels, classes.clone(), scope, importances.clone())?.into();
         let understudy = Understudy::new(&cases, &base, roles, &settings).into();
@@ -131,7 +133,7 @@ impl Classifier {
         queries: &'a Table,
         rows: Range<usize>,
     ) -> Result<impl Iterator<Item = ClassExplanation<'a>>> {
-        self.explain_at(queries, rows, None)
+        self.explain_at(queries, rows, None, COMPARABLES)
     }
 
     pub(crate) fn explain_at<'a>(
@@ -139,12 +141,18 @@ impl Classifier {
         queries: &'a Table,
         rows: Range<usize>,
         confidence: Option<f64>,
+        comparables: usize,
     ) -> Result<impl Iterator<Item = ClassExplanation<'a>>> {
         let queries = self.arranged(queries)?;
         let answers = self.classify_rows(&queries, rows.clone(), confidence)?.into_iter().zip(rows);
         let method = self.settings.method;
-        Ok(answers
-            .map(move |(answer, row)| spell_out(method.to_string(), &self.base, &self.cases, &answer, &queries, row)))
+        let described = Descriptions::of_queries(&self.base.index.cases.features, &queries)?;
+        let distances = Distances::new(&self.base);
+        Ok(answers.map(move |(answer, row)| {
+            let why = spell_out(method.to_string(), &self.base, &self.cases, &answer, &queries, row);
+            let to_each = distances.rows.iter().copied().zip(distances.of_query(&described, row as u32, 1.0));
+            why.with_precedents(&self.cases, to_each, comparables)
+        }))
     }
 
     /// Flat queries get the columns, types and spelling of the cases, if those are flat too.
@@ -192,8 +200,9 @@ impl Classifier {
             Solver::Lid => {
                 let rows: Vec<_> =
                     index.rows.iter().copied().step_by(index.rows.len().div_ceil(queries.max(1))).collect();
-                let reached = search(&self.base, self.settings.grammar(), &index.cases, &rows);
-                (Source::Lid, reached.into_iter().map(|(finding, _)| Arc::new(finding)).collect())
+                let decisions = self.solver.decide(&self.base, &self.settings, &index.cases, &rows);
+                let by_term = decisions.iter().map(|one| (&one.finding().steps, one.ballots[0].finding.clone()));
+                (Source::Lid, BTreeMap::from_iter(by_term).into_values().collect())
             }
             Solver::Antiunify | Solver::Committee(_) => return Vec::new(),
         };

@@ -72,8 +72,7 @@ pub fn read_file(path: &Path, options: &ReadOptions) -> Result<Reading<Message>>
 /// Reads further cases, with the shape, target and types of the first, which were read with `options`.
 pub fn read_more(path: &Path, first: &Cases, options: &ReadOptions) -> Result<Reading<Message>> {
     let mut options = ReadOptions { target: Some(first.target.name.clone()), ..options.clone() };
-    // These are lines of the first file.
-    options.dialect.skip.clear();
+    options.dialect.encoding = options.dialect.encoding.or_else(|| first.attributes.conventions.encoding.clone());
     reading(Source::open(path)?, |source, findings| match first.attributes.is_nested() {
         true => {
             read_nested(Objects::open(source, &options.dialect)?, &options, NamedPaths::Optional, findings).map(Some)

@@ -88,11 +88,16 @@ impl Table {
     pub fn arranged_like(&self, model: &Table) -> Result<Table> {
         self.check_flat()?;
         model.check_flat()?;
-        let patterns: Vec<_> = model.columns().iter().map(|column| Pattern::of(column, None)).collect();
+        // Only text needs a pass over the model's numbers, which would take longer than the answer to one query.
+        let pattern = |column: &Column| match column.values {
+            Values::Numbers(_) => Pattern::of(&column.select(&[]), None),
+            Values::Symbols(_) => Pattern::of(column, None),
+        };
+        let patterns: Vec<_> = model.columns().iter().map(pattern).collect();
         let found = find_columns(&patterns, &self.names())?;
         let conventions = &model.conventions;
         let (missing, mut findings) = (Missing::new(&conventions.missing, &[]), Findings::default());
-        let columns = patterns.into_iter().zip(found).map(|(mut pattern, index)| {
+        let columns = patterns.into_iter().zip(found).zip(model.columns()).map(|((pattern, index), own)| {
             let (column, missing) = (&self.columns()[index], &missing.in_column(&pattern.name));
             match (&column.values, &pattern.kind) {
                 (Values::Symbols(symbols), Kind::Symbols(vocabulary)) if conventions.missing.is_empty() => {
@@ -118,7 +123,7 @@ impl Table {
                         decimals: &decimals,
                         is_forced: conventions.numeric.contains(&pattern.name),
                     };
-                    pattern.read(text, &mut findings)
+                    Pattern::of(own, None).read(text, &mut findings)
                 }
             }
         });

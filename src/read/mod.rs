@@ -27,6 +27,7 @@ mod totals;
 mod typing;
 
 pub use cell::missing_words;
+pub use cell::number::is_currency;
 pub use files::{
     Reading, dry_run, read_cases, read_cases_from, read_classified_cases, read_file, read_more, read_nested_cases_from,
 };

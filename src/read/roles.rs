@@ -35,6 +35,7 @@ pub struct Roles {
     pub time: Option<usize>,
     pub symbolic: Vec<usize>,
     pub numeric: Vec<usize>,
+    pub keep: Vec<usize>,
 }
 
 impl Roles {
@@ -48,6 +49,7 @@ impl Roles {
         let (ignore, include) = (resolve("ignore", &options.ignore)?, resolve("include", &options.include)?);
         let (symbolic, id) = (resolve("symbolic", &options.symbolic)?, resolve("id", options.id.as_slice())?.pop());
         let numeric = resolve("numeric", &options.numeric)?;
+        let mut keep = resolve("keep", &options.keep)?;
         let group = resolve("group", options.group.as_slice())?.pop();
         let time = resolve("time", options.time.as_slice())?.pop();
         if let Some(&both) = numeric.iter().find(|column| symbolic.contains(column)) {
@@ -61,7 +63,7 @@ impl Roles {
             _ if time == Some(column) => Role::Attribute,
             _ if ignore.contains(&column) => Role::Ignored,
             _ if include.contains(&column) => Role::Attribute,
-            _ if id == Some(column) => Role::Ignored,
+            _ if id == Some(column) || keep.contains(&column) => Role::Ignored,
             _ if symbolic.contains(&column) || numeric.contains(&column) => Role::Attribute,
             "" if rows.columns[column].bytes() == 0 => Role::Padding,
             "" if column == 0 && sheet.head.has_header => Role::Index,
@@ -85,7 +87,8 @@ impl Roles {
             refuse!("column {} is the target", quoted(names.get(target)); "change " [target] ", " [group] " or " [time]);
         }
         of[target] = Role::Target;
-        Ok(Roles { of, target, id, time, symbolic, numeric })
+        keep.retain(|&column| of[column] == Role::Ignored && id != Some(column));
+        Ok(Roles { of, target, id, time, symbolic, numeric, keep })
     }
 }
 

@@ -38,6 +38,7 @@ pub fn read_table(
     }
 
     let ids = sheet.ids(&rows, roles.id);
+    let kept = roles.keep.iter().map(|&column| sheet.verbatim(&rows, column)).collect();
     let (mut attributes, mut groups, mut layout) = (Vec::new(), None, FileLayout::default());
     for (index, &role) in roles.of.iter().enumerate() {
         let missing = missing.in_column(sheet.names.get(index));
@@ -62,6 +63,7 @@ pub fn read_table(
                 (Some(column), Role::Group) => format!("group     {}", column.contents()),
                 (Some(column), _) => format!("{:<9} {}", column.kind(), column.contents()),
                 (None, _) if roles.id == Some(index) => "names the cases".to_owned(),
+                (None, _) if roles.keep.contains(&index) => "kept to be shown".to_owned(),
                 (None, _) => "left out".to_owned(),
             };
             description.push(format!("{:>4}  {:<24} {reading}", index + 1, terminal_text(text.name)));
@@ -105,12 +107,13 @@ pub fn read_table(
     if !findings.problems.is_empty() {
         return Ok(None);
     }
-    let cases = Cases { attributes, target, ids, groups, time: roles.time.as_ref().map(name) };
+    let cases = Cases { attributes, target, ids, groups, time: roles.time.as_ref().map(name), kept };
     cases.check().map(|()| Some(cases))
 }
 
 fn read_sheet<'a>(input: Input<'a>, options: &ReadOptions, findings: &mut Findings) -> Result<(Sheet<'a>, Rows)> {
-    let lists = [&options.ignore, &options.symbolic, &options.numeric, &options.include].into_iter().flatten();
+    let lists =
+        [&options.ignore, &options.symbolic, &options.numeric, &options.include, &options.keep].into_iter().flatten();
     let given = [&options.target, &options.id, &options.group, &options.time].into_iter().flatten().chain(lists);
     let names = given.map(String::as_str).filter(|name| !is_quantity(name)).collect();
     let missing = &Missing::new(&options.missing, &options.not_missing);

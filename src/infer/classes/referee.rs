@@ -89,6 +89,12 @@ impl<A: Answering<Answer = Evidence>> Referee<A> {
         })
     }
 
+    /// See [`Familiar::knowing_only`].
+    pub fn knowing_only(mut self, learned: &[Vec<String>]) -> Self {
+        self.blanks = self.blanks.map(|blanks| Blanks { familiar: blanks.familiar.knowing_only(learned), ..blanks });
+        self
+    }
+
     /// The verdict on each query, given its evidence. Flat queries have the columns of the cases.
     pub fn verdicts(
         &self,

@@ -6,11 +6,12 @@ use super::stored::{FittedClasses, StoredClasses};
 use crate::cases::{Cases, Table};
 use crate::error::refuse;
 use crate::infer::{Ballot, CaseBase, Cast, Known, Referee, Scope, Verdict, Vote};
-use crate::learn::Role;
 use crate::learn::lists::Classes;
+use crate::learn::{Apart, Role, Upkeep};
 use crate::lid::{Answer, ClassExplanation, SharedTerms, Voter, classes_of};
 use crate::measure::{MeasureFile, ONE};
 use crate::model::learning::RegressionSettings;
+use crate::model::support::UsualMatches;
 use crate::score::{Backend, Bins};
 use crate::{Progress, Result};
 
@@ -61,12 +62,14 @@ impl LearnedClassifier {
         let (classes, labels) = classes_of(&cases.target);
         let all = Classes { labels, count: classes.len() };
         let rows = roles.precedents(cases, None);
-        let known = Known::select(&cases.attributes, &vec![0.0; cases.rows()], &rows);
+        let known = Known::unlabelled(stored.attributes_of(&rows));
         let vote = Vote::new(CaseBase::new(known, measure, Bins::default(), backend)?, all.select(&rows), fit.clone())?;
         let labels: Arc<[u32]> = all.labels.into();
-        let scope = Scope::new(cases, settings.calibrate_by.as_deref(), settings.confidence)?;
+        let scope = Scope::new(cases, settings.calibrate_by.as_deref(), settings.confidence)?
+            .favouring_the_recent(cases, roles);
         let referee =
-            Referee::new(cases, (labels.clone(), all.count), calibration.clone(), scope, vote.base.measure.weights())?;
+            Referee::new(cases, (labels.clone(), all.count), calibration.clone(), scope, vote.base.measure.weights())?
+                .knowing_only(Upkeep::learned_symbols(stored.upkeep.as_ref()));
         Ok(LearnedClassifier { stored, classes, labels, rows, vote, referee: referee.into(), terms: Arc::default() })
     }
 
@@ -157,6 +160,7 @@ impl LearnedClassifier {
                 similarity: f64::from(ballot.similarity) / f64::from(ONE),
                 weight: ballot.weight.into(),
                 values: cases.attributes.texts(row),
+                kept: cases.kept_texts(row),
             };
             let voters = ballots.iter().map(|ballot| (ballot, self.rows[ballot.row])).map(voter).collect();
             let method = self.settings().method.to_string();
@@ -191,7 +195,17 @@ impl LearnedClassifier {
 
     /// What a row of [`LearnedClassifier::cases`] did in the training.
     pub fn role(&self, row: usize) -> Role {
-        self.stored.roles.of(row)
+        Upkeep::role(self.upkeep(), &self.stored.roles, row)
+    }
+
+    /// What was added and taken out since the training, if anything was.
+    pub(crate) fn upkeep(&self) -> Option<&Upkeep> {
+        self.stored.upkeep.as_ref()
+    }
+
+    /// What a query's nearest case is compared with.
+    pub(crate) fn usual_matches(&self, progress: &Progress) -> Result<UsualMatches> {
+        UsualMatches::new(self.case_base(), &Apart::of(self.cases()).select(&self.rows), progress)
     }
 
     /// The cases that vote, under the measure.

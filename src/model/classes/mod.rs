@@ -1,6 +1,7 @@
 //! Models for classes that have a learned measure.
 
 mod classifier;
+mod retain;
 mod stored;
 #[cfg(test)]
 mod tests;

@@ -141,7 +141,7 @@ impl TableQueries {
     }
 
     /// The last pattern is the target's.
-    fn read_cases(mut self, group: Option<&str>, findings: &mut Findings) -> Result<Cases> {
+    fn read_cases(mut self, group: Option<&str>, keep: &[String], findings: &mut Findings) -> Result<Cases> {
         let mut rows = self.sheet.read_all(findings)?;
         if !self.keep_totals {
             totals::check(&self.sheet, &mut rows, findings);
@@ -150,9 +150,14 @@ impl TableQueries {
         let target = columns.pop().expect("the target has a pattern");
         let labelled = keep_labelled(&rows.lines, |row| !target.is_missing(row), &target.name, findings)?;
         let ids = self.sheet.ids(&rows, self.id).select(&labelled);
-        let group = group.map(|name| self.sheet.names.find(name)).transpose()?.flatten();
-        let groups = group.map(|column| self.sheet.verbatim(&rows, column).select(&labelled));
-        Ok(Cases { groups, ..Cases::with_ids(Table::new(columns)?.select(&labelled), target.select(&labelled), ids)? })
+        let if_present = |name: &str| -> Result<Option<Column>> {
+            let column = self.sheet.names.find(name)?.map(|column| self.sheet.verbatim(&rows, column));
+            Ok(column.map(|column| Column { name: name.to_owned(), ..column.select(&labelled) }))
+        };
+        let groups = group.map(if_present).transpose()?.flatten();
+        let kept = keep.iter().filter_map(|name| if_present(name).transpose()).collect::<Result<_>>()?;
+        let cases = Cases::with_ids(Table::new(columns)?.select(&labelled), target.select(&labelled), ids)?;
+        Ok(Cases { groups, kept, ..cases })
     }
 }
 
@@ -177,10 +182,13 @@ pub fn read_test_cases(
     options: &ReadOptions,
     findings: &mut Findings,
 ) -> Result<Cases> {
-    let ReadOptions { missing, numeric, id, group, keep_totals, dialect, .. } = options.clone();
+    let ReadOptions { missing, numeric, id, group, keep, keep_totals, dialect, .. } = options.clone();
     let options = QueryOptions { missing, numeric, id, keep_totals, dialect, keep: Vec::new() };
-    TableQueries::open(input, &like.attributes, Some(&like.target), &options, findings)?
-        .read_cases(group.as_deref(), findings)
+    TableQueries::open(input, &like.attributes, Some(&like.target), &options, findings)?.read_cases(
+        group.as_deref(),
+        &keep,
+        findings,
+    )
 }
 
 /// The columns of a file that is laid out like the cases, with or without their target, or that has just the attributes.
