@@ -42,7 +42,7 @@ impl Table {
             for (column, owners) in self.features().filter(|(column, _)| known.contains(&column.name)) {
                 for cell in cells_of(owners, row) {
                     match (&column.values, column.text(cell)) {
-                        (_, Some(text)) if model.missing.contains(&text) => {}
+                        (_, Some(text)) if model.conventions.missing.contains(&text) => {}
                         (Values::Numbers(numbers), _) if numeric.contains(&column.name) => {
                             builder.number(row as u32, &column.name, numbers[cell]);
                         }
@@ -52,7 +52,7 @@ impl Table {
             }
         }
         builder.rows = self.rows();
-        builder.finish(&model.missing)
+        builder.finish(&model.conventions)
     }
 
     /// The rows of `self` and then of the others, which are read with its columns, types and spelling.
@@ -63,15 +63,14 @@ impl Table {
         if self.is_nested() {
             let mut builder = NestedBuilder::default();
             [&self].into_iter().chain(others).for_each(|table| builder.append(table));
-            return Ok(builder.finish(&self.missing));
+            return Ok(builder.finish(&self.conventions));
         }
         let others: Vec<_> = others.iter().map(|other| other.arranged_like(self)).collect::<Result<_>>()?;
         let join = |(at, column): (usize, &Column)| {
             column.followed_by(&others.iter().map(|other| &other.columns()[at]).collect::<Vec<_>>())
         };
         let mut table = Table::new(self.columns().iter().enumerate().map(join).collect())?;
-        (table.missing, table.layout) = (self.missing.clone(), self.layout.clone());
-        table.decimal_comma = self.decimal_comma;
+        table.conventions = self.conventions.clone();
         Ok(table)
     }
 }

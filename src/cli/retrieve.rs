@@ -82,8 +82,10 @@ impl RetrieveArgs {
                     }
                 }
             }
+            rows.flush()?;
         }
-        rows.finish()?;
+        rows.flush()?;
+        drop(rows);
         output.commit()
     }
 }

@@ -21,7 +21,7 @@ impl<'a> Style<'a> {
     /// For values as they are.
     pub fn of(cases: &Cases, column: &'a Column) -> Style<'a> {
         let is_grouped = matches!(column.notation, Notation::Unit(_));
-        Style { column, has_decimal_comma: cases.attributes.decimal_comma, is_grouped, decimals: None }
+        Style { column, has_decimal_comma: cases.attributes.conventions.decimal_comma, is_grouped, decimals: None }
     }
 
     /// For labels of about this `size`, with three digits for a difference as large as `width`. All get the same
