@@ -13,6 +13,7 @@ from ._columns import Cases, Column, Data, Symbolic, column_name, labels, symbol
 from ._core import Model
 from ._cycle import CaseBaseEstimator
 from ._estimator import Backend, ErrorName, Floats, Levels, Measure, Seed, listed_levels
+from ._frames import as_pandas
 from ._nested import NestedCases, Records, is_nested, nested_cases
 from ._report import Report
 from ._running import running
@@ -186,6 +187,7 @@ class CaseClassifier(ClassifierMixin, CaseBaseEstimator):
         self._places = np.array([places[name] for name in names])
 
     def _any_cases(self, X: Data | Records, target: Column) -> Cases | NestedCases:
+        X = as_pandas(X)
         if not is_nested(X):
             return self._cases(cast(Data, X), target)
         self._forget()

@@ -21,11 +21,11 @@ from ._columns import (
     as_rows,
     cases,
     column_name,
-    columns,
     default_names,
     group_column,
     listed,
     names_of,
+    query_columns,
 )
 from ._core import Model
 from ._nested import NestedCases, Records, are_records, nested_queries
@@ -73,7 +73,7 @@ class CaseEstimator(BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -87,8 +87,9 @@ class CaseEstimator(BaseEstimator):
 
     def _cases(self, X: Data, target: Column) -> Cases:
         self._forget()
-        found = cases(X, target, self.symbolic)
-        validate_data(self, X, skip_check_array=True)
+        rows = as_rows(X)
+        found = cases(rows, target, self.symbolic)
+        validate_data(self, rows, skip_check_array=True)
         self._names, self._by_name = [column.name for column in found.attributes], False
         return found._replace(keep=[str(column_name("keep", key, self._names)) for key in listed(self.keep)])
 
@@ -141,11 +142,11 @@ class CaseEstimator(BaseEstimator):
     def _queries(self, X: Data) -> list[Column]:
         self._fitted()
         rows = as_rows(X)
-        if self._by_name and (names := names_of(X, rows)) != default_names(rows.shape[1]):
-            return columns(rows, names)
-        if names_of(X, rows) != self._names:
-            validate_data(self, X, skip_check_array=True, reset=False)
-        return columns(rows, self._names)
+        if self._by_name and (names := names_of(rows)) != default_names(rows.shape[1]):
+            return query_columns(rows, names)
+        if names_of(rows) != self._names:
+            validate_data(self, rows, skip_check_array=True, reset=False)
+        return query_columns(rows, self._names)
 
     def _any_queries(self, X: Data | Records) -> list[Column] | str:
         self._fitted()

@@ -1,6 +1,6 @@
 //! What is known about how cases came about: in groups, or one after another.
 
-use super::{Cases, Column, Names, Table, Values};
+use super::{Cases, Column, Conventions, Names, Table, Values};
 use crate::error::{Result, refuse};
 use crate::message::Place;
 use crate::output::quoted;
@@ -31,8 +31,7 @@ impl Cases {
             if places.contains(&place) { &mut self.kept } else { &mut left }.push(column.clone());
         }
         let mut table = Table::new(left)?;
-        table.missing = self.attributes.missing;
-        table.decimal_comma = self.attributes.decimal_comma;
+        table.conventions = Conventions { layout: table.conventions.layout, ..self.attributes.conventions };
         let cases = Cases { attributes: table, ..self };
         cases.check().map(|()| cases)
     }
@@ -43,7 +42,7 @@ impl Cases {
         let names = self.attributes.names();
         let by_number = || {
             let number = given.trim().parse::<usize>().ok()?;
-            self.attributes.layout.attributes.iter().position(|&column| column + 1 == number)
+            self.attributes.conventions.layout.attributes.iter().position(|&column| column + 1 == number)
         };
         match names.find(given)?.or_else(by_number) {
             Some(place) => Ok(place),
@@ -56,7 +55,7 @@ impl Cases {
     /// Whether an option that may also give an attribute gives the target.
     pub(crate) fn is_target(&self, given: &str) -> bool {
         let is_named = Names::new([self.target.name.clone()]).find(given).is_ok_and(|found| found.is_some());
-        let is_numbered = given.trim().parse() == Ok(self.attributes.layout.target + 1);
+        let is_numbered = given.trim().parse() == Ok(self.attributes.conventions.layout.target + 1);
         given == self.target.name || (is_named || is_numbered) && self.attribute("target", given).is_err()
     }
 

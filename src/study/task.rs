@@ -60,7 +60,8 @@ impl Task {
     }
 
     pub fn fingerprint(&self) -> String {
-        let cases = if self.classes.is_some() { fingerprint_of_classes(&self.cases) } else { fingerprint(&self.cases) };
+        let cases = self.cases.without_encoding();
+        let cases = if self.classes.is_some() { fingerprint_of_classes(&cases) } else { fingerprint(&cases) };
         match &self.solution_similarity {
             Some(similarity) => fingerprint(&(cases, similarity)),
             None => cases,

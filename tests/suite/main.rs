@@ -11,6 +11,8 @@ mod options;
 mod own_measures;
 mod regression_commands;
 mod released;
+#[cfg(target_os = "linux")]
+mod remedies;
 mod scoring;
 mod solutions;
 mod structure;

@@ -45,7 +45,7 @@ fn several_values_at_a_path_are_refused_for_numbers_and_else_leave_classes() {
     scratch.ok("train flats.jsonl --target rent --generations 0 -o model.json");
     scratch.write("twice.jsonl", "{}\n{\"size\": {\"area\": [50, 60]}}\n");
     scratch.fails("predict model.json twice.jsonl", 1, &["line 2", "'size.area' has several values"]);
-    scratch.write("other.jsonl", r#"{"colour": "red"}"#);
+    scratch.write("other.jsonl", r#"{"paint": {"colour": "red"}}"#);
     scratch.fails("predict model.json other.jsonl", 1, &["none of the model's paths"]);
 
     scratch.write("tagged.jsonl", scratch.read("flats.jsonl") + r#"{"tags": ["a", "b"], "rent": 460}"#);

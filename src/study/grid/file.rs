@@ -19,7 +19,7 @@ use crate::study::approach::Approach;
 use crate::{Error, Message, Result, Setting};
 
 /// A study file whose own keys are known. [`Study::new`](super::Study::new) checks the settings of its methods.
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct StudyFile {
     #[serde(skip)]
@@ -156,6 +156,11 @@ impl StudyFile {
             written => convert(written, &[]).map_err(|error| error.at(format!("`{SOLUTIONS}`"))),
         };
         table.remove(SOLUTIONS).map(read).transpose()
+    }
+
+    /// The same study as one of classes, unless it names its task.
+    pub(super) fn as_classification(&self) -> Option<StudyFile> {
+        self.task.is_none().then(|| StudyFile { task: Some("classification".into()), ..self.clone() })
     }
 
     pub(super) fn labels(&self) -> LabelKind {
