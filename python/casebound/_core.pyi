@@ -51,7 +51,7 @@ class Model:
         """JSON and text."""
 
     def intervals(
-        self, queries: list[Column], levels: Sequence[float | None], runner: Runner
+        self, queries: _Queries, levels: Sequence[float | None], runner: Runner
     ) -> tuple[_Floats, _Floats, NDArray[np.bool_]]:
         """The points, the ends by query, end and level, and whether each query lies outside the cases."""
 
@@ -72,11 +72,13 @@ class Scorer:
         cases: Cases,
         bins: int | Sequence[float] | None,
         errors: Sequence[str] | None,
+        solution_similarity: Mapping[str, Any] | None,
         backend: _Backend,
         expected_batches: int,
     ) -> Self: ...
     def used_gpu(self) -> bool: ...
     def score(self, measures: Sequence[object], runner: Runner) -> dict[str, NDArray[Any]]: ...
+    def score_matrix(self, matrix: _Floats, runner: Runner) -> dict[str, NDArray[Any]]: ...
 
 def nearest(
     model: Model, queries: list[Column] | None, count: int, same: list[str], runner: Runner

@@ -1,4 +1,4 @@
-//! The options of every command that trains, and the bins of those that only score.
+//! The options of every command that trains, and those of the commands that only score.
 
 use std::path::PathBuf;
 
@@ -8,7 +8,7 @@ use super::console::note;
 use super::ending::wrong_call;
 use crate::Result;
 use crate::cases::LabelKind;
-use crate::measure::MeasureSource;
+use crate::measure::{MeasureSource, SolutionSimilarity};
 use crate::model::{Options, bin_edges, equal_bins, read_measures};
 use crate::score::Bins;
 
@@ -19,14 +19,26 @@ pub struct MethodArgs {
     /// Start from this measure: a measure file, a model, uniform or euclidean
     #[arg(long, value_name = "MEASURE", help_heading = "Learning the measure")]
     pub init: Option<PathBuf>,
+    /// ccbi: how alike two labels are, as JSON with a table or points; answers are then sets of labels
+    #[arg(long, value_name = "FILE", help_heading = "Intervals and sets")]
+    solution_similarity: Option<PathBuf>,
 }
 
 impl MethodArgs {
     /// The checked options, and what they need the target to be.
     pub fn options(&self) -> Result<(Options, LabelKind)> {
-        let options = Options { init: self.init.as_deref().map(first_measure).transpose()?, ..self.options.clone() };
+        let options = Options {
+            init: self.init.as_deref().map(first_measure).transpose()?,
+            solution_similarity: self.solution_similarity.as_ref().map(SolutionSimilarity::read).transpose()?,
+            ..self.options.clone()
+        };
         let labels = options.labels().unwrap_or_else(|error| wrong_call(error));
         Ok((options, labels))
+    }
+
+    /// The files that the options name, which no output may replace.
+    pub fn inputs(&self) -> impl Iterator<Item = &std::path::Path> {
+        self.init.iter().chain(&self.solution_similarity).map(PathBuf::as_path)
     }
 }
 
@@ -37,6 +49,19 @@ pub fn first_measure(path: &std::path::Path) -> Result<MeasureSource> {
         note(format!("{} has {} measures; this takes the first", path.display(), measures.len()));
     }
     Ok(measures.swap_remove(0))
+}
+
+#[derive(Args, Clone, Debug)]
+pub struct SolutionArgs {
+    /// How alike two labels are: JSON with a table or points [default: numbers by their difference, classes if equal]
+    #[arg(long, value_name = "FILE")]
+    solution_similarity: Option<PathBuf>,
+}
+
+impl SolutionArgs {
+    pub fn read(&self) -> Result<Option<SolutionSimilarity>> {
+        self.solution_similarity.as_ref().map(SolutionSimilarity::read).transpose()
+    }
 }
 
 #[derive(Args, Clone, Debug)]

@@ -19,6 +19,7 @@ mod support;
 mod trained;
 
 pub use classes::LearnedClassifier;
+pub(crate) use classes::solution_labels;
 pub(crate) use digest::fingerprint;
 pub use learning::{RegressionMethod, RegressionSettings, Training};
 pub use measures::read_measures;

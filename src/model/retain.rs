@@ -115,7 +115,7 @@ impl Model {
         match self {
             Model::Regression(own) => own.among(&left, progress).map(Model::Regression),
             Model::Classification(own) => own.among(&left, progress).map(Model::Classification),
-            Model::LearnedClasses(own) => own.among(&left).map(Model::LearnedClasses),
+            Model::LearnedClasses(own) => own.among(&left, progress).map(Model::LearnedClasses),
         }
     }
 
@@ -139,7 +139,7 @@ impl Model {
         match self {
             Model::Regression(own) => own.calibration().map(|_| own.settings().confidence),
             Model::Classification(own) => Some(own.settings().confidence),
-            Model::LearnedClasses(own) => Some(own.settings().confidence),
+            Model::LearnedClasses(own) => (!own.settings().uncalibrated).then_some(own.settings().confidence),
         }
     }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::class::{explain_class, explain_vote};
+use super::class::{explain_class, explain_set, explain_vote};
 use super::{Document, explain_interval};
 use crate::cases::Table;
 use crate::error::refuse;
@@ -120,6 +120,9 @@ impl Explained<'_> {
         match &self.0 {
             Why::Interval { why, model } => explain_interval(title, model, why),
             Why::Class { why, model: Model::Classification(classifier), .. } => explain_class(title, classifier, why),
+            Why::Class { why, model, comparables, .. } if why.exclusions.is_some() => {
+                explain_set(title, model, why, *comparables)
+            }
             Why::Class { why, model, support, comparables } => explain_vote(title, model, why, *support, *comparables),
         }
     }
@@ -145,9 +148,10 @@ pub fn explain_each(
             explanations.try_for_each(|(row, why)| each(row, Explained(Why::Interval { why: why?, model })))
         }
         Model::LearnedClasses(classifier) => {
-            let usual_matches = classifier.usual_matches(progress)?;
+            let has_vote = classifier.credible().is_none();
+            let usual_matches = has_vote.then(|| classifier.usual_matches(progress)).transpose()?;
             classifier.explain(queries, confidence, progress)?.enumerate().try_for_each(|(row, why)| {
-                let support = Some(usual_matches.of_vote(&why));
+                let support = usual_matches.as_ref().map(|usual| usual.of_vote(&why));
                 each(row, Explained(Why::Class { why, support, comparables, model })).and(progress.advance(0))
             })
         }

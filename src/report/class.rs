@@ -4,9 +4,10 @@ use indexmap::IndexMap;
 
 use super::Document;
 use super::beside::{Beside, choose_attributes, fold_away, support_sentence};
+use super::exclusions::add_exclusions;
 use super::grid::{Grid, Row};
 use crate::cases::Cases;
-use crate::lid::{ClassExplanation, Classifier, ClassifierMethod, Reason, Source, Vote, Voter};
+use crate::lid::{ClassExplanation, Classifier, ClassifierMethod, Exclusion, Reason, Source, Vote, Voter};
 use crate::measure::MeasureFile;
 use crate::model::{Model, Support};
 use crate::output::{capped, count, header, listed, percent};
@@ -82,6 +83,26 @@ pub(super) fn explain_vote(
     document
 }
 
+/// The same for CCBI, with so many of the cases that exclude the other classes beside the query.
+pub(super) fn explain_set(title: String, model: &Model, why: &ClassExplanation, comparables: usize) -> Document {
+    let cases = model.cases();
+    let exclusions = why.exclusions.as_deref().unwrap_or_default();
+    let mut document = answer(title, cases, why);
+    add_exclusions(&mut document, cases, why, exclusions);
+    let objectors: IndexMap<usize, &Exclusion> = exclusions.iter().map(|one| (one.row, one)).collect();
+    let shown = || objectors.values().take(comparables);
+    if !objectors.is_empty() {
+        document.heading("Those cases beside the query");
+        let beside = beside(cases, why, shown().map(|one| one.row));
+        let mut grid = beside.grid();
+        grid.rows.push(beside.similarities(shown().map(|one| one.similarity)));
+        grid.rows.push(classes_row(cases, why, shown().map(|one| one.case_class)));
+        add_grid(&mut document, &beside, grid, why, model.measure().ok());
+    }
+    add_term(&mut document, cases, why);
+    document
+}
+
 fn beside<'a>(cases: &'a Cases, why: &ClassExplanation, rows: impl Iterator<Item = usize>) -> Beside<'a> {
     Beside::new(cases, |name, _| why.query.get(name).cloned().flatten(), rows.collect())
 }
@@ -116,6 +137,11 @@ fn answer(title: String, cases: &Cases, why: &ClassExplanation) -> Document {
     let mut document = Document::new(title);
     let target = &cases.target.name;
     document.lead(match (why.voters.is_empty(), term.conditions.is_empty()) {
+        _ if why.exclusions.is_some() && why.set.is_empty() => {
+            format!("{target} may be {class}, but cases exclude every class.")
+        }
+        (_, true) if why.exclusions.is_some() => format!("{target} is {class}, which the cases speak least against."),
+        (_, false) if why.exclusions.is_some() => format!("{target} is {class}, like similar cases with {term}."),
         (true, true) => format!("{target} is {class}, as most often: no condition tells the cases apart."),
         (true, false) => format!("{target} is {class}, because {term}."),
         (false, true) => format!("{target} is {class}, by the most similar cases."),
@@ -133,6 +159,7 @@ fn answer(title: String, cases: &Cases, why: &ClassExplanation) -> Document {
     let chances = listed(why.set.iter().map(|class| format!("{class} {}", percent(why.probabilities[class]))));
     document.paragraph(match why.ambiguous {
         true => format!("Take care: the answer is ambiguous ({chances})."),
+        false if !why.calibrated => "The model is uncalibrated, so it promises nothing.".into(),
         false if why.set.len() > 1 => format!("By held-out cases, the chances are: {chances}."),
         false => format!("By held-out cases, its probability is {}.", percent(why.probabilities[class])),
     });

@@ -5,6 +5,7 @@ mod beside;
 mod class;
 mod classification;
 mod document;
+mod exclusions;
 mod export;
 mod facts;
 mod figure;

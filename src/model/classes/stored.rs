@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::cases::{Cases, Table};
-use crate::infer::{ClassCalibration, VoteFit};
+use crate::infer::{ClassCalibration, SolutionProfile, VoteFit};
 use crate::learn::{History, Roles, Upkeep};
 use crate::measure::MeasureFile;
 use crate::model::learning::RegressionSettings;
@@ -38,4 +38,5 @@ impl StoredClasses {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub enum FittedClasses {
     Weighted(Arc<VoteFit>),
+    Profile(Arc<SolutionProfile>),
 }

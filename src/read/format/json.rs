@@ -62,8 +62,8 @@ impl<'a> Objects<'a> {
                 if is_nested(&value) {
                     refuse!(
                         at Place::Line(line.number),
-                        "{} is nested, and nested cases can only be classified", quoted(&key);
-                        "give a table"
+                        "{} is nested, so the cases have no columns", quoted(&key);
+                        "leave out " [numeric]
                     );
                 }
                 keys.extend((keys.len() <= MAX_COLUMNS).then_some(key));

@@ -1,6 +1,7 @@
 //! Reads nested cases.
 
 use super::flatten::{Flattener, ids, refuse_options_of_tables};
+use super::numeric::{numeric_if_suitable, shaped_like};
 use crate::cases::{Cases, Column, Conventions, Names, Symbols, Values};
 use crate::error::{Result, refuse};
 use crate::limits::MAX_CASES;
@@ -12,11 +13,11 @@ use crate::read::format::json::{Objects, text};
 use crate::read::roles::keep_labelled;
 
 /// Whether the paths that the options name must occur in a file.
-#[derive(Clone, Copy, PartialEq)]
-pub enum NamedPaths {
+#[derive(Clone, Copy)]
+pub enum NamedPaths<'a> {
     Required,
-    /// In a further file of the same cases.
-    Optional,
+    /// They need not in a further file of these cases, whose shape it takes.
+    Like(&'a Cases),
 }
 
 pub fn read_nested(
@@ -25,9 +26,6 @@ pub fn read_nested(
     named_paths: NamedPaths,
     findings: &mut Findings,
 ) -> Result<Cases> {
-    if options.time.is_some() {
-        refuse!("nested cases cannot be split by time"; "leave out " [time] ", and split them yourself");
-    }
     if !options.keep.is_empty() {
         refuse!("nested cases have no columns to keep"; "use " [ignore] " in place of " [keep]);
     }
@@ -70,7 +68,8 @@ pub fn read_nested(
             refuse!(at Place::setting(option), "no case has a value for the top-level key {}", quoted(key); "{hint}");
         }
     }
-    let mut named = options.ignore.iter().chain(&options.symbolic).filter(|_| named_paths == NamedPaths::Required);
+    let mut named =
+        options.ignore.iter().chain(&options.symbolic).filter(|_| matches!(named_paths, NamedPaths::Required));
     if let Some(path) = named.find(|&path| *path != target && !flattener.met.contains(path)) {
         refuse!("no case has the path {}", quoted(path); "write its keys from the top, with dots between them");
     }
@@ -83,12 +82,24 @@ pub fn read_nested(
     if options.target.is_none() && labelled.len() > 20 && labels.names.len() == labelled.len() {
         refuse!("the last key, {}, differs in every case", quoted(&target); "name the class with " [target]);
     }
-    Ok(Cases {
+    let cases = Cases {
         attributes,
         target: Column::new(target, Values::Symbols(labels)).select(&labelled),
         ids: ids(options.id.as_ref(), names, &lines).select(&labelled),
         groups: options.group.as_ref().map(|name| Column::new(name, Values::Symbols(groups)).select(&labelled)),
         time: None,
         kept: Vec::new(),
-    })
+    };
+    let lines: Vec<usize> = labelled.iter().map(|&row| lines[row]).collect();
+    let cases = match named_paths {
+        NamedPaths::Required => numeric_if_suitable(cases, &lines, options, findings)?,
+        NamedPaths::Like(first) => shaped_like(cases, &lines, first)?,
+    };
+    match &options.time {
+        Some(_) if cases.attributes.is_nested() => {
+            refuse!("nested cases with classes cannot be split by time"; "leave out " [time] ", and split them yourself")
+        }
+        Some(time) => cases.with_time(time),
+        None => Ok(cases),
+    }
 }

@@ -2,6 +2,7 @@
 
 mod cases;
 mod flatten;
+mod numeric;
 mod queries;
 
 pub use cases::{NamedPaths, read_nested};

@@ -11,7 +11,6 @@ use crate::output::{listed, quoted};
 use crate::read::QueryOptions;
 use crate::read::findings::Findings;
 use crate::read::format::json::{Objects, text};
-use crate::read::source::Source;
 
 pub struct NestedQueries {
     objects: Objects<'static>,
@@ -21,11 +20,18 @@ pub struct NestedQueries {
     missing: Vec<String>,
     target: Option<String>,
     options: QueryOptions,
+    /// The model's cases, if they are a flat table.
+    flat: Option<Table>,
 }
 
 impl NestedQueries {
     /// Queries for a model with the given cases and class key.
-    pub fn open(source: Source<'static>, model: &Table, target: Option<&str>, options: &QueryOptions) -> Result<Self> {
+    pub fn open(
+        objects: Objects<'static>,
+        model: &Table,
+        target: Option<&str>,
+        options: &QueryOptions,
+    ) -> Result<Self> {
         refuse_options_of_tables(&options.dialect, &options.numeric)?;
         let columns = || model.columns().iter();
         let mut symbolic: HashSet<_> = columns().map(|column| column.name.clone()).collect();
@@ -34,12 +40,13 @@ impl NestedQueries {
             symbolic.remove(&column.name);
         }
         Ok(NestedQueries {
-            objects: Objects::open(source, &options.dialect)?,
+            objects,
             symbolic,
             known,
             missing: [&model.conventions.missing[..], &options.missing].concat(),
             target: target.map(str::to_owned),
             options: options.clone(),
+            flat: (!model.is_nested()).then(|| model.clone()),
         })
     }
 
@@ -67,6 +74,10 @@ impl NestedQueries {
         if !unseen.is_empty() {
             findings.note(message!("the model does not use these paths: {unseen}"));
         }
+        let attributes = match &self.flat {
+            Some(model) => attributes.flattened_like(model, &|row| Place::Line(lines[row]))?,
+            None => attributes,
+        };
         let ids = ids(id.as_ref(), texts.pop().unwrap_or_default(), &lines);
         let kept = keep.iter().zip(texts).map(|(key, texts)| Column::new(key, Values::Symbols(texts))).collect();
         Ok((!lines.is_empty()).then_some(Queries { attributes, ids, kept }))

@@ -10,7 +10,8 @@ pub use table::read_test_cases;
 
 use super::QueryOptions;
 use super::findings::Findings;
-use super::format::Input;
+use super::format::json::Objects;
+use super::format::{Input, Shape};
 use super::nested::NestedQueries;
 use super::source::Source;
 use crate::cases::{Cases, Queries, Table};
@@ -34,7 +35,7 @@ pub struct QueryReader {
 }
 
 impl QueryReader {
-    /// Opens queries in the shape of a model's `attributes`: a table, or JSON if those are nested. The path `-`
+    /// Opens queries in the shape of a model's `attributes`: JSON Lines or, unless those are nested, a table. The path `-`
     /// is standard input.
     pub fn open(path: impl AsRef<Path>, attributes: &Table, options: &QueryOptions) -> Result<QueryReader> {
         QueryReader::of(Source::open(path.as_ref())?, attributes, None, options)
@@ -75,14 +76,23 @@ impl QueryReader {
             options.dialect.encoding = Some(encoding.clone());
         }
         let open = || {
-            if model.is_nested() {
-                let file = NestedQueries::open(source.streamed(), model, target, &options)?;
-                return Ok(((options.id.clone(), options.keep.clone()), OpenFile::Nested(file.into())));
+            let shape = if model.is_nested() {
+                Shape::Nested(Objects::open(source.streamed(), &options.dialect)?)
+            } else {
+                let input = Input::open(source.streamed(), &options.dialect)?;
+                input.check_sheet(&options.dialect)?;
+                input.nested_or_table(&options.numeric)?
+            };
+            match shape {
+                Shape::Nested(objects) => {
+                    let file = NestedQueries::open(objects, model, target, &options)?;
+                    Ok(((options.id.clone(), options.keep.clone()), OpenFile::Nested(file.into())))
+                }
+                Shape::Table(input) => {
+                    let file = TableQueries::open(input, model, None, &options, &mut findings)?;
+                    Ok((file.passed_names(), OpenFile::Table(file.into())))
+                }
             }
-            let input = Input::open(source.streamed(), &options.dialect)?;
-            input.check_sheet(&options.dialect)?;
-            let file = TableQueries::open(input, model, None, &options, &mut findings)?;
-            Ok((file.passed_names(), OpenFile::Table(file.into())))
         };
         let opened = open();
         let (passed_names, file) = findings.conclude(opened)?;
