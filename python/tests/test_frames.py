@@ -76,7 +76,7 @@ def test_a_sparse_matrix_is_its_dense_form():
 def test_truth_values_are_one_and_zero(cases, queries):
     classes = ["a", "b", "c"] * 5
     X = pd.get_dummies(pd.Series(classes))
-    assert CaseClassifier().fit(X.astype(cases), classes).predict(X.astype(queries)).tolist() == classes
+    assert CaseClassifier("lid").fit(X.astype(cases), classes).predict(X.astype(queries)).tolist() == classes
 
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
