@@ -143,6 +143,8 @@ class CaseClassifier(ClassifierMixin, CaseBaseEstimator):
         """
         target, distinct = _class_target(y, self.solution_similarity)
         cases = self._any_cases(X, target)
+        if len(target.values) == 1 and self.method in ("weighted", "ccbi"):
+            raise ValueError("1 sample is too few to learn a measure from; add cases")
         settings = self._settings("method", "solution_similarity", "error", "bins", *_LID_FAMILY)
         settings["confidence"] = max(listed_levels(self.confidence_level), default=None)
         settings["uncalibrated"] = self.confidence_level is None

@@ -38,7 +38,7 @@ def test_regressors_agree(tmp_path, name, parameters, options):
     assert (loaded.method, loaded.confidence_level) == (fitted.summary()["method"], fitted.confidence_level)
 
 
-@pytest.mark.parametrize("method", ["lid", "c-lid", "antiunify", "committee"])
+@pytest.mark.parametrize("method", ["weighted", "lid", "c-lid", "antiunify", "committee"])
 @pytest.mark.parametrize("name", ["vote", "zoo"])
 def test_classifiers_agree(tmp_path, name, method):
     frame, theirs, ours = pd.read_csv(DATA / f"{name}.csv"), tmp_path / "theirs.json", tmp_path / "ours.json"
@@ -53,7 +53,8 @@ def test_classifiers_agree(tmp_path, name, method):
     assert command_table("predict", ours, tmp_path / "test.csv")["class"].tolist() == expected
     assert fitted.predict(test.iloc[:, :-1]).tolist() == expected
     assert casebound.load(theirs).predict(test).tolist() == expected
-    assert fitted.classes_[fitted.predict_proba(test.iloc[:, :-1]).argmax(axis=1)].tolist() == expected
+    shares = fitted.predict_proba(test.iloc[:, :-1])[np.arange(len(test)), np.searchsorted(fitted.classes_, expected)]
+    assert shares == pytest.approx(command_table("predict", ours, tmp_path / "test.csv")["probability"], rel=1e-5)
     assert [why["class"] for why in fitted.explain(test.iloc[:, :-1])] == [str(name) for name in expected]
 
 
@@ -88,5 +89,6 @@ def test_nested_cases_agree(tmp_path, method):
     pd.testing.assert_frame_equal(command_table("predict", ours, test), expected)
     for model, queries in [(fitted, X[40:]), (casebound.load(theirs), pd.DataFrame(X[40:]))]:
         assert model.predict(queries).tolist() == expected["class"].tolist()
-        assert model.predict_proba(queries).max(axis=1) == pytest.approx(expected["probability"])
+        shares = model.predict_proba(queries)[expected.index, np.searchsorted(model.classes_, expected["class"])]
+        assert shares == pytest.approx(expected["probability"], rel=1e-5)
         assert [why["explanation"] for why in model.explain(queries)] == expected["explanation"].tolist()

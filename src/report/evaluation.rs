@@ -6,6 +6,9 @@ use super::confusion::add_confusion;
 use crate::output::{number, with_header};
 use crate::study::{Evaluation, MethodQuality, Metric};
 
+/// More would not fit a terminal.
+const METRICS_IN_A_TABLE: usize = 5;
+
 /// A metric's value and spread, to the decimals that suit the least value in its `column`.
 pub(super) fn with_spread(metric: &Metric, value: f64, spread: f64, column: impl Iterator<Item = f64>) -> String {
     let scale = column.filter(|&value| value > 0.0).fold(f64::INFINITY, f64::min);
@@ -39,13 +42,16 @@ pub fn describe_evaluation(evaluation: &Evaluation) -> Document {
         with_spread(metric, spread.mean, shown, column)
     };
     let is_measured = |metric: &&Metric| methods.iter().any(|method| method.metrics.contains_key(metric.name));
-    let metrics = || evaluation.metrics().iter().filter(is_measured);
-    let header = ["Method"].into_iter().chain(metrics().map(|metric| metric.title)).chain(["Seconds"]);
-    let rows = methods.iter().map(|method| {
-        let cells = metrics().map(|metric| cell(method, metric));
-        [method.name.clone()].into_iter().chain(cells).chain([format!("{:.2}", method.seconds)]).collect()
-    });
-    document.table("<>", with_header(header, rows));
+    let metrics: Vec<&Metric> = evaluation.metrics().iter().filter(is_measured).collect();
+    for (part, metrics) in metrics.chunks(METRICS_IN_A_TABLE).enumerate() {
+        let header = ["Method"].into_iter().chain(metrics.iter().map(|metric| metric.title));
+        let rows = methods.iter().map(|method| {
+            let cells = metrics.iter().map(|metric| cell(method, metric));
+            let seconds = (part == 0).then(|| format!("{:.2}", method.seconds));
+            [method.name.clone()].into_iter().chain(cells).chain(seconds).collect()
+        });
+        document.table("<>", with_header(header.chain((part == 0).then_some("Seconds")), rows));
+    }
     document.paragraph(match between_splits {
         true => format!("± is the standard deviation between the {count} splits. Seconds are for one split."),
         false => "± is the standard error over the test cases. Seconds are for one split.".into(),

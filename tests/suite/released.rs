@@ -22,6 +22,9 @@ const MODELS: [(&str, &str); 10] = [
     ("nested", "nested-queries.jsonl"),
 ];
 
+/// Those that format 1 could not hold. They answer `classes-queries.csv`.
+const NEW_IN_FORMAT_2: [&str; 3] = ["weighted-classes", "ccbi-classes", "lid-calibrated"];
+
 fn copy(from: &Path, to: &Path) {
     for entry in from.read_dir().unwrap().map(Result::unwrap) {
         let to = to.join(entry.file_name());
@@ -108,6 +111,15 @@ fn each_model_gives_its_answers_however_it_is_formatted_and_not_if_it_is_changed
                 scratch.fails(&format!("predict model.json {queries}"), 1, &["checksum"]);
             }
         }
+    }
+}
+
+#[test]
+fn each_calibrated_classifier_gives_its_answers() {
+    let scratch = stored("format-2");
+    for name in NEW_IN_FORMAT_2 {
+        scratch.write("model.json", reformatted(&scratch.read(&format!("{name}.model.json"))));
+        assert_eq!(scratch.ok("predict model.json classes-queries.csv"), scratch.read(&format!("{name}.answers.csv")));
     }
 }
 
