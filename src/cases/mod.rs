@@ -3,6 +3,7 @@
 mod column;
 mod conventions;
 pub(crate) mod dates;
+mod flat;
 mod joined;
 mod labels;
 mod nested;

@@ -4,8 +4,8 @@ use std::io::Read;
 use std::path::Path;
 
 use super::findings::Findings;
-use super::format::Input;
 use super::format::json::Objects;
+use super::format::{Input, Shape};
 use super::nested::{NamedPaths, read_nested};
 use super::queries::read_test_cases;
 use super::source::Source;
@@ -74,13 +74,13 @@ pub fn read_more(path: &Path, first: &Cases, options: &ReadOptions) -> Result<Re
     let mut options = ReadOptions { target: Some(first.target.name.clone()), ..options.clone() };
     options.dialect.encoding = options.dialect.encoding.or_else(|| first.attributes.conventions.encoding.clone());
     reading(Source::open(path)?, |source, findings| {
-        let nested = |objects, findings| read_nested(objects, &options, NamedPaths::Like(first), findings).map(Some);
-        if first.attributes.is_nested() {
-            return nested(Objects::open(source, &options.dialect)?, findings);
-        }
-        match Input::open(source, &options.dialect)?.nested()? {
-            Ok(objects) => nested(objects, findings),
-            Err(table) => read_test_cases(table, first, &options, findings).map(Some),
+        let shape = match first.attributes.is_nested() {
+            true => Shape::Nested(Objects::open(source, &options.dialect)?),
+            false => Input::open(source, &options.dialect)?.nested_or_table(&options.numeric)?,
+        };
+        match shape {
+            Shape::Nested(objects) => read_nested(objects, &options, NamedPaths::Like(first), findings).map(Some),
+            Shape::Table(input) => read_test_cases(input, first, &options, findings).map(Some),
         }
     })
 }
@@ -105,17 +105,11 @@ fn read(
     findings: &mut Findings,
     description: Option<&mut Vec<String>>,
 ) -> Result<Option<Cases>> {
-    let mut input = Input::open(source, &options.dialect)?;
+    let input = Input::open(source, &options.dialect)?;
     input.check_sheet(&options.dialect)?;
-    let needs_table = options.labels == LabelKind::Numbers || !options.numeric.is_empty();
-    let is_table = if let Input::Json(objects) = &mut input {
-        objects.is_table()? || needs_table && objects.is_flat()?
-    } else {
-        true
-    };
-    match input {
-        Input::Json(objects) if !is_table => read_nested(objects, options, NamedPaths::Required, findings).map(Some),
-        _ => read_table(input, options, findings, description),
+    match input.nested_or_table(&options.numeric)? {
+        Shape::Nested(objects) => read_nested(objects, options, NamedPaths::Required, findings).map(Some),
+        Shape::Table(input) => read_table(input, options, findings, description),
     }
 }
 

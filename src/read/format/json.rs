@@ -54,16 +54,18 @@ impl<'a> Objects<'a> {
         Ok(self.is_array && self.lines.all()?.iter().all(is_flat))
     }
 
-    /// Whether no object has an object or a list inside it. This reads them all.
-    pub fn is_flat(&mut self) -> Result<bool> {
-        Ok(!self.lines.all()?.iter().any(|line| object(line).is_ok_and(|object| object.values().any(is_nested))))
-    }
-
-    /// A table with a column for each key. The objects are [flat](Objects::is_flat).
+    /// A table with a column for each key.
     pub fn into_table(mut self, dialect: &Dialect) -> Result<(Head, Box<dyn Records + 'a>)> {
         let mut keys = IndexSet::new();
         for line in self.lines.all()?.iter().filter(|line| !line.text.trim().is_empty()) {
-            for (key, _) in object(line)? {
+            for (key, value) in object(line)? {
+                if is_nested(&value) {
+                    refuse!(
+                        at Place::Line(line.number),
+                        "{} is nested, so the cases have no columns", quoted(&key);
+                        "leave out " [numeric]
+                    );
+                }
                 keys.extend((keys.len() <= MAX_COLUMNS).then_some(key));
             }
         }

@@ -36,8 +36,17 @@ pub enum Input<'a> {
     Parquet(Vec<u8>),
 }
 
+pub enum Shape<'a> {
+    Table(Input<'a>),
+    Nested(Objects<'a>),
+}
+
+fn starts_with_object(text: &[u8]) -> bool {
+    text.trim_ascii_start().strip_prefix(b"{").is_some_and(|rest| matches!(rest.trim_ascii_start(), [b'"' | b'}', ..]))
+}
+
 impl<'a> Input<'a> {
-    /// A format is known by its first bytes, and JSON also by the file's name.
+    /// A format is known by its first bytes, and JSON by the file's name too.
     pub fn open(source: Source<'a>, dialect: &Dialect) -> Result<Input<'a>> {
         let mut source = source.unpacked()?;
         let ending = unpacked_name(Path::new(&source.name)).extension().unwrap_or_default().to_ascii_lowercase();
@@ -52,22 +61,20 @@ impl<'a> Input<'a> {
                 "this is not a text file, a workbook or Parquet";
                 "unpack it or save it as CSV, or name its encoding, such as " [encoding = "utf-16le"]
             )
-        } else if ["jsonl", "ndjson", "json"].iter().any(|&ours| ending == ours)
-            || start.starts_with(b"{\"")
-            || start.starts_with(b"{}")
-        {
+        } else if starts_with_object(start) || ["jsonl", "ndjson", "json"].iter().any(|&ours| ending == ours) {
             Input::Json(Objects::open(source, dialect)?)
         } else {
             Input::Text(Lines::new(source, dialect)?)
         })
     }
 
-    /// Its objects if they are nested, and else itself, which is a table.
-    pub fn nested(mut self) -> Result<Result<Objects<'a>, Input<'a>>> {
-        let is_flat = if let Input::Json(objects) = &mut self { objects.is_flat()? } else { true };
+    /// JSON is nested cases unless it is a flat array, or the options name numeric columns.
+    pub fn nested_or_table(mut self, numeric: &[String]) -> Result<Shape<'a>> {
+        let is_table =
+            if let Input::Json(objects) = &mut self { !numeric.is_empty() || objects.is_table()? } else { true };
         Ok(match self {
-            Input::Json(objects) if !is_flat => Ok(objects),
-            table => Err(table),
+            Input::Json(objects) if !is_table => Shape::Nested(objects),
+            input => Shape::Table(input),
         })
     }
 

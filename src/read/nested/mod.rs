@@ -1,7 +1,6 @@
 //! Relational cases, flattened: a feature is a path from the root, and a case has a set of values at each path.
 
 mod cases;
-mod flat;
 mod flatten;
 mod numeric;
 mod queries;

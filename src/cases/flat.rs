@@ -1,13 +1,13 @@
 //! Nested cases as a table, which a measure can compare. That needs a single value at each path.
 
+use super::{Column, Table, Values, cells_of};
 use crate::Result;
-use crate::cases::{Column, FeatureValues, Table, Values, cells_of};
 use crate::error::refuse;
 use crate::message::Place;
 use crate::output::{listed, quoted};
 
 /// The values at one path: a column of symbols, one of numbers, or both, each with the rows that have its cells.
-type PathValues<'a> = [FeatureValues<'a>];
+type PathValues<'a> = [super::FeatureValues<'a>];
 
 /// A cell for each row. Numbers beside symbols become symbols.
 fn single_values(name: &str, path: &PathValues, rows: usize, place: &dyn Fn(usize) -> Place) -> Result<Column> {
