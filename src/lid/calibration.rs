@@ -18,8 +18,6 @@ use crate::{Progress, Result};
 const ERROR: f64 = 0.007;
 /// Fewer checks cannot show that errors are rare.
 const LEAST_CHECKS: usize = 200;
-/// `auto` tries no support above this share of the cases.
-const MOST_SUPPORT: usize = 8;
 
 /// As a model stores it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -75,9 +73,8 @@ impl Trial<'_> {
             return Ok(settings.clone());
         }
         let cases: u32 = self.base.class_counts.iter().map(|&(_, count)| count).sum();
-        let supports = (0..)
-            .map(|doublings| 1 << doublings)
-            .take_while(|&support| support == 1 || support <= cases / MOST_SUPPORT as u32);
+        // Larger ones leave so few terms that those of a fold say little about those of all cases.
+        let supports = (0..).map(|doublings| 1 << doublings).take_while(|&support| support <= cases.isqrt());
         let mut tried = Vec::new();
         for support in supports {
             let settings = ClassifierSettings { min_support: MinSupport::Cases(support), ..settings.clone() };

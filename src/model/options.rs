@@ -5,19 +5,21 @@
 //! as given             in full, as a model records them
 //! ```
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::classes::LearnedClassifier;
 use super::learning::{RegressionMethod, RegressionSettings};
 use super::method::Method;
-use crate::cases::{Cases, LabelKind, Values};
+use crate::cases::{Cases, LabelKind, Table, Values};
 use crate::error::refuse;
 use crate::lid::{Caching, ClassifierMethod, ClassifierSettings, Conditions, Dealing, MinSupport, Reuse, Vote};
 use crate::measure::{MeasureSource, SolutionSimilarity};
 use crate::score::{Bins, ErrorFunction};
 use crate::{Error, Result};
 
-/// Fewer cases than this teach a measure for classes nothing.
+/// Fewer different problems than this teach a measure for classes nothing.
 const FEW_CASES: usize = 10;
 
 const INTERVALS: &str = "Intervals and sets";
@@ -110,6 +112,14 @@ pub struct Options {
     pub seed: Option<u64>,
 }
 
+fn has_few_problems(table: &Table) -> bool {
+    let mut seen = HashSet::new();
+    (0..table.rows()).all(|row| {
+        seen.insert(table.texts(row).into_values().collect::<Vec<_>>());
+        seen.len() < FEW_CASES
+    })
+}
+
 /// Reads a number of equal bins.
 pub(crate) fn equal_bins(text: &str) -> Result<Bins> {
     Bins::equal(text.parse().map_err(|_| Error::Input("give a whole number".into()))?)
@@ -162,7 +172,7 @@ impl Options {
     pub fn resolve_as(&self, cases: &Cases, labels: LabelKind) -> Result<Settings> {
         let settings = self.resolve_for(labels)?;
         let is_default = self.method.is_none() && matches!(settings, Settings::LearnedClasses(_));
-        if is_default && (cases.rows() < FEW_CASES || LearnedClassifier::check_cases(cases).is_err()) {
+        if is_default && (LearnedClassifier::check_cases(cases).is_err() || has_few_problems(&cases.attributes)) {
             return Ok(Options { method: Some(Method::Lid), ..self.clone() }.resolve_for(labels).unwrap_or(settings));
         }
         Ok(settings)

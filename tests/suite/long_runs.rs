@@ -88,7 +88,7 @@ fn a_signal_or_a_wrong_call_leaves_no_draft() {
     let scratch = Scratch::new();
     scratch.ok("train @iris.csv -o model.json");
     let files = || std::fs::read_dir(scratch.path("")).unwrap().count();
-    scratch.fails("explain model.json @iris.csv -o why.html --confidence 0.9", 2, &["--confidence"]);
+    scratch.fails("train @iris.csv --method lid --time-limit 5 -o other.json", 2, &["--time-limit"]);
     assert_eq!(files(), 1);
 
     // The pipe stays open, so the answers to its first batch wait in a draft.

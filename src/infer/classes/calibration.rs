@@ -60,7 +60,11 @@ pub struct ClassCalibration {
 impl ClassCalibration {
     /// Fits the odds, from a first guess, to the evidence for some rows.
     pub fn fit(first: Odds, answered: &[(usize, Evidence)], labels: &[u32], priors: &Priors) -> ClassCalibration {
-        let with_truths: Vec<_> = answered.iter().map(|(row, evidence)| (evidence, labels[*row])).collect();
+        // The only case of a class gets no vote for it, and would teach that votes mislead.
+        let mut sizes = vec![0; priors.len()];
+        answered.iter().for_each(|(row, _)| sizes[labels[*row] as usize] += 1);
+        let mut with_truths: Vec<_> = answered.iter().map(|(row, evidence)| (evidence, labels[*row])).collect();
+        with_truths.retain(|&(evidence, truth)| evidence.answer.is_some() || sizes[truth as usize] > 1);
         let odds = first.fitted(&with_truths, priors);
         let check = |(row, evidence): &(usize, Evidence)| {
             Check::new(*row, &Verdict::new(evidence, &odds, priors), labels[*row])

@@ -113,6 +113,16 @@ fn repeated_rows_do_not_flatter_a_model() {
 }
 
 #[test]
+fn a_table_with_one_problem_for_each_class_is_recalled() {
+    for problems in [3, 12] {
+        let names: Vec<String> = (0..5 * problems).map(|row| format!("name {}", row % problems)).collect();
+        let column = |name: &str| Column::symbols(name, names.iter().map(|name| Some(&**name)));
+        let cases = Cases::new(Table::new(vec![column("x")]).unwrap(), column("y")).unwrap();
+        assert_eq!(quality(&train(&cases, &Options::default()), &cases).accuracy, 1.0);
+    }
+}
+
+#[test]
 fn groups_keep_a_model_honest_about_new_ones() {
     // Each subject's five rows differ a little, and share the noise of their class.
     let subjects = noisy(500, 7);
